@@ -20,7 +20,7 @@ fn filter(criterion: &mut Criterion) {
                 b.iter(|| Response::heat(10.0).apply_with(&laplacian, x.as_ref(), &options))
             });
         }
-        group.bench_function(id("density"), |b| b.iter(|| Density::estimate(&laplacian)));
+        group.bench_function(id("density"), |b| b.iter(|| Density::new(&laplacian)));
         if edges <= 100_000 {
             group.bench_function(id("lowest-32"), |b| b.iter(|| Spectrum::lowest(&laplacian, 32)));
         }

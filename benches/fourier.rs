@@ -13,7 +13,7 @@ fn fourier(criterion: &mut Criterion) {
         let laplacian = support::random_graph(n, 8 * n).laplacian(Laplacian::Normalized);
         let (spectrum, x) = (Spectrum::full(&laplacian).unwrap(), support::signals(n, 16));
         let id = |name| BenchmarkId::new(name, n);
-        group.bench_function(id("eigenvalues"), |b| b.iter(|| Eigenvalues::all(&laplacian)));
+        group.bench_function(id("eigenvalues"), |b| b.iter(|| Eigenvalues::full(&laplacian)));
         group.bench_function(id("basis"), |b| b.iter(|| Spectrum::full(&laplacian)));
         group.bench_function(id("transform"), |b| b.iter(|| spectrum.transform(x.as_ref())));
         group.bench_function(id("convolve"), |b| b.iter(|| spectrum.convolve(x.col(0), x.as_ref())));

@@ -24,28 +24,42 @@ fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The seconds of each stage of a decomposition, which reports these shares of its progress as they end.
-fn stages(ends: [f64; 3], work: impl FnOnce(&SpectrumOptions)) -> [f64; 3] {
-    let (start, times, mut options) =
-        (Instant::now(), Arc::new(Mutex::new([0.0; 3])), SpectrumOptions::default());
-    let record = times.clone();
-    options.resources = Resources::default().with_progress(move |_, done| {
-        let stage = ends.iter().take(2).filter(|&&end| done > end + 1e-9).count();
-        record.lock().unwrap()[stage] = start.elapsed().as_secs_f64();
-    });
-    work(&options);
-    let [a, b, c] = *times.lock().unwrap();
-    [a, b - a, c - b]
+/// When a decomposition reported each share of its progress.
+struct Reports(Vec<[f64; 2]>);
+
+impl Reports {
+    fn of(work: impl FnOnce(&SpectrumOptions)) -> Self {
+        let (start, reports, mut options) =
+            (Instant::now(), Arc::new(Mutex::new(vec![])), SpectrumOptions::default());
+        let record = reports.clone();
+        options.resources = Resources::default()
+            .with_progress(move |_, done| record.lock().unwrap().push([done, start.elapsed().as_secs_f64()]));
+        work(&options);
+        Self(std::mem::take(&mut reports.lock().unwrap()))
+    }
+
+    /// The seconds of the stage between two shares.
+    fn stage(&self, from: f64, to: f64) -> f64 {
+        let reached =
+            |end: f64| self.0.iter().rfind(|[done, _]| *done <= end + 1e-9).map_or(0.0, |last| last[1]);
+        reached(to) - reached(from)
+    }
 }
 
 fn measure() -> Vec<Figure> {
     let (a, mut c, numbers) = (support::signals(3000, 3000), Mat::zeros(3000, 3000), vec![1u64; 1 << 26]);
     let product = seconds(|| matmul(&mut c, Accum::Replace, &a, &a, 1.0, Par::rayon(0)));
     let memory = seconds(|| numbers.par_chunks(1 << 20).map(|part| part.iter().sum::<u64>()).sum::<u64>());
-    let (laplacian, cube) =
-        (support::random_graph(N, 8 * N).laplacian(Laplacian::Normalized), N.pow(3) as f64);
-    let full = stages([0.5, 0.7, 1.0], |options| drop(Spectrum::with(&laplacian, options).unwrap()));
-    let values = stages([0.85, 0.93, 1.0], |options| drop(Eigenvalues::with(&laplacian, options).unwrap()));
+    // Lanczos' recurrence takes the sparse graph, and leaves the dense one to reflections.
+    let [sparse, dense] =
+        [8, 100].map(|degree| support::random_graph(N, degree * N).laplacian(Laplacian::Normalized));
+    let full = Reports::of(|options| drop(Spectrum::with(&dense, options).unwrap()));
+    let [lanczos, values] =
+        [&sparse, &dense].map(|own| Reports::of(|options| drop(Eigenvalues::with(own, options).unwrap())));
+    // It reports 0.85·(k/n)² each time that it reads k of its vectors.
+    let readings: f64 =
+        lanczos.0.iter().filter(|[done, _]| *done <= 0.85).map(|[done, _]| (done / 0.85).sqrt()).sum();
+    let (square, cube) = (N.pow(2) as f64, N.pow(3) as f64);
 
     let (large, x) = (
         support::random_graph(500_000, 4_500_000).laplacian(Laplacian::Normalized),
@@ -57,12 +71,13 @@ fn measure() -> Vec<Figure> {
     vec![
         ("Matrix product", false, 2.0 * 27e9, product),
         ("Reading memory", true, size_of_val(&numbers[..]) as f64, memory),
-        ("One-stage reduction", true, 8.0 * cube / 6.0, full[0]),
-        ("Divide and conquer", false, 4.0 * cube / 3.0, full[1]),
-        ("Undoing the reduction", false, 2.0 * cube, full[2]),
-        ("Dense to band", false, 4.0 * cube / 3.0, values[0]),
-        ("Band to tridiagonal", false, 6.0 * 32.0 * cube / N as f64, values[1]),
-        ("Recurrence", true, 30.0 * (9e6 * (128.0 + 4.0) + 5e5 * 4.0 * 128.0), filter),
+        ("Lanczos' recurrence", true, 8.0 * square * readings, lanczos.stage(0.0, 0.85)),
+        ("One-stage reduction", true, 8.0 * cube / 6.0, full.stage(0.0, 0.5)),
+        ("Divide and conquer", false, 4.0 * cube / 3.0, full.stage(0.5, 0.7)),
+        ("Undoing the reduction", false, 2.0 * cube, full.stage(0.7, 1.0)),
+        ("Dense to band", false, 4.0 * cube / 3.0, values.stage(0.0, 0.85)),
+        ("Band to tridiagonal", false, 6.0 * 32.0 * square, values.stage(0.85, 0.93)),
+        ("Chebyshev's recurrence", true, 30.0 * (9e6 * (128.0 + 4.0) + 5e5 * 4.0 * 128.0), filter),
     ]
 }
 

@@ -7,6 +7,7 @@ venv=${SPECTRAL_VENV:-$root/.venv}
 [ -x "$venv/bin/python" ] || python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/benches/peers/requirements.txt"
 cargo build --release --quiet --manifest-path "$root/Cargo.toml"
+[ "${1:-}" != package ] || "$venv/bin/pip" install --quiet --disable-pip-version-check "$root"
 # These would hold OpenBLAS to a kernel that is not the best for this processor.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 PYTHONPATH=$root/benches exec "$venv/bin/python" -m peers "$@"

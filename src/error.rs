@@ -7,13 +7,13 @@ use std::path::Path;
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be opened, read or written.
-    #[error("{file}: {source}")]
+    #[error("{file}: {cause}")]
     #[non_exhaustive]
     Io {
         /// The file's name.
         file: String,
         /// What the operating system said.
-        source: std::io::Error,
+        cause: std::io::Error,
     },
     /// A file holds something other than what was asked of it.
     #[error("{file}{}: {message}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -54,8 +54,8 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn io(path: &Path, source: std::io::Error) -> Self {
-        Self::Io { file: file_name(path), source }
+    pub(crate) fn io(path: &Path, cause: std::io::Error) -> Self {
+        Self::Io { file: file_name(path), cause }
     }
 
     /// A fault of a file as a whole, and not of one line.

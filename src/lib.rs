@@ -27,6 +27,8 @@ mod named;
 pub mod nn;
 mod note;
 pub mod plot;
+#[cfg(feature = "python")]
+mod python;
 mod resources;
 
 pub use error::{Error, Result};
@@ -34,7 +36,7 @@ pub use faer;
 pub use filter::{Density, DensityOptions, FilterOptions, Filtered, Method, Response};
 pub use fourier::{Checks, Eigenmap, Eigenvalues, Spectrum, SpectrumOptions};
 pub use graph::{
-    Generated, Generator, Graph, GraphBuilder, Laplacian, LaplacianMatrix, Merge, NearestOptions, Nodes,
+    Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Nodes,
     Operator, SelfLoops,
 };
 pub use linalg::{Scalar, SparseMatrix};

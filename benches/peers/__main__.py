@@ -1,22 +1,23 @@
 """Time spectral beside its peers, on the same input and cores, and print peer's time over ours."""
 
 import argparse
+import importlib
 import tempfile
 from pathlib import Path
 
-from . import clustering, dense, filters, formats, lowest, reading, scale, tasks, training
-
-SUITES = {
-    "dense": dense.run,
-    "reading": reading.run,
-    "formats": formats.run,
-    "filter": filters.run,
-    "lowest": lowest.run,
-    "clustering": clustering.run,
-    "scale": scale.run,
-    "training": training.run,
-    "tasks": tasks.run,
-}
+# A suite is imported only when it runs, since `package` needs the Python package built.
+SUITES = [
+    "dense",
+    "reading",
+    "formats",
+    "filter",
+    "lowest",
+    "clustering",
+    "scale",
+    "training",
+    "tasks",
+    "package",
+]
 
 
 def main() -> None:
@@ -25,8 +26,9 @@ def main() -> None:
     parser.add_argument("graphs", nargs="*", type=Path, help="files to use, not generated graphs")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
+    suite = importlib.import_module(f".{arguments.suite}", __package__)
     with tempfile.TemporaryDirectory() as scratch:
-        SUITES[arguments.suite](arguments.graphs, Path(scratch), arguments.repeats)
+        suite.run(arguments.graphs, Path(scratch), arguments.repeats)
 
 
 main()

@@ -252,9 +252,7 @@ impl Target<'_> {
         let (eigenvalues, bands) = (spectrum.eigenvalues(), self.response.bands());
         self.check(x, spectrum.nodes().len())?;
         self.check_gains(eigenvalues.len())?;
-        let band =
-            |band| eigenvalues.iter().enumerate().map(|(k, &lambda)| self.gain(band, k, lambda)).collect();
-        let gains: Vec<Vec<f64>> = (0..bands).map(band).collect::<Result<_>>()?;
+        let gains = self.gains(eigenvalues)?;
         let (c, k) = (spectrum.transform(x)?, eigenvalues.len());
         let filtered = match self.dual {
             false => Mat::from_fn(k, c.ncols() * bands, |k, j| c[(k, j / bands)].times(gains[j % bands][k])),

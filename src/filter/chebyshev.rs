@@ -34,26 +34,29 @@ pub(super) struct Target<'a> {
 }
 
 impl Target<'_> {
-    pub fn gain(&self, band: usize, index: usize, lambda: f64) -> Result<f64> {
-        let gain = if self.dual { Response::dual_gain } else { Response::gain }(
-            self.response,
-            band,
-            index,
-            lambda,
-            self.bound,
-        );
-        if gain.is_finite() {
-            return Ok(gain);
+    /// Each band's gain at each of these eigenvalues.
+    pub fn gains(&self, eigenvalues: &[f64]) -> Result<Vec<Vec<f64>>> {
+        let band = |band| self.response.band(band, eigenvalues, self.bound);
+        let mut bands: Vec<Vec<f64>> = (0..self.response.bands()).map(band).collect();
+        for (at, lambda) in eigenvalues.iter().enumerate() {
+            if self.dual {
+                // g / Σg² undoes the bands, and leaves out a frequency that none of them passes.
+                let total: f64 = bands.iter().map(|gains| gains[at].powi(2)).sum();
+                bands
+                    .iter_mut()
+                    .for_each(|gains| gains[at] = if total == 0.0 { 0.0 } else { gains[at] / total });
+            }
+            if !bands.iter().all(|gains| gains[at].is_finite()) {
+                return Err(Error::Numerical(format!(
+                    "the response overflows or is undefined at the eigenvalue {lambda:.6}; try smaller parameters"
+                )));
+            }
         }
-        Err(Error::Numerical(format!(
-            "the response overflows or is undefined at the eigenvalue {lambda:.6}; try smaller parameters"
-        )))
+        Ok(bands)
     }
 
     fn samples(&self, intervals: usize) -> Result<Vec<Vec<f64>>> {
-        let band =
-            |band| series::nodes(intervals, self.reach).map(|lambda| self.gain(band, 0, lambda)).collect();
-        (0..self.response.bands()).map(band).collect()
+        self.gains(&Vec::from_iter(series::nodes(intervals, self.reach)))
     }
 
     /// The series itself, if the response is a polynomial.
@@ -162,7 +165,7 @@ impl Approximation {
             if dual { (x.ncols() / bands, x.ncols() / bands) } else { (x.ncols(), x.ncols() * bands) };
         // A bank's sums are as large as its output, so it takes fewer signals at a time.
         let panel = PANEL.min((4 * signals / (bands + 2)).max(1)).min(signals).max(1);
-        let bytes = n as f64 * ((columns + (bands + 2) * panel) * size_of::<T>() + 16) as f64;
+        let bytes = n as f64 * ((columns + (bands + 2) * panel) * size_of::<T>() + 24) as f64;
         resources.admit(
             bytes,
             &format!("filtering {signals} signals on {n} nodes"),
@@ -170,9 +173,12 @@ impl Approximation {
         )?;
 
         let stencil = stencil(laplacian, self.bound).tuned(self.degree() * signals.div_ceil(panel), panel);
+        // In a band, a narrower panel takes more degrees on each trip, and leaves fewer new pages to be supplied.
+        let panel = if stencil.is_banded() { panel.min(PANEL / 2) } else { panel };
         let normalized = laplacian.kind() == Laplacian::Normalized;
         let roots = tabulate(n, |i| if normalized { laplacian.mass()[i].sqrt() } else { 1.0 });
-        let mut y = Mat::zeros(n, 0);
+        let (inverse_roots, mut y, mut spares) =
+            (tabulate(n, |i| roots[i].recip()), Mat::zeros(n, 0), Vec::new());
         for start in (0..signals).step_by(panel) {
             let width = panel.min(signals - start);
             let progress = |k: usize| {
@@ -181,23 +187,30 @@ impl Approximation {
                     (start as f64 + (width * k) as f64 / self.degree().max(1) as f64) / signals as f64,
                 )
             };
-            let load = |first: usize, stride: usize| {
-                Block::from_fn(n, width, |i, j| x[(i, first + j * stride)].over(roots[i]))
-            };
             let (results, stride) = if dual {
-                let inputs: Vec<_> = (0..bands).map(|band| load(start * bands + band, bands)).collect();
-                (vec![stencil.combine(&self.bands, inputs, &progress)], 1)
+                let band = |band: usize| {
+                    Block::from_fn(n, width, |i, j| {
+                        x[(i, (start + j) * bands + band)].times(inverse_roots[i])
+                    })
+                };
+                (vec![stencil.combine(&self.bands, (0..bands).map(band).collect(), &progress)], 1)
             } else {
-                (stencil.series(&self.bands, load(start, 1), &progress), bands)
+                let mut block = Block::reused(&mut spares, n, width);
+                block.load(x.subcols(start, width), &inverse_roots);
+                (stencil.series(&self.bands, block, &mut spares, &progress), bands)
             };
+            if start + width == signals {
+                spares.clear();
+            }
             if start == 0 {
-                // Made only now, it takes over the memory that the recurrence has just given up.
+                // Made only now, it may take over the memory that the recurrence has just given up.
                 y = zeros(n, columns);
             }
             for (band, result) in results.iter().enumerate() {
                 result
                     .store(y.get_mut(.., start * stride + band..), stride, |i, entry| entry.times(roots[i]));
             }
+            spares.extend(results.into_iter().filter(|_| !dual));
         }
         Ok(y)
     }

@@ -43,7 +43,7 @@ impl Default for DensityOptions {
 /// use spectral_gcn::{Density, Graph, Laplacian};
 ///
 /// let ring = Graph::from_edges(10_000, (0..10_000).map(|i| (i, (i + 1) % 10_000)))?;
-/// let density = Density::estimate(&ring.laplacian(Laplacian::Normalized))?;
+/// let density = Density::new(&ring.laplacian(Laplacian::Normalized))?;
 /// // Half of a ring's eigenvalues are below 1.
 /// assert!((density.cumulative[49] - 0.5).abs() < 0.01);
 /// # Ok::<(), spectral_gcn::Error>(())
@@ -63,7 +63,7 @@ pub struct Density {
 
 impl Density {
     /// The estimate with the default options.
-    pub fn estimate<T: Scalar>(laplacian: &LaplacianMatrix<T>) -> Result<Self> {
+    pub fn new<T: Scalar>(laplacian: &LaplacianMatrix<T>) -> Result<Self> {
         Self::with(laplacian, &DensityOptions::default())
     }
 

@@ -1,4 +1,16 @@
 //! Filters y = g(L)x: a response g, which knows no graph, and the two engines that apply it.
+//!
+//! The basis gives U g(Λ) Uᴴx in O(n³), and a polynomial of degree K comes near it in O(K·edges).
+//!
+//! ```
+//! use spectral_gcn::{Laplacian, Response, Spectrum, faer::Mat, io};
+//!
+//! let laplacian = io::read_graph("karate")?.laplacian(Laplacian::Normalized);
+//! let (heat, x) = (Response::heat(2.0), Mat::<f64>::identity(34, 1));
+//! let exact = heat.apply_in(&Spectrum::full(&laplacian)?, x.as_ref())?;
+//! assert!((heat.apply(&laplacian, x.as_ref())? - exact).norm_max() < 1e-8);
+//! # Ok::<(), spectral_gcn::Error>(())
+//! ```
 
 mod apply;
 mod bank;

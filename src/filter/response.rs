@@ -43,7 +43,10 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone)]
-pub(super) struct Function(Arc<dyn Fn(f64) -> f64 + Send + Sync>);
+pub(super) struct Function(Arc<InPlace>);
+
+/// Replaces each eigenvalue by its gain.
+type InPlace = dyn Fn(&mut [f64]) + Send + Sync;
 
 impl fmt::Debug for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -110,7 +113,12 @@ impl Response {
 
     /// Any function of λ. The recurrence needs it to be smooth from 0 to the Laplacian's bound.
     pub fn from_fn(gain: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Shape::Function(Function(Arc::new(gain))))
+        Self::from_batches(move |values| values.iter_mut().for_each(|value| *value = gain(*value)))
+    }
+
+    /// A function that replaces many eigenvalues by their gains at once.
+    pub(crate) fn from_batches(gains: impl Fn(&mut [f64]) + Send + Sync + 'static) -> Self {
+        Self(Shape::Function(Function(Arc::new(gains))))
     }
 
     /// The number of bands, which is 1 unless this is a bank.
@@ -129,32 +137,37 @@ impl Response {
                 "a free θ has a gain for each index, and none for an eigenvalue".into(),
             ));
         }
-        Ok((0..self.bands()).map(|band| self.gain(band, 0, eigenvalue, bound)).collect())
+        Ok((0..self.bands()).map(|band| self.band(band, &[eigenvalue], bound)[0]).collect())
     }
 
-    /// One band's gain at the frequency with this index and eigenvalue.
-    pub(super) fn gain(&self, band: usize, index: usize, lambda: f64, bound: f64) -> f64 {
-        let at_most = |edge: f64| lambda <= edge + ON_THE_EDGE * bound;
+    /// One band's gain at each of these eigenvalues. For a free θ they must be the basis's, in order.
+    pub(super) fn band(&self, band: usize, eigenvalues: &[f64], bound: f64) -> Vec<f64> {
+        let each = |gain: &dyn Fn(f64) -> f64| eigenvalues.iter().map(|&lambda| gain(lambda)).collect();
+        let edge = ON_THE_EDGE * bound;
         match &self.0 {
-            Shape::Heat(t) => (-t * lambda).exp(),
-            Shape::Tikhonov(tau) => 1.0 / (1.0 + tau * lambda),
-            Shape::PageRank(alpha) => alpha / (alpha + (1.0 - alpha) * lambda),
-            Shape::Lowpass(cutoff) => f64::from(at_most(*cutoff)),
-            Shape::Highpass(cutoff) => f64::from(!at_most(*cutoff)),
-            Shape::Bandpass(low, high) => f64::from(lambda >= low - ON_THE_EDGE * bound && at_most(*high)),
-            Shape::Polynomial(alphas) => alphas.iter().rev().fold(0.0, |sum, alpha| sum * lambda + alpha),
-            Shape::Chebyshev(series) => super::series::value(series, 2.0 * lambda / bound - 1.0),
-            Shape::Gains(theta) => theta[index],
-            Shape::MexicanHat(bands) => bank::mexican_hat(band, *bands, lambda / bound),
-            Shape::Meyer(bands) => bank::meyer(band, *bands, lambda / bound),
-            Shape::Function(Function(gain)) => gain(lambda),
+            Shape::Heat(t) => each(&|lambda| (-t * lambda).exp()),
+            Shape::Tikhonov(tau) => each(&|lambda| 1.0 / (1.0 + tau * lambda)),
+            Shape::PageRank(alpha) => each(&|lambda| alpha / (alpha + (1.0 - alpha) * lambda)),
+            Shape::Lowpass(cutoff) => each(&|lambda| f64::from(lambda <= cutoff + edge)),
+            Shape::Highpass(cutoff) => each(&|lambda| f64::from(lambda > cutoff + edge)),
+            Shape::Bandpass(low, high) => {
+                each(&|lambda| f64::from((low - edge..=high + edge).contains(&lambda)))
+            }
+            Shape::Polynomial(alphas) => {
+                each(&|lambda| alphas.iter().rev().fold(0.0, |sum, alpha| sum * lambda + alpha))
+            }
+            Shape::Chebyshev(series) => {
+                each(&|lambda| super::series::value(series, 2.0 * lambda / bound - 1.0))
+            }
+            Shape::Gains(theta) => theta.clone(),
+            Shape::MexicanHat(bands) => each(&|lambda| bank::mexican_hat(band, *bands, lambda / bound)),
+            Shape::Meyer(bands) => each(&|lambda| bank::meyer(band, *bands, lambda / bound)),
+            Shape::Function(Function(apply)) => {
+                let mut gains = eigenvalues.to_vec();
+                apply(&mut gains);
+                gains
+            }
         }
-    }
-
-    /// The gain that undoes the bands: g / Σg², which leaves out a frequency that none of them passes.
-    pub(super) fn dual_gain(&self, band: usize, index: usize, lambda: f64, bound: f64) -> f64 {
-        let total: f64 = (0..self.bands()).map(|band| self.gain(band, index, lambda, bound).powi(2)).sum();
-        if total == 0.0 { 0.0 } else { self.gain(band, index, lambda, bound) / total }
     }
 
     /// The eigenvalues that an ideal filter passes.

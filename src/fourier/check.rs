@@ -5,7 +5,7 @@ use faer::{Mat, MatRef};
 use crate::error::{Error, Result};
 use crate::graph::{Laplacian, LaplacianMatrix};
 use crate::hash;
-use crate::linalg::{Scalar, power_of_two, product, scale_rows};
+use crate::linalg::{Scalar, inner, power_of_two, product, scale_rows};
 
 /// The accuracy that a dense decomposition must show.
 pub(super) const TOLERANCE: f64 = 1e-12;
@@ -32,20 +32,20 @@ impl Checks {
         values: &[f64],
         u: MatRef<'_, T>,
     ) -> Self {
-        let k = values.len();
+        let (k, norm) =
+            (values.len(), values.iter().copied().fold(laplacian.norm(), f64::max).max(f64::MIN_POSITIVE));
         let c = match k {
             ..=CHECKED_IN_FULL => Mat::<T>::identity(k, k),
             _ => Mat::from_fn(k, PROBES, |i, j| T::from(hash::noise(0, i, j).signum() / (k as f64).sqrt())),
         };
-        let norm = values.iter().copied().fold(laplacian.norm(), f64::max).max(f64::MIN_POSITIVE);
         // M^½ takes random-walk eigenvectors to those of the Hermitian form.
         let walk = laplacian.kind() == Laplacian::RandomWalk;
         let weigh = |x: Mat<T>| if walk { scale_rows(x, |i| laplacian.mass()[i].sqrt()) } else { x };
-        let x = weigh(product(u, c.as_ref()));
-        let expected =
-            product(u, Mat::from_fn(k, c.ncols(), |i, j| c[(i, j)].times(values[i] / norm)).as_ref());
-        let residual = laplacian.hermitian_form(norm).times(x.as_ref()) - weigh(expected);
-        let orthogonality = product(u.adjoint(), weigh(x).as_ref()) - c;
+        let (x, matrix) = rayon::join(|| weigh(product(u, c.as_ref())), || laplacian.hermitian_form(norm));
+        let mut residual = matrix.times(x.as_ref());
+        let orthogonality = inner(u, weigh(x).as_ref(), false) - &c;
+        residual -=
+            weigh(product(u, Mat::from_fn(k, c.ncols(), |i, j| c[(i, j)].times(values[i] / norm)).as_ref()));
         // Unlike `f64::max`, the total order lets NaN through.
         let worst =
             |error: Mat<T>| error.col_iter().map(|column| column.norm_l2().abs()).max_by(f64::total_cmp);

@@ -69,6 +69,11 @@ impl<'a, T: Scalar> Block<'a, T> {
         self.starts.len() - 1
     }
 
+    /// At least as many as [`Self::matrix`] has.
+    pub fn entries(&self) -> usize {
+        self.classes().map(|class| 1 + self.plan.laplacian.edges().columns(class[0] as usize).len()).sum()
+    }
+
     pub fn class(&self, a: usize) -> &'a [u32] {
         &self.plan.members[self.starts[a]..self.starts[a + 1]]
     }

@@ -107,7 +107,7 @@ fn admit<T: Scalar>(
             held + match task.solver() {
                 Solver::None => 0.0,
                 Solver::Dense => dense::peak_bytes::<T>(size, task.vectors),
-                Solver::Iterative => lowest::peak_bytes::<T>(size, task.count),
+                Solver::Iterative => lowest::peak_bytes::<T>(size, task.block.entries(), task.count),
             },
         );
         held += bytes(size, size.min(columns));
@@ -149,11 +149,7 @@ impl<T: Scalar> Task<'_, T> {
     }
 
     /// The block's canonical eigenpairs, and whether the last eigenvalue has all its copies.
-    fn solve(
-        &self,
-        options: &SpectrumOptions,
-        progress: &(dyn Fn(f64) + Sync),
-    ) -> Result<(Eigenpairs<T>, bool)> {
+    fn solve(&self, options: &SpectrumOptions, progress: &dyn Fn(f64)) -> Result<(Eigenpairs<T>, bool)> {
         let (block, null, scale) = (self.block, self.null.as_deref(), self.block.scale());
         let (mut pairs, complete) = match self.solver() {
             Solver::None => (
@@ -196,21 +192,14 @@ impl<T: Scalar> Task<'_, T> {
         Ok((pairs, complete))
     }
 
-    fn decompose(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Eigenpairs<T>> {
-        let matrix = self.block.matrix();
-        if !self.vectors {
-            return Ok(Eigenpairs {
-                values: dense::eigenvalues(&matrix, progress)?,
-                vectors: Mat::zeros(matrix.size(), 0),
-            });
+    fn decompose(&self, progress: &dyn Fn(f64)) -> Result<Eigenpairs<T>> {
+        let (matrix, null) = (self.block.matrix(), self.null.as_deref());
+        if self.vectors {
+            return dense::decompose(&matrix, null, progress);
         }
-        // Moving the known null vector's eigenvalue to −1 keeps it from mixing with a tiny second one.
-        let fill = |j: usize, column: &mut [T]| {
-            if let Some(z) = &self.null {
-                column.iter_mut().zip(z).skip(j).for_each(|(entry, zi)| *entry = T::from(-zi * z[j]));
-            }
-            matrix.row(j).for_each(|(i, entry)| column[i] += entry.conjugate());
-        };
-        dense::decompose(matrix.size(), fill, progress)
+        Ok(Eigenpairs {
+            values: dense::eigenvalues(&matrix, null, progress)?,
+            vectors: Mat::zeros(matrix.size(), 0),
+        })
     }
 }

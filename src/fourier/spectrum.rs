@@ -52,7 +52,7 @@ impl SpectrumOptions {
 /// use spectral_gcn::{Eigenvalues, Graph, Laplacian};
 ///
 /// let laplacian = Graph::from_edges(3, [(0, 1), (1, 2)])?.laplacian(Laplacian::Combinatorial);
-/// assert!((Eigenvalues::all(&laplacian)?.values[2] - 3.0).abs() < 1e-12);
+/// assert!((Eigenvalues::full(&laplacian)?.values[2] - 3.0).abs() < 1e-12);
 /// # Ok::<(), spectral_gcn::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ pub struct Eigenvalues {
 
 impl Eigenvalues {
     /// All n eigenvalues.
-    pub fn all<T: Scalar>(laplacian: &LaplacianMatrix<T>) -> Result<Self> {
+    pub fn full<T: Scalar>(laplacian: &LaplacianMatrix<T>) -> Result<Self> {
         Self::with(laplacian, &SpectrumOptions::default())
     }
 

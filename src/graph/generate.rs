@@ -121,7 +121,7 @@ impl Generator {
             }
             Self::Sensor { neighbors, .. } => {
                 let points = Mat::from_fn(2, n, |_, _| random.random::<f64>()).transpose().to_owned();
-                let graph = Graph::nearest(points.as_ref(), neighbors)?;
+                let graph = Graph::knn(points.as_ref(), neighbors)?;
                 return Ok(Generated { graph, coordinates: Some(points), blocks: None });
             }
         }

@@ -1,13 +1,21 @@
 //! The immutable [`Graph`], how it is built, and its matrices.
+//!
+//! ```
+//! use spectral_gcn::{Graph, Operator};
+//!
+//! let edge = Graph::from_edges(2, [(0, 1)])?;
+//! assert_eq!(edge.matrix(Operator::Gcn)?.get(0, 1), 0.5);
+//! # Ok::<(), spectral_gcn::Error>(())
+//! ```
 
 mod builder;
 mod coarsen;
 mod components;
 mod compress;
 mod generate;
+mod knn;
 mod laplacian;
 mod magnetic;
-mod nearest;
 mod nodes;
 mod operator;
 mod weights;
@@ -17,8 +25,8 @@ use std::sync::Arc;
 pub use builder::{GraphBuilder, Merge, SelfLoops};
 pub(crate) use components::Components;
 pub use generate::{Generated, Generator};
+pub use knn::KnnOptions;
 pub use laplacian::{Laplacian, LaplacianMatrix};
-pub use nearest::NearestOptions;
 pub use nodes::Nodes;
 pub use operator::Operator;
 use weights::Weights;
@@ -83,6 +91,11 @@ impl Graph {
     /// Whether edges have a direction.
     pub fn is_directed(&self) -> bool {
         self.directed
+    }
+
+    /// How the two directions of a pair become one edge in [`to_undirected`](Self::to_undirected).
+    pub fn merge_rule(&self) -> Merge {
+        self.merge
     }
 
     /// Whether the edges between different nodes have unequal weights.

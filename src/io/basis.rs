@@ -35,7 +35,7 @@ pub fn write_basis_with<T: Scalar>(
 ) -> Result<Vec<Note>> {
     let (path, vectors) = (path.as_ref(), spectrum.eigenvectors());
     match extension(path, false).as_str() {
-        "npz" => atomic::write_file(path, |file| write_archive(file, spectrum))?,
+        "npz" => atomic::write_file(path, |file| encode_basis(file, spectrum))?,
         "npy" => atomic::write_file(path, |file| npy::write_matrix(file, vectors))?,
         _ => {
             let names: Vec<String> = (0..vectors.ncols()).map(|j| format!("u{j}")).collect();
@@ -45,7 +45,7 @@ pub fn write_basis_with<T: Scalar>(
     Ok(Vec::new())
 }
 
-fn write_archive<T: Scalar>(file: impl Write + Seek, spectrum: &Spectrum<T>) -> io::Result<()> {
+pub(crate) fn encode_basis<T: Scalar>(file: impl Write + Seek, spectrum: &Spectrum<T>) -> io::Result<()> {
     let mut archive = ZipWriter::new(file);
     let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
     let mut add = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
@@ -86,13 +86,26 @@ pub fn read_basis_with<T: Scalar>(
 ) -> Result<Spectrum<T>> {
     let path = path.as_ref();
     let file = File::open(path).map_err(|error| Error::io(path, error))?;
+    decode_basis(path, &mut BufReader::new(file), laplacian, resources)
+}
+
+pub(crate) trait Seekable: Read + Seek {}
+impl<R: Read + Seek> Seekable for R {}
+
+/// `path` is only for messages.
+pub(crate) fn decode_basis<T: Scalar>(
+    path: &Path,
+    file: &mut dyn Seekable,
+    laplacian: &LaplacianMatrix<T>,
+    resources: &Resources,
+) -> Result<Spectrum<T>> {
     let unusable = |cause: &dyn std::fmt::Display| {
         Error::input(
             path,
             format!("this is no usable basis: {cause}; save one with fourier --save-basis FILE.npz"),
         )
     };
-    let mut archive = Archive(ZipArchive::new(BufReader::new(file)).map_err(|error| unusable(&error))?);
+    let mut archive = Archive(ZipArchive::new(file).map_err(|error| unusable(&error))?);
     let bytes = archive.0.decompressed_size().unwrap_or(0) as f64;
     resources.admit(bytes, "the saved basis", "save fewer frequencies, with -k")?;
     let saved = archive.origin().map_err(|error| unusable(&error))?;
@@ -125,9 +138,9 @@ fn difference(saved: Origin, wanted: Origin) -> Option<String> {
     }
 }
 
-struct Archive(ZipArchive<BufReader<File>>);
+struct Archive<'a>(ZipArchive<&'a mut dyn Seekable>);
 
-impl Archive {
+impl Archive<'_> {
     fn member(&mut self, name: &str) -> io::Result<(impl Read, u64)> {
         let member =
             self.0.by_name(&format!("{name}.npy")).map_err(|_| invalid(format!("it has no array {name}")))?;

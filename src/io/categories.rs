@@ -39,7 +39,12 @@ pub(super) fn labels_from(
 }
 
 /// Reads `node,graph`, for [`Dataset::with_graphs`](crate::nn::Dataset::with_graphs).
-pub fn read_membership(
+pub fn read_membership(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Labels> {
+    Ok(read_membership_with(path, nodes, &SignalOptions::default())?.value)
+}
+
+/// [`read_membership`] with options, and with what was assumed about the file.
+pub fn read_membership_with(
     path: impl AsRef<Path>,
     nodes: &Nodes,
     options: &SignalOptions,

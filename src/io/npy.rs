@@ -8,7 +8,7 @@ use npyz::{DType, Deserialize, NpyFile, Order, Serialize, TypeChar, WriteOptions
 use num_complex::{Complex32, Complex64};
 
 use crate::error::{Error, Result, file_name};
-use crate::linalg::Scalar;
+use crate::linalg::{Scalar, zeros};
 use crate::resources::Resources;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -109,7 +109,7 @@ fn matrix<S: Deserialize, T: Scalar>(
             )));
         }
     };
-    let mut result = Mat::zeros(rows, columns);
+    let mut result = zeros(rows, columns);
     let mut stored =
         if array.order() == Order::Fortran { result.as_mut() } else { result.as_mut().transpose_mut() };
     let mut values = array.data::<S>().map_err(|error| invalid(error.to_string()))?;

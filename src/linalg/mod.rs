@@ -1,4 +1,12 @@
 //! Matrices, kernels and eigensolvers. Nothing here knows about graphs.
+//!
+//! ```
+//! use spectral_gcn::{Graph, Operator, faer::mat};
+//!
+//! let swap = Graph::from_edges(2, [(0, 1)])?.matrix(Operator::Adjacency)?;
+//! assert_eq!(swap.apply_power(3, mat![[1.0], [2.0]].as_ref())?, mat![[2.0], [1.0]]);
+//! # Ok::<(), spectral_gcn::Error>(())
+//! ```
 
 pub(crate) mod cholesky;
 pub(crate) mod conjugate;
@@ -10,13 +18,15 @@ mod real;
 pub(crate) mod recurrence;
 mod scalar;
 mod sparse;
+mod tall;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::householder;
 use faer::linalg::matmul::matmul;
 use faer::linalg::qr::no_pivoting::factor as qr;
 use faer::traits::Conjugate;
-use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
+use faer::{Accum, ColRef, Conj, Mat, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 pub(crate) use csr::Csr;
@@ -24,6 +34,7 @@ pub(crate) use pages::{reserved, tabulate, zeroed, zeros};
 pub(crate) use real::{Real, dot, in_tiles, multiply, sum_tiles, vectorized};
 pub use scalar::Scalar;
 pub use sparse::SparseMatrix;
+pub(crate) use tall::inner;
 
 #[cfg(test)]
 thread_local! {
@@ -118,15 +129,28 @@ pub(crate) fn check_signals<T: Scalar>(signals: MatRef<'_, T>, rows: usize, of: 
             "the signals are {height}×{width}, but need a row for each of the {rows} {of}"
         )));
     }
-    if !signals.is_all_finite() {
+    if !all_finite(signals) {
         return Err(Error::Invalid("the signals hold NaN or infinity".into()));
     }
     Ok(())
 }
 
+fn all_finite<T: Scalar>(x: MatRef<'_, T>) -> bool {
+    // Without an early exit the loop takes vector instructions.
+    let finite = |column: ColRef<'_, T>| match column.try_as_col_major() {
+        Some(own) => vectorized(
+            #[inline(always)]
+            || bytemuck::cast_slice::<T, f64>(own.as_slice()).iter().fold(true, |all, x| all & x.is_finite()),
+        ),
+        None => column.is_all_finite(),
+    };
+    let rows = (1usize << 18).div_ceil(x.ncols().max(1)).max(1024);
+    x.par_row_chunks(rows).all(|part| part.col_iter().all(finite))
+}
+
 /// Passes a result on, unless it has overflowed.
 pub(crate) fn finite<T: Scalar>(result: Mat<T>) -> Result<Mat<T>> {
-    if result.is_all_finite() {
+    if all_finite(result.as_ref()) {
         return Ok(result);
     }
     Err(Error::Numerical("the result overflows; divide the signals or the gains by a common factor".into()))

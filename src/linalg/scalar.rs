@@ -41,18 +41,21 @@ pub trait Scalar:
     }
 
     /// The product with a real number.
+    #[doc(hidden)]
     #[inline(always)]
     fn times(self, factor: f64) -> Self {
         Self::from_parts(self.re() * factor, self.im() * factor)
     }
 
     /// The quotient by a real number.
+    #[doc(hidden)]
     #[inline(always)]
     fn over(self, divisor: f64) -> Self {
         Self::from_parts(self.re() / divisor, self.im() / divisor)
     }
 
     /// The number of modulus 1 in this direction; 1 for 0.
+    #[doc(hidden)]
     fn phase(self) -> Self {
         if self == Self::ZERO { Self::ONE } else { self.over(self.modulus()) }
     }

@@ -27,6 +27,12 @@ impl Figures {
     }
 }
 
+impl FromIterator<(String, f64)> for Figures {
+    fn from_iter<I: IntoIterator<Item = (String, f64)>>(figures: I) -> Self {
+        Self(figures.into_iter().collect())
+    }
+}
+
 /// Where runs that have ended are kept, such as a [`Journal`](crate::io::Journal). A run's key is a hash of the
 /// data, the recipe, the split and the seed.
 pub trait Record: Sync {
@@ -68,13 +74,13 @@ impl Outcome {
     }
 }
 
-/// Trains a model, except for the runs that the `record` has, and adds each other to it as soon as it ends. A model
+/// Trains a model, except for the runs that a `record` has, and adds each other to it as soon as it ends. A model
 /// that cannot do the task has no runs, and a warning.
 pub fn experiment(
     dataset: &Dataset,
     kind: ModelKind,
     options: &ExperimentOptions,
-    record: &dyn Record,
+    record: Option<&dyn Record>,
 ) -> Result<Noted<Outcome>> {
     let ExperimentOptions { training: options, settings: own, parameters } = options;
     let (mut session, mut settings) = (Session::new(dataset, options)?, options.settings.with(own));
@@ -118,7 +124,7 @@ pub fn experiment(
     };
     let numbers = 0..options.runs * folds;
     let mut runs: BTreeMap<usize, Figures> =
-        numbers.clone().filter_map(|number| Some((number, record.get(&key(number))?))).collect();
+        numbers.clone().filter_map(|number| Some((number, record?.get(&key(number))?))).collect();
     let (resumed, new) = (runs.len(), Vec::from_iter(numbers.filter(|number| !runs.contains_key(number))));
     if !new.is_empty() {
         let prepared = session.prepare(kind, &settings)?;
@@ -132,7 +138,9 @@ pub fn experiment(
             Figures(test.chain(costs.map(|(name, value)| (name.into(), value))).collect())
         };
         let fresh = prepared
-            .run(&new, None, |number, run, _| record.add(&key(number), &figures(run)))?
+            .run(&new, None, |number, run, _| {
+                record.map_or(Ok(()), |own| own.add(&key(number), &figures(run)))
+            })?
             .tell(&mut session.notes);
         runs.extend(new.iter().copied().zip(fresh.iter().map(figures)));
     }

@@ -35,6 +35,8 @@ pub struct Prediction {
     pub labels: Vec<usize>,
     /// Where an example may have many labels, all of each that are more probable than not.
     pub tags: Option<Vec<Vec<usize>>>,
+    /// The probability of each one's label. With many labels, it is that of the least certain verdict.
+    pub confidence: Vec<f64>,
     /// A row for each, and a column per class.
     pub probabilities: Mat<f64>,
     /// The same before the softmax or the sigmoid.
@@ -122,7 +124,15 @@ impl Model {
             Some(_) => values.iter_mut().for_each(|z| _ = sigmoid(z)),
             None => values.chunks_exact_mut(width).for_each(|row| _ = softmax(row)),
         }
-        Ok(Noted { value: Prediction { labels, tags, probabilities: matrix(&values), logits }, notes })
+        let certainty = |chances: &[f64]| match tags {
+            Some(_) => chances.iter().map(|&chance| chance.max(1.0 - chance)).fold(1.0, f64::min),
+            None => chances.iter().copied().fold(0.0, f64::max),
+        };
+        let confidence = values.chunks_exact(width).map(certainty).collect();
+        Ok(Noted {
+            value: Prediction { labels, tags, confidence, probabilities: matrix(&values), logits },
+            notes,
+        })
     }
 
     /// Refuses data of another task, or of another graph if the model is tied to one. For signals, it returns

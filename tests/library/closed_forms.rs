@@ -71,7 +71,7 @@ fn the_scale_of_the_weights_costs_no_accuracy() {
 
 #[test]
 fn a_light_component_keeps_its_eigenvalues_beside_a_heavy_one() {
-    let values = Eigenvalues::all(&combinatorial(&weighted(5, [(0, 1, 1e6), (2, 3, 1e-12), (3, 4, 1e-12)])))
+    let values = Eigenvalues::full(&combinatorial(&weighted(5, [(0, 1, 1e6), (2, 3, 1e-12), (3, 4, 1e-12)])))
         .unwrap()
         .values;
     assert_close(&values[..4], &[0.0, 0.0, 1e-12, 3e-12], 1e-24);

@@ -6,7 +6,7 @@ use spectral_gcn::analysis::{
     Agreement, ClusterOptions, DenoiseOptions, cluster, cluster_with, denoise_with, layout, rms_error,
 };
 use spectral_gcn::faer::{Mat, mat};
-use spectral_gcn::{Eigenmap, Generator, Graph, Laplacian, NearestOptions, Nodes, Response, Spectrum, io};
+use spectral_gcn::{Eigenmap, Generator, Graph, KnnOptions, Laplacian, Nodes, Response, Spectrum, io};
 
 use crate::support::*;
 
@@ -43,22 +43,22 @@ fn the_tree_and_the_products_find_what_comparing_all_pairs_does() {
         );
         let dense = |graph: &Graph| combinatorial(graph).to_sparse().to_dense();
         assert_same(
-            dense(&Graph::nearest(points.as_ref(), 4).unwrap()).as_ref(),
+            dense(&Graph::knn(points.as_ref(), 4).unwrap()).as_ref(),
             dense(&expected).as_ref(),
             1e-9,
         );
     }
     assert!(
-        Graph::nearest(Mat::zeros(500, 2).as_ref(), 3).unwrap().degrees().iter().all(|&degree| degree >= 3.0)
+        Graph::knn(Mat::zeros(500, 2).as_ref(), 3).unwrap().degrees().iter().all(|&degree| degree >= 3.0)
     );
 }
 
 #[test]
 fn places_are_near_across_the_date_line() {
-    let mut options = NearestOptions::default();
-    (options.count, options.geographic, options.sigma) = (1, true, Some(111.195));
+    let mut options = KnnOptions::default();
+    (options.count, options.geographic, options.sigma) = (Some(1), true, Some(111.195));
     let places = mat![[0.0, 179.5], [0.0, -179.5], [0.0, 170.0], [0.0, 169.0]];
-    let made = Graph::nearest_with(Nodes::numbered(4).unwrap(), places.as_ref(), &options).unwrap();
+    let made = Graph::knn_with(Nodes::numbered(4).unwrap(), places.as_ref(), &options).unwrap();
     assert!(made.notes[1].is_warning());
     for (edge, ends) in made.value.edges().zip([(0, 1), (2, 3)]) {
         assert!((edge.0, edge.1) == ends && (edge.2 - (-1f64).exp()).abs() < 1e-5);

@@ -71,7 +71,7 @@ fn a_long_directed_cycle_is_solved_through_a_complex_factor() {
 #[test]
 fn weights_over_six_decades_converge() {
     let graded = weighted(500, (1..500).map(|i| (i - 1, i, 10f64.powf(6.0 * i as f64 / 499.0 - 3.0))));
-    let all = Eigenvalues::all(&combinatorial(&graded)).unwrap().values;
+    let all = Eigenvalues::full(&combinatorial(&graded)).unwrap().values;
     assert_close(Spectrum::lowest(&combinatorial(&graded), 3).unwrap().eigenvalues(), &all[..3], 1e-11);
 }
 
@@ -88,7 +88,7 @@ fn the_density_is_the_histogram_within_its_error() {
         let mut options = DensityOptions::default();
         (options.bins, options.degree, options.samples) = (10, 2000, 40);
         let density = Density::with(&laplacian, &options).unwrap();
-        let (values, width) = (Eigenvalues::all(&laplacian).unwrap().values, laplacian.bound() / 10.0);
+        let (values, width) = (Eigenvalues::full(&laplacian).unwrap().values, laplacian.bound() / 10.0);
         for bin in 0..10 {
             let count = values.iter().filter(|&&value| ((value / width) as usize).min(9) == bin).count();
             // The blur moves some eigenvalues over a bin's edge.

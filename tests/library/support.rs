@@ -70,7 +70,7 @@ pub fn assert_same<T: Scalar>(actual: MatRef<'_, T>, expected: MatRef<'_, T>, to
 pub fn assert_decomposes<T: Scalar>(laplacian: &LaplacianMatrix<T>, mut expected: Vec<f64>) {
     expected.sort_by(f64::total_cmp);
     let (n, tolerance) = (expected.len(), 1e-12 * expected[expected.len() - 1]);
-    assert_close(&spectral_gcn::Eigenvalues::all(laplacian).unwrap().values, &expected, tolerance);
+    assert_close(&spectral_gcn::Eigenvalues::full(laplacian).unwrap().values, &expected, tolerance);
     let spectrum = Spectrum::full(laplacian).unwrap();
     let (values, u) = (spectrum.eigenvalues(), spectrum.eigenvectors());
     assert_close(values, &expected, tolerance);

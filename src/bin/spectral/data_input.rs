@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use spectral_gcn::io::{
-    SignalOptions, read_features_with, read_labels_with, read_membership, read_samples, read_splits_with,
+    SignalOptions, read_features_with, read_labels_with, read_membership_with, read_samples_with,
+    read_splits_with,
 };
 use spectral_gcn::nn::{Dataset, Model, Task};
 use spectral_gcn::{Error, Nodes};
@@ -56,7 +57,7 @@ impl DataArgs {
         if let Some(path) = &self.graphs {
             let options = self.for_words(&options, None);
             let graphs =
-                context.read(path, |path| read_membership(path, dataset.graph().nodes(), &options))?;
+                context.read(path, |path| read_membership_with(path, dataset.graph().nodes(), &options))?;
             let task = self.task.or(model.map(Model::task)).unwrap_or(if self.tags.is_some() {
                 Task::Nodes
             } else {
@@ -65,8 +66,9 @@ impl DataArgs {
             dataset = dataset.with_graphs(context.noted(graphs), task)?;
         }
         if let Some(path) = &self.signals {
-            let (names, values) = context
-                .noted(context.read(path, |path| read_samples(path, dataset.graph().nodes(), &options))?);
+            let (names, values) = context.noted(
+                context.read(path, |path| read_samples_with(path, dataset.graph().nodes(), &options))?,
+            );
             dataset = dataset.with_signals(names, values)?;
         }
         let (examples, task) = (dataset.examples(), dataset.task());

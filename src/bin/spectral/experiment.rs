@@ -1,13 +1,12 @@
 //! `compare --config`: data sets × models × seeds from a TOML file, whose keys are the flags of `train`.
 
-use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::Path;
 
 use clap::Parser;
 use spectral_gcn::Error;
-use spectral_gcn::io::{Cell, Journal, Table};
-use spectral_gcn::nn::{ExperimentOptions, ModelKind, Outcome, Settings, experiment};
+use spectral_gcn::io::{Journal, Table};
+use spectral_gcn::nn::{ExperimentOptions, ModelKind, Settings, experiment};
 use toml::Value;
 
 use crate::Result;
@@ -57,7 +56,7 @@ pub fn run(path: &Path, context: &Context) -> Result {
         (dataset, options.training) = training.read(config.seeds.map_or(3, NonZero::get), context)?;
         for (name, kind, own) in &models {
             options.settings = own.clone();
-            let outcome = experiment(&dataset, *kind, &options, &journal);
+            let outcome = experiment(&dataset, *kind, &options, Some(&journal));
             let outcome = context
                 .noted(outcome.inspect_err(|_| context.warn(format_args!("{name} fails on {data_name}")))?);
             context.remark(format_args!(
@@ -65,10 +64,10 @@ pub fn run(path: &Path, context: &Context) -> Result {
                 outcome.runs.len(),
                 outcome.resumed
             ));
-            rows.extend((!outcome.runs.is_empty()).then_some(([data_name, name], outcome)));
+            rows.push((data_name.as_str(), name.as_str(), outcome));
         }
     }
-    context.emit(&table(&rows))
+    context.emit(&Table::of_outcomes(rows.iter().map(|row| (row.0, row.1, &row.2))))
 }
 
 /// An entry's name, the value of its `main` key, and its other keys. A bare string is that value.
@@ -126,37 +125,4 @@ fn model(value: &Value) -> std::result::Result<(String, ModelKind, Settings), St
         .try_for_each(|(key, value)| settings.set(key, &spelled(value)))
         .and_then(|()| kind.parse());
     Ok((name.clone(), kind.map_err(|error| format!("model {name}: {error}"))?, settings))
-}
-
-fn table<'a>(rows: &'a [([&'a String; 2], Outcome)]) -> Table<'a> {
-    let names = rows.iter().flat_map(|row| &row.1.runs).flat_map(|run| run.iter().map(|own| own.0));
-    let metrics: BTreeSet<&str> =
-        names.filter(|name| name.starts_with("test_") && *name != "test_accuracy").collect();
-    let common = [
-        "dataset",
-        "model",
-        "runs",
-        "hidden",
-        "parameters",
-        "setup_seconds",
-        "epoch_seconds",
-        "test_accuracy",
-        "test_std",
-    ];
-    let header: Vec<String> = common
-        .map(String::from)
-        .into_iter()
-        .chain(metrics.iter().flat_map(|name| [name.to_string(), format!("{name}_std")]))
-        .collect();
-    Table::new(header, rows.len(), move |i, row| {
-        let (names, outcome) = &rows[i];
-        row.extend(names.map(|name| Cell::Text(name.as_str().into())));
-        row.extend([Cell::Integer(outcome.runs.len()), outcome.hidden.map_or(Cell::Empty, Cell::Integer)]);
-        row.extend(common[4..7].iter().map(|name| Cell::from(outcome.spread(name).map(|own| own.0))));
-        let spreads =
-            ["test_accuracy"].into_iter().chain(metrics.iter().copied()).map(|name| outcome.spread(name));
-        row.extend(
-            spreads.flat_map(|spread| [spread.map(|own| own.0), spread.map(|own| own.1)]).map(Cell::from),
-        );
-    })
 }

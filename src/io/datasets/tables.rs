@@ -170,7 +170,7 @@ pub fn write_dataset(
             file_name(folder)
         )));
     }
-    notes.extend(dataset.fault().map(Note::warning));
+    notes.extend(dataset.incomplete().map(Note::warning));
     Ok(notes)
 }
 

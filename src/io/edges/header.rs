@@ -20,8 +20,8 @@ pub(super) struct Columns {
 }
 
 /// The column with the earliest of `names`, which may be followed by "id", "node" or "name".
-fn usual(row: &Row<'_>, names: &str) -> Option<usize> {
-    let cells: Vec<String> = row.cells.iter().map(|cell| folded(cell)).collect();
+fn usual(header: &[impl AsRef<str>], names: &str) -> Option<usize> {
+    let cells: Vec<String> = header.iter().map(|cell| folded(cell.as_ref())).collect();
     let spellings =
         names.split(' ').flat_map(|name| ["", "id", "node", "nodeid", "name"].map(|suffix| (name, suffix)));
     spellings
@@ -29,10 +29,17 @@ fn usual(row: &Row<'_>, names: &str) -> Option<usize> {
         .find_map(|(name, suffix)| cells.iter().position(|cell| cell.strip_prefix(name) == Some(suffix)))
 }
 
+/// The columns of the source, the target and the weight, where the header has a usual name for them.
+pub(crate) fn usual_columns(header: &[impl AsRef<str>]) -> [Option<usize>; 3] {
+    let weight =
+        WEIGHTS.iter().find_map(|name| header.iter().position(|cell| folded(cell.as_ref()) == *name));
+    [usual(header, SOURCES), usual(header, TARGETS), weight]
+}
+
 /// The source and target columns that a row would name, were it the header.
 pub(super) fn named_ends(row: &Row<'_>, options: &GraphOptions) -> Option<[usize; 2]> {
     let column = |given: &Option<String>, names| {
-        given.as_ref().map_or_else(|| usual(row, names), |name| find_column(&row.cells, name))
+        given.as_ref().map_or_else(|| usual(&row.cells, names), |name| find_column(&row.cells, name))
     };
     Some([column(&options.source_column, SOURCES)?, column(&options.target_column, TARGETS)?])
 }
@@ -48,7 +55,8 @@ pub(super) fn comes_again(layout: &Layout<'_>, row: &Row<'_>, ends: [usize; 2]) 
     let mut rows = layout.rows(row.end);
     while let Some(later) = rows.next_row()? {
         // Files that were joined end to end repeat their header.
-        let repeat = later.cells == row.cells && usual(row, SOURCES).and(usual(row, TARGETS)).is_some();
+        let repeat =
+            later.cells == row.cells && usual(&row.cells, SOURCES).and(usual(&row.cells, TARGETS)).is_some();
         if !repeat && ends.iter().any(|&column| names.contains(&later.cell(column))) {
             return Ok(true);
         }
@@ -65,14 +73,12 @@ impl Columns {
         let first = &layout.sample[0];
         let given =
             |name: &Option<String>| name.as_ref().map(|name| column(layout, has_header, name)).transpose();
-        let named = |names| usual(first, names).filter(|_| has_header);
-        let source = given(&options.source_column)?.or_else(|| named(SOURCES));
-        let target = given(&options.target_column)?.or_else(|| named(TARGETS));
-        let by_name =
-            || WEIGHTS.iter().find_map(|name| first.cells.iter().position(|cell| folded(cell) == *name));
+        let named = usual_columns(&first.cells).map(|column| column.filter(|_| has_header));
+        let source = given(&options.source_column)?.or(named[0]);
+        let target = given(&options.target_column)?.or(named[1]);
         let weight = match first.cell(2).starts_with('{') {
             true => Some(2),
-            false => given(&options.weight_column)?.or_else(|| by_name().filter(|_| has_header)),
+            false => given(&options.weight_column)?.or(named[2]),
         };
         let weight = weight
             .filter(|&column| options.weight_column.is_some() || ![source, target].contains(&Some(column)));
@@ -84,7 +90,7 @@ impl Columns {
             .filter(|&column| !taken.contains(&Some(column)));
         let [source_column, target_column] =
             [source, target].map(|column| column.or_else(|| free.next()).unwrap_or(0));
-        let any_named = named(SOURCES).or(named(TARGETS)).is_some() || source.or(target).is_some();
+        let any_named = source.or(target).is_some();
         let third = free.next().filter(|&column| !any_named && (!has_header || column < first.width()));
         let columns = Self {
             source: source_column,
@@ -164,7 +170,7 @@ fn has_header(layout: &Layout<'_>, options: &GraphOptions, notes: &mut Vec<Note>
     if first.cell(0).is_empty() && first.filled() >= 2 && numbers_below(0) {
         return Ok(true);
     }
-    let named = usual(first, SOURCES).zip(usual(first, TARGETS)).map(<[usize; 2]>::from);
+    let named = usual(&first.cells, SOURCES).zip(usual(&first.cells, TARGETS)).map(<[usize; 2]>::from);
     if comes_again(layout, first, named.unwrap_or([0, 1]))? {
         if named.is_some() {
             let message = "the first row is read as an edge, because one of its names comes again as a node; if it is a header, give --header";

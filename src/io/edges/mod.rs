@@ -2,7 +2,7 @@
 
 mod doubts;
 mod extras;
-mod header;
+pub(super) mod header;
 mod names;
 
 use std::borrow::Cow;

@@ -51,6 +51,10 @@ enum Inputs {
 
 /// Saves a model with all that [`Model::predict`] needs.
 pub fn write_model(path: impl AsRef<Path>, model: &Model) -> Result<()> {
+    atomic::write_file(path.as_ref(), |file| file.write_all(&encode_model(model)?))
+}
+
+pub(crate) fn encode_model(model: &Model) -> std::io::Result<Vec<u8>> {
     let Design { kind, problem, encoding, .. } = model.design.clone();
     let description = Description {
         format_version: VERSION,
@@ -72,18 +76,14 @@ pub fn write_model(path: impl AsRef<Path>, model: &Model) -> Result<()> {
         fingerprint: model.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
         checksum: checksum(&model.tensors),
     };
-    atomic::write_file(path.as_ref(), |file| {
-        let bytes = |tensor: &Tensor| tensor.values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        let data: Vec<Vec<u8>> = model.tensors.iter().map(bytes).collect();
-        let views = (model.tensors.iter().zip(&data)).map(|(tensor, data)| {
-            Ok((&tensor.name, TensorView::new(Dtype::F32, tensor.shape.clone(), data)?))
-        });
-        let metadata = [(KEY.into(), serde_json::to_string(&description)?)].into();
-        let bytes = views
-            .collect::<Result<Vec<_>, _>>()
-            .and_then(|views| safetensors::serialize(views, Some(metadata)));
-        file.write_all(&bytes.map_err(std::io::Error::other)?)
-    })
+    let bytes = |tensor: &Tensor| tensor.values.iter().flat_map(|value| value.to_le_bytes()).collect();
+    let data: Vec<Vec<u8>> = model.tensors.iter().map(bytes).collect();
+    let views = (model.tensors.iter().zip(&data))
+        .map(|(tensor, data)| Ok((&tensor.name, TensorView::new(Dtype::F32, tensor.shape.clone(), data)?)));
+    let metadata = [(KEY.into(), serde_json::to_string(&description)?)].into();
+    let bytes =
+        views.collect::<Result<Vec<_>, _>>().and_then(|views| safetensors::serialize(views, Some(metadata)));
+    bytes.map_err(std::io::Error::other)
 }
 
 /// Reads a model that [`write_model`] saved, or the `state_dict` of a stack of PyTorch Geometric's
@@ -95,13 +95,17 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Model> {
 /// Reads a model, and says what was assumed. `settings` supply what a file from PyTorch Geometric does not
 /// hold, such as `scale_features`. A model of ours refuses any that differ from its own.
 pub fn read_model_with(path: impl AsRef<Path>, settings: &Settings) -> Result<Noted<Model>> {
-    let (path, mut notes) = (path.as_ref(), Vec::new());
-    let bytes = Input::open(path)?.into_bytes()?;
+    decode_model(path.as_ref(), &Input::open(path.as_ref())?.into_bytes()?, settings)
+}
+
+/// `path` is only for messages.
+pub(crate) fn decode_model(path: &Path, bytes: &[u8], settings: &Settings) -> Result<Noted<Model>> {
+    let mut notes = Vec::new();
     let damaged = |cause: String| {
         Error::input(path, format!("the model is damaged ({cause}); train and --save it again"))
     };
-    let (file, (_, header)) = SafeTensors::deserialize(&bytes)
-        .and_then(|file| Ok((file, SafeTensors::read_metadata(&bytes)?)))
+    let (file, (_, header)) = SafeTensors::deserialize(bytes)
+        .and_then(|file| Ok((file, SafeTensors::read_metadata(bytes)?)))
         .map_err(|error| {
             Error::input(
                 path,

@@ -7,7 +7,7 @@ mod points;
 use std::path::Path;
 
 use faer::Mat;
-pub use points::read_points;
+pub use points::{read_points, read_points_with};
 
 use super::attributes::Origin;
 use super::bundle::Bundle;
@@ -167,7 +167,12 @@ pub(super) fn features_from(
 
 /// Reads signals that are to be classified, for [`Dataset::with_signals`](crate::nn::Dataset::with_signals):
 /// their names, and a row for each. Signals without names are numbered from 0.
-pub fn read_samples(
+pub fn read_samples(path: impl AsRef<Path>, nodes: &Nodes) -> Result<(Nodes, Features)> {
+    Ok(read_samples_with(path, nodes, &SignalOptions::default())?.value)
+}
+
+/// [`read_samples`] with options, and with what was assumed about the file.
+pub fn read_samples_with(
     path: impl AsRef<Path>,
     nodes: &Nodes,
     options: &SignalOptions,
@@ -237,8 +242,10 @@ fn from_array<T: Scalar>(
     options: &SignalOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Signals<T>> {
-    let array = npy::from_bytes::<T>(path, bytes, &Default::default())?;
-    let array = if options.transpose && array.ncols() > 1 { array.transpose() } else { array.as_ref() };
+    let mut array = npy::from_bytes::<T>(path, bytes, &Default::default())?;
+    if options.transpose && array.ncols() > 1 {
+        array = array.transpose().to_owned();
+    }
     if array.nrows() != nodes.len() {
         let remedy =
             if array.ncols() == nodes.len() { "switch --transpose" } else { "it needs a row for each" };
@@ -250,9 +257,11 @@ fn from_array<T: Scalar>(
     }
     let names: Vec<String> = (0..array.ncols()).map(|j| format!("x{j}")).collect();
     let columns = chosen(path, &names, options)?;
-    let mut values = Mat::zeros(nodes.len(), columns.len());
+    let values = match options.columns.is_empty() {
+        true => array,
+        false => Mat::from_fn(nodes.len(), columns.len(), |i, j| array[(i, columns[j])]),
+    };
     for (j, &column) in columns.iter().enumerate() {
-        values.col_mut(j).copy_from(array.col(column));
         if let Some(i) = values
             .col_as_slice(j)
             .iter()

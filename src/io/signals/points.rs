@@ -6,18 +6,23 @@ use faer::Mat;
 
 use super::{SignalOptions, Signals, frame, from_array, matrix};
 use crate::error::{Error, Result};
-use crate::graph::Nodes;
+use crate::graph::{Graph, KnnOptions, Nodes};
 use crate::io::formula::unguard;
 use crate::io::input::Input;
 use crate::io::npy;
 use crate::io::text::{Grid, Layout, Row, Source, find_column, folded, is_text};
-use crate::note::Noted;
+use crate::note::{Note, Noted};
 
 const NODE: [&str; 4] = ["node", "id", "name", "nodeid"];
 
 /// Reads a row of coordinates for each point. The points are named by the column `node`, `id` or `name`, or by
 /// a first column of text or of stations, sensors, sites or points, and are otherwise numbered from 0.
-pub fn read_points(path: impl AsRef<Path>, options: &SignalOptions) -> Result<Noted<(Nodes, Signals)>> {
+pub fn read_points(path: impl AsRef<Path>) -> Result<(Nodes, Signals)> {
+    Ok(read_points_with(path, &SignalOptions::default())?.value)
+}
+
+/// [`read_points`] with options, and with what was assumed about the file.
+pub fn read_points_with(path: impl AsRef<Path>, options: &SignalOptions) -> Result<Noted<(Nodes, Signals)>> {
     let (path, mut notes) = (path.as_ref(), Vec::new());
     let mut input = Input::open(path)?;
     if input.starts_with(npy::MAGIC)? {
@@ -83,6 +88,19 @@ impl Signals {
     pub fn geographic(&self) -> Option<[usize; 2]> {
         let find = |names: &[&str]| self.names.iter().position(|name| names.contains(&folded(name).as_str()));
         Some([find(&["lat", "latitude"])?, find(&["lon", "lng", "long", "longitude"])?])
+    }
+
+    /// [`Graph::knn_with`] for these coordinates. If they are [`geographic`](Self::geographic), only those two count.
+    pub fn knn(&self, nodes: Nodes, options: &KnnOptions) -> Result<Noted<Graph>> {
+        let Some(columns) = self.geographic() else {
+            return Graph::knn_with(nodes, self.values.as_ref(), options);
+        };
+        let places = Mat::from_fn(self.values.nrows(), 2, |i, j| self.values[(i, columns[j])]);
+        let mut graph =
+            Graph::knn_with(nodes, places.as_ref(), &KnnOptions { geographic: true, ..options.clone() })?;
+        let remark = "distances are along the Earth, from the columns of latitude and longitude alone";
+        graph.notes.insert(0, Note::remark(remark));
+        Ok(graph)
     }
 
     /// The first two columns, or a map if they are [`geographic`](Self::geographic).

@@ -75,20 +75,14 @@ impl Table<'_> {
         Ok(Vec::new())
     }
 
-    /// Turns batches of rows into bytes on all threads, and writes them in order.
-    fn in_batches(
-        &self,
-        to: &mut dyn Write,
-        encode: impl Fn(Range<usize>) -> io::Result<Vec<u8>> + Sync,
-    ) -> io::Result<()> {
-        let rows = BATCH.div_ceil(self.header.len().max(1));
-        let starts: Vec<usize> = (0..self.height).step_by(rows).collect();
-        for round in starts.chunks(4 * rayon::current_num_threads()) {
-            let batches: Vec<_> =
-                round.par_iter().map(|&start| encode(start..self.height.min(start + rows))).collect();
-            batches.into_iter().try_for_each(|batch| to.write_all(&batch?))?;
-        }
-        Ok(())
+    /// Encodes batches of rows on all threads, and gives them in order.
+    fn in_batches<B: Send>(&self, encode: impl Fn(Range<usize>) -> B + Sync) -> impl Iterator<Item = B> {
+        let (rows, height) = (BATCH.div_ceil(self.header.len().max(1)), self.height);
+        let round = 4 * rayon::current_num_threads() * rows;
+        (0..height).step_by(round).flat_map(move |first| {
+            let starts = (first..height.min(first + round)).into_par_iter().step_by(rows);
+            starts.map(|start| encode(start..height.min(start + rows))).collect::<Vec<_>>()
+        })
     }
 
     fn write_delimited(&self, to: &mut dyn Write, delimiter: u8, raw_names: bool) -> io::Result<Vec<Note>> {
@@ -118,7 +112,8 @@ impl Table<'_> {
         to.write_all(&encode(&mut std::iter::once(
             self.header.iter().map(|name| Cell::Text(name.into())).collect(),
         ))?)?;
-        self.in_batches(to, |rows| encode(&mut rows.map(|i| self.row(i))))?;
+        self.in_batches(|rows| encode(&mut rows.map(|i| self.row(i))))
+            .try_for_each(|batch| to.write_all(&batch?))?;
         let note = "names that a spreadsheet would run as formulas got a leading apostrophe; --raw-names leaves it out";
         Ok(guarded.into_inner().then(|| Note::remark(note)).into_iter().collect())
     }
@@ -132,7 +127,7 @@ impl Table<'_> {
         };
         let keys = self.header.iter().map(key).collect::<Result<Vec<_>, _>>()?;
         to.write_all(b"[")?;
-        self.in_batches(to, |rows| {
+        let batch = |rows: Range<usize>| -> io::Result<Vec<u8>> {
             let (mut json, mut digits) = (Vec::new(), Digits::default());
             for i in rows {
                 json.extend(if i == 0 { "\n{" } else { ",\n{" }.bytes());
@@ -147,7 +142,8 @@ impl Table<'_> {
                 json.push(b'}');
             }
             Ok(json)
-        })?;
+        };
+        self.in_batches(batch).try_for_each(|batch| to.write_all(&batch?))?;
         to.write_all(b"\n]\n")
     }
 
@@ -159,24 +155,19 @@ impl Table<'_> {
             Cell::Empty => Some(f64::NAN),
             Cell::Text(_) => None,
         };
+        let batch = |rows: Range<usize>| -> Option<Vec<f64>> {
+            rows.flat_map(|i| self.row(i).into_iter().skip(1)).map(number).collect()
+        };
         // Text ends the values early, which the writer reports.
         let mut complete = true;
-        let cells = (0..self.height).flat_map(|i| self.row(i).into_iter().skip(1));
-        let values = cells.map_while(|cell| {
-            number(cell).or_else(|| {
-                complete = false;
-                None
-            })
+        let values = self.in_batches(batch).map_while(|batch| {
+            complete &= batch.is_some();
+            batch
         });
-        let written = npy::write::<f64>(
-            to,
-            "<f8",
-            &[self.height, self.header.len().saturating_sub(1)],
-            Order::C,
-            values,
-        );
+        let (shape, mut to) = ([self.height, self.header.len().saturating_sub(1)], io::BufWriter::new(to));
+        let written = npy::write::<f64>(&mut to, "<f8", &shape, Order::C, values.flatten());
         if complete {
-            written
+            written.and_then(|()| to.flush())
         } else {
             Err(npy::invalid("this table holds text, which .npy cannot; use .csv or .json"))
         }

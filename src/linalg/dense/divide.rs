@@ -4,17 +4,17 @@
 //! D + ρzzᵀ, which [`Secular`] solves. z comes from one row of each half, so for the eigenvalues alone only the
 //! first and the last row of Z are kept, and the cost falls from O(n³) to O(n²).
 
-use faer::linalg::matmul::matmul;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
+use super::cauchy::Vectors;
 use super::secular::Secular;
 use crate::error::Result;
-use crate::linalg::{vectorized, zeros};
+use crate::linalg::zeros;
 
 /// New eigenvectors that are made together.
-const PANEL: usize = 192;
+const PANEL: usize = 256;
 /// Below this size a thread keeps both halves.
 const PARALLEL: usize = 48;
 
@@ -56,8 +56,8 @@ fn conquer(d: &mut [f64], e: &[f64], mut z: MatMut<'_, f64>, whole: bool) -> Res
     merge(d, coupling, 2.0 * edge.abs(), z, if whole { half } else { 1 })
 }
 
-/// Which rows of a column may be nonzero. The order is that of the products' terms.
-#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+/// Which rows of a column may be nonzero.
+#[derive(Clone, Copy, PartialEq)]
 enum Rows {
     Top,
     All,
@@ -68,20 +68,16 @@ enum Rows {
 fn merge(d: &mut [f64], mut z: Vec<f64>, rho: f64, mut q: MatMut<'_, f64>, top: usize) -> Result<()> {
     let (kept, rows) = deflate(d, &mut z, rho, q.rb_mut());
     let (k, pick) = (kept.len(), |from: &[f64]| Vec::from_iter(kept.iter().map(|&j| from[j])));
-    let mut secular = Secular::new(pick(d), &pick(&z), rho)?;
-    let mut order: Vec<usize> = (0..k).collect();
-    order.sort_by_key(|&at| rows[kept[at]]);
-    secular.reorder(&order);
-    let columns: Vec<usize> = order.iter().map(|&at| kept[at]).collect();
-    let [both, bottom] = [Rows::All, Rows::Bottom].map(|kind| columns.partition_point(|&j| rows[j] < kind));
+    let secular = Secular::new(pick(d), &pick(&z), rho)?;
     let (upper, lower) = q.rb().split_at_row(top);
-    let halves = [(upper, 0..bottom), (lower, both..k)].map(|(half, terms)| {
+    let halves = [(upper, Rows::Bottom), (lower, Rows::Top)].map(|(half, absent)| {
+        let terms = Vec::from_iter((0..k).filter(|&at| rows[kept[at]] != absent));
         let mut old = zeros(half.nrows(), terms.len());
         old.par_col_iter_mut()
-            .zip(&columns[terms.clone()])
+            .zip(&terms)
             .with_min_len(256)
-            .for_each(|(mut to, &j)| to.copy_from(half.col(j)));
-        (old, terms)
+            .for_each(|(mut to, &at)| to.copy_from(half.col(kept[at])));
+        (old, [&secular.poles, &secular.exact].map(|all| Vec::from_iter(terms.iter().map(|&at| all[at]))))
     });
 
     // The pairs that deflated make room for the new ones at the front.
@@ -98,24 +94,12 @@ fn merge(d: &mut [f64], mut z: Vec<f64>, rho: f64, mut q: MatMut<'_, f64>, top: 
         .div_ceil(if panels > 1 { panels.next_multiple_of(rayon::current_num_threads()) } else { 1 })
         .max(1)
         .next_multiple_of(8);
-    q.get_mut(.., ..k).par_col_chunks_mut(width).enumerate().for_each_init(
-        Vec::new,
-        |vectors, (panel, new)| {
-            vectors.resize(k * new.ncols(), 0.0);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (j, vector) in (panel * width..).zip(vectors.chunks_exact_mut(k)) {
-                        secular.vector(j, vector);
-                    }
-                },
-            );
-            let vectors = MatRef::from_column_major_slice(vectors, k, new.ncols());
-            for (new, (old, terms)) in <[_; 2]>::from(new.split_at_row_mut(top)).into_iter().zip(&halves) {
-                matmul(new, Accum::Replace, old, vectors.get(terms.clone(), ..), 1.0, Par::Seq);
-            }
-        },
-    );
+    q.get_mut(.., ..k).par_col_chunks_mut(width).enumerate().with_max_len(1).for_each(|(panel, new)| {
+        let vectors = Vectors::new(&secular, panel * width..panel * width + new.ncols());
+        for (new, (old, [poles, z])) in <[_; 2]>::from(new.split_at_row_mut(top)).into_iter().zip(&halves) {
+            vectors.multiply(new, old.as_ref(), poles, z);
+        }
+    });
     Ok(())
 }
 

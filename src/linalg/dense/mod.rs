@@ -3,19 +3,25 @@
 //! Reflections reduce A to a real tridiagonal T = QᴴAQ, divide and conquer gives T = Z·Λ·Zᵀ, and U = QZ.
 //!
 //! With vectors the reduction has one stage (`reduce`). Without, it has two (`band`, `chase`): they run at the speed
-//! of matrix products and gain from a band, but undoing the second would cost another 2n³ operations.
+//! of matrix products and gain from a band, but undoing the second would cost another 2n³ operations. A large
+//! sparse matrix leaves them little to do (`start`).
 
 mod band;
+mod cauchy;
 mod chase;
 mod divide;
+mod lanczos;
 mod lanes;
 mod order;
+mod project;
 mod reduce;
 mod reflect;
 mod secular;
+mod start;
 mod symmetric;
 #[cfg(test)]
 mod tests;
+mod unitary;
 
 use faer::{Mat, MatRef};
 
@@ -39,32 +45,58 @@ pub(crate) fn peak_bytes<T: Scalar>(n: usize, vectors: bool) -> f64 {
     squares * n * n + 4.0 * scalar * n * n.min(256.0)
 }
 
-/// Decomposes the n×n matrix whose columns `fill` writes, given each one's index and n zeros.
-/// Only the part on and below the diagonal is read.
+/// All eigenpairs. A `null` vector, of length 1, comes first with the eigenvalue −1, which keeps it from mixing with
+/// a tiny second one.
 pub(crate) fn decompose<T: Scalar>(
-    n: usize,
-    fill: impl Fn(usize, &mut [T]) + Sync,
-    progress: &(dyn Fn(f64) + Sync),
+    matrix: &SparseMatrix<T>,
+    null: Option<&[f64]>,
+    progress: &dyn Fn(f64),
 ) -> Result<Eigenpairs<T>> {
-    let reduction = Reduction::new(Hermitian::new(n, fill), &|done| progress(0.5 * done));
+    let fill = |j: usize, column: &mut [T]| {
+        if let Some(z) = null {
+            column.iter_mut().zip(z).skip(j).for_each(|(entry, zi)| *entry = T::from(-zi * z[j]));
+        }
+        matrix.row(j).for_each(|(i, entry)| column[i] += entry.conjugate());
+    };
+    let reducing = |done: f64| progress(0.5 * done);
+    let started = start::pays(matrix).then(|| start::reduction(matrix, null, &reducing)).flatten();
+    diagonalize(
+        started.unwrap_or_else(|| Reduction::new(Hermitian::new(matrix.size(), fill), &reducing)),
+        progress,
+    )
+}
+
+fn diagonalize<T: Scalar>(reduction: Reduction<T>, progress: &dyn Fn(f64)) -> Result<Eigenpairs<T>> {
     let (values, z) = divide::solve(&reduction.diagonal, &reduction.subdiagonal, true)?;
     progress(0.7);
-    let mut order: Vec<usize> = (0..n).collect();
+    let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let vectors = reduction.restore(z, &order, &|done| progress(0.7 + 0.3 * done));
+    let vectors = reduction.basis.times(z, &order, &|done| progress(0.7 + 0.3 * done));
     Ok(Eigenpairs { values: order.iter().map(|&j| values[j]).collect(), vectors })
 }
 
-/// The eigenvalues alone, in ascending order.
-pub(crate) fn eigenvalues<T: Scalar>(matrix: &SparseMatrix<T>, progress: &dyn Fn(f64)) -> Result<Vec<f64>> {
+/// The eigenvalues alone, in ascending order. That of a `null` vector may be −1.
+pub(crate) fn eigenvalues<T: Scalar>(
+    matrix: &SparseMatrix<T>,
+    null: Option<&[f64]>,
+    progress: &dyn Fn(f64),
+) -> Result<Vec<f64>> {
     let (n, (rows, width)) = (matrix.size(), order::narrowest(matrix));
-    let places = inverse_order(&rows);
-    let mut band = Band::new(n, if 4 * width < n { width } else { n }, |j, column| {
-        let below = matrix.row(rows[j]).filter_map(|(i, entry)| Some((places[i].checked_sub(j)?, entry)));
-        below.for_each(|(depth, entry)| column[depth] = entry.conjugate());
-    });
-    band.narrow(&|done| progress(0.85 * done));
-    let (diagonal, subdiagonal) = chase::tridiagonalize(band);
+    let (places, reducing) = (inverse_order(&rows), |done: f64| progress(0.85 * done));
+    let two_stages = || {
+        let mut band = Band::new(n, if 4 * width < n { width } else { n }, |j, column| {
+            let below = matrix.row(rows[j]).filter_map(|(i, entry)| Some((places[i].checked_sub(j)?, entry)));
+            below.for_each(|(depth, entry)| column[depth] = entry.conjugate());
+        });
+        band.narrow(&reducing);
+        chase::tridiagonalize(band).into()
+    };
+    let started = if 4 * width >= n && start::pays(matrix) {
+        start::tridiagonal(matrix, null, &reducing)?
+    } else {
+        None
+    };
+    let [diagonal, subdiagonal] = started.unwrap_or_else(two_stages);
     progress(0.93);
     let (mut values, _) = divide::solve(&diagonal, &subdiagonal, false)?;
     values.sort_by(f64::total_cmp);
@@ -81,7 +113,7 @@ pub(crate) fn small<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
     let scale = power_of_two(matrix.norm_max());
     let fill =
         |j: usize, column: &mut [T]| (j..column.len()).for_each(|i| column[i] = matrix[(i, j)].over(scale));
-    let mut pairs = decompose(matrix.nrows(), fill, &|_| ())?;
+    let mut pairs = diagonalize(Reduction::new(Hermitian::new(matrix.nrows(), fill), &|_| ()), &|_| ())?;
     pairs.values.iter_mut().for_each(|value| *value *= scale);
     Ok(pairs)
 }

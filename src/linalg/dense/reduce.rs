@@ -1,4 +1,4 @@
-//! Householder reduction of a Hermitian matrix to a real tridiagonal one, and the way back.
+//! Householder reduction of a Hermitian matrix to a real tridiagonal one.
 //!
 //! The reflection H = I − τvvᴴ clears a column below its subdiagonal and turns the rest of the
 //! matrix into HAH = A − vwᴴ − wvᴴ, with w = τAv − ½τ²(vᴴAv)v. A panel of such updates is held back
@@ -8,28 +8,21 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, Col, ColMut, Mat, Par};
-use rayon::prelude::*;
 
-use super::reflect::{Reflections, reflect};
+use super::reflect::reflect;
 use super::symmetric::Hermitian;
-use crate::linalg::{Scalar, threads_for, vectorized, zeros};
+use super::unitary::Unitary;
+use crate::linalg::{Scalar, threads_for, vectorized};
 
 /// Reflections whose updates are applied together.
 const PANEL: usize = 32;
-/// Reflections that are applied to the eigenvectors together.
-const BLOCK: usize = 128;
-/// Eigenvectors that a thread takes at a time.
-const COLUMNS: usize = 384;
 
-/// A = (QP)·T·(QP)ᴴ, with Q the product of the reflections and P a diagonal of phases.
+/// A = W·T·Wᴴ.
 pub(super) struct Reduction<T> {
     pub diagonal: Vec<f64>,
     /// Entry k is T[k + 1][k]; the last is 0.
     pub subdiagonal: Vec<f64>,
-    /// Column k holds the vector v of reflection k, from row k + 1 on.
-    reflections: Mat<T>,
-    taus: Vec<f64>,
-    phases: Vec<T>,
+    pub basis: Unitary<T>,
 }
 
 impl<T: Scalar> Reduction<T> {
@@ -99,35 +92,7 @@ impl<T: Scalar> Reduction<T> {
             a.mirror_tiles(end);
             progress(1.0 - ((n - end) as f64 / n as f64).powi(3));
         }
-        Self { diagonal, subdiagonal, reflections: a.entries, taus, phases }
-    }
-
-    /// Turns eigenvectors Z of T into those of A, which are QPZ, in this `order`.
-    pub fn restore(self, z: Mat<f64>, order: &[usize], progress: &dyn Fn(f64)) -> Mat<T> {
-        let (n, mut u) = (z.nrows(), zeros::<T>(z.nrows(), z.ncols()));
-        u.par_col_iter_mut().zip(order).with_min_len(64).for_each(|(u, &j)| {
-            u.iter_mut()
-                .zip(z.col_as_slice(j))
-                .zip(&self.phases)
-                .for_each(|((u, &z), phase)| *u = phase.times(z));
-        });
-        drop(z);
-        let block = |start: usize| {
-            let mut v = self.reflections.get(start + 1..n, start..(n - 1).min(start + BLOCK)).to_owned();
-            (0..v.ncols()).for_each(|k| v.get_mut(..k, k).fill(T::ZERO));
-            let taus = &self.taus[start..start + v.ncols()];
-            (start, Reflections::new(v, taus))
-        };
-        let (starts, threads) =
-            (Vec::from_iter((0..n - 1).step_by(BLOCK).rev()), rayon::current_num_threads());
-        let width = n.div_ceil(n.div_ceil(COLUMNS).next_multiple_of(threads)).next_multiple_of(8).max(64);
-        for starts in starts.chunks(threads.clamp(2, 4)) {
-            let blocks: Vec<_> = starts.par_iter().map(|&start| block(start)).collect();
-            u.par_col_chunks_mut(width).with_max_len(1).for_each(|mut u| {
-                blocks.iter().for_each(|(start, q)| q.apply(u.rb_mut().get_mut(start + 1.., ..)))
-            });
-            progress(((n - starts[starts.len() - 1]) as f64 / n as f64).powi(2));
-        }
-        u
+        let basis = Unitary::from_reflections(a.entries.get(1..n, ..), &taus[..n - 1], phases);
+        Self { diagonal, subdiagonal, basis }
     }
 }

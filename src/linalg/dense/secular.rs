@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::linalg::{dot, vectorized};
+use crate::linalg::vectorized;
 
 const LANES: usize = 16;
 /// Roots or rows that a thread takes at least.
@@ -16,10 +16,12 @@ const SHARE: usize = 64;
 const MAX_STEPS: usize = 400;
 
 pub(super) struct Secular {
-    poles: Vec<f64>,
+    pub poles: Vec<f64>,
     /// Each root's pole, and its distance from there.
-    roots: Vec<[f64; 2]>,
-    exact: Vec<f64>,
+    pub roots: Vec<[f64; 2]>,
+    /// ẑ.
+    pub exact: Vec<f64>,
+    squares: Vec<f64>,
 }
 
 impl Secular {
@@ -51,29 +53,21 @@ impl Secular {
             );
         });
         exact.iter_mut().zip(z).for_each(|(exact, &z)| *exact = (*exact / rho).abs().sqrt().copysign(z));
-        Ok(Self { poles, roots, exact })
+        Ok(Self { poles, roots, squares: exact.iter().map(|z| z * z).collect(), exact })
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> {
         self.roots.iter().map(|[origin, offset]| origin + offset)
     }
 
-    /// Puts the entries of all vectors in this order.
-    pub fn reorder(&mut self, order: &[usize]) {
-        for list in [&mut self.poles, &mut self.exact] {
-            *list = order.iter().map(|&i| list[i]).collect();
-        }
-    }
-
-    /// Writes the unit eigenvector of root j.
-    #[inline(always)]
-    pub fn vector(&self, j: usize, vector: &mut [f64]) {
+    /// The length of the vector ẑᵢ/(dᵢ − λⱼ).
+    pub fn length(&self, j: usize) -> f64 {
         let [origin, offset] = self.roots[j];
-        for ((entry, d), z) in vector.iter_mut().zip(&self.poles).zip(&self.exact) {
-            *entry = z / ((d - origin) - offset);
-        }
-        let scale = dot(vector, vector).sqrt().recip();
-        vector.iter_mut().for_each(|entry| *entry *= scale);
+        let [_, square] = vectorized(
+            #[inline(always)]
+            || sums(&self.poles, &self.squares, origin, offset),
+        );
+        square.sqrt()
     }
 }
 

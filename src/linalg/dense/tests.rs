@@ -35,8 +35,19 @@ fn glued<T: Scalar>(n: usize, glue: f64) -> Mat<T> {
     Mat::from_fn(n, n, |i, j| T::from(entry(i, j)))
 }
 
+/// A few entries in each row. Equal entries on the last `leaves` rows, two to a neighbour, repeat an eigenvalue.
+fn scattered<T: Scalar>(n: usize, leaves: usize) -> Mat<T> {
+    let entries = random::<T>(7, n);
+    Mat::from_fn(n, n, |i, j| match i < n - leaves {
+        true if i == j + 1 || noise(8, i, j).abs() < 8.0 / n as f64 => entries[(i, j)].over(4.0),
+        false if j == (n - i) / 2 => T::from(0.3),
+        _ => T::ZERO,
+    })
+}
+
+/// Holds every route against faer. It returns whether Lanczos' recurrence took part, with vectors and without.
 #[track_caller]
-fn check<T: Scalar>(name: &str, lower: Mat<T>) {
+fn check<T: Scalar>(name: &str, lower: Mat<T>) -> [bool; 2] {
     let n = lower.nrows();
     let a = Mat::from_fn(n, n, |i, j| {
         if i == j {
@@ -56,18 +67,31 @@ fn check<T: Scalar>(name: &str, lower: Mat<T>) {
         .iter()
         .map(|value| value.re())
         .collect();
-    let pairs = decompose(n, |j, column| column.copy_from_slice(a.col_as_slice(j)), &|_| ()).unwrap();
     let sparse = SparseMatrix::from_rows(n, |i, row| row.extend((0..n).map(|j| (j, a[(i, j)]))));
-    for values in [&pairs.values, &eigenvalues(&sparse, &|_| ()).unwrap()] {
+    let agrees = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
         assert_eq!(values.len(), n);
         let error = values.iter().zip(&oracle).fold(0.0f64, |most, (a, b)| most.max((a - b).abs()));
         assert!(error < 1e-13, "{name} of {n}: {error:e}");
-    }
-    let u = pairs.vectors.as_ref();
-    let residual =
-        (product(a.as_ref(), u) - Mat::from_fn(n, n, |i, j| u[(i, j)].times(pairs.values[j]))).norm_max();
-    let skew = (product(u.adjoint(), u) - Mat::<T>::identity(n, n)).norm_max();
-    assert!(residual < 2e-14 && skew < 2e-14, "{name} of {n}: {residual:e}, {skew:e}");
+    };
+    let decomposes = |pairs: Result<Eigenpairs<T>>| {
+        let Eigenpairs { values, vectors: u } = pairs.unwrap();
+        let residual = (product(a.as_ref(), u.as_ref())
+            - Mat::from_fn(n, n, |i, j| u[(i, j)].times(values[j])))
+        .norm_max();
+        let skew = (product(u.adjoint(), u.as_ref()) - Mat::<T>::identity(n, n)).norm_max();
+        assert!(
+            residual < 2e-14 && skew < 2e-14 && values.is_sorted(),
+            "{name} of {n}: {residual:e}, {skew:e}"
+        );
+        agrees(values);
+    };
+    decomposes(decompose(&sparse, None, &|_| ()));
+    agrees(eigenvalues(&sparse, None, &|_| ()).unwrap());
+    let full =
+        start::reduction(&sparse, None, &|_| ()).map(|reduction| decomposes(diagonalize(reduction, &|_| ())));
+    let alone = start::tridiagonal(&sparse, None, &|_| ()).unwrap();
+    [full.is_some(), alone.map(|[d, e]| agrees(divide::solve(&d, &e, false).unwrap().0)).is_some()]
 }
 
 fn stress<T: Scalar>(sizes: &[usize]) {
@@ -81,8 +105,11 @@ fn stress<T: Scalar>(sizes: &[usize]) {
             Mat::from_fn(n, n, |i, j| T::from(noise(0, i, j) * 0.3f64.powi((i + j) as i32))),
         );
         check("zero", Mat::<T>::zeros(n, n));
-        [0.0, 1e-15, 1e-8, 1e-3].into_iter().for_each(|glue| check("glued", glued::<T>(n, glue)));
-        [1, 31, 33, 47].into_iter().for_each(|width| check("banded", banded::<T>(n, width)));
+        check("scattered", scattered::<T>(n, n / 4));
+        for (glue, width) in [(0.0, 1), (1e-15, 31), (1e-8, 33), (1e-3, 47)] {
+            check("glued", glued::<T>(n, glue));
+            check("banded", banded::<T>(n, width));
+        }
     }
 }
 
@@ -96,7 +123,7 @@ fn on(arch: Arch, threads: usize, work: impl FnOnce() + Send) {
 fn hard_spectra_around_each_block_boundary() {
     on(Arch::new(), 1, || {
         stress::<f64>(&[
-            1, 2, 3, 7, 8, 9, 31, 32, 33, 34, 47, 48, 63, 64, 65, 66, 97, 127, 128, 129, 130, 193,
+            1, 2, 3, 7, 8, 9, 31, 32, 33, 34, 47, 48, 63, 64, 65, 66, 97, 127, 128, 129, 130, 193, 194,
         ])
     });
     on(Arch::new(), 3, || stress::<f64>(&[5, 49, 96, 192, 257, 385]));
@@ -105,8 +132,27 @@ fn hard_spectra_around_each_block_boundary() {
 
 #[test]
 fn matrices_that_threads_share() {
-    on(Arch::new(), 3, || check("random", banded::<f64>(850, 850)));
-    on(Arch::new(), 2, || check("banded", banded::<f64>(700, 150)));
+    on(Arch::new(), 3, || _ = check("random", banded::<f64>(850, 850)));
+    on(Arch::new(), 2, || _ = check("banded", banded::<f64>(700, 150)));
+}
+
+/// These are large enough for far poles.
+#[test]
+fn lanczos_starts_sparse_matrices_and_leaves_repeated_eigenvalues_to_reflections() {
+    on(Arch::new(), 2, || {
+        assert_eq!(check("scattered", scattered::<f64>(1200, 0)), [true; 2]);
+        assert_eq!(check("a few copies", scattered::<f64>(1001, 60)), [true; 2]);
+        for leaves in [6, 8, 10] {
+            assert_eq!(check("hardly a copy", scattered::<f64>(300, leaves)), [true; 2]);
+        }
+        assert_eq!(check("many copies", scattered::<f64>(900, 400)), [true, false]);
+        assert_eq!(check("complex", scattered::<Complex64>(410, 20)), [true; 2]);
+        check("glued", glued::<f64>(1100, 1e-8));
+        check(
+            "graded",
+            Mat::from_fn(1100, 1100, |i, j| f64::from(i - j.min(i) < 2) * 0.97f64.powi(i as i32)),
+        );
+    });
 }
 
 #[test]

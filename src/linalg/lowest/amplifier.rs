@@ -7,10 +7,10 @@ use faer::reborrow::Reborrow;
 use faer::{Mat, MatMut, MatRef, unzip, zip};
 
 use super::subspace::Active;
-use super::tall::deflate;
 use crate::linalg::Scalar;
 use crate::linalg::cholesky::Factor;
 use crate::linalg::recurrence::{Block, PANEL, Stencil, Step};
+use crate::linalg::tall::deflate;
 
 #[derive(Clone, Copy)]
 pub(super) enum Variable {

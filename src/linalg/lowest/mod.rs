@@ -12,7 +12,6 @@ mod amplifier;
 mod pace;
 mod rounded;
 mod subspace;
-mod tall;
 
 use pace::{Pace, State};
 use rounded::Rounded;
@@ -47,8 +46,11 @@ pub(crate) fn block_width(count: usize) -> usize {
     (count + count / 3 + 6).next_multiple_of(8)
 }
 
-pub(crate) fn peak_bytes<T: Scalar>(n: usize, count: usize) -> f64 {
-    n as f64 * (3 * block_width(count) + 5 * super::recurrence::PANEL) as f64 * size_of::<T>() as f64
+pub(crate) fn peak_bytes<T: Scalar>(n: usize, entries: usize, count: usize) -> f64 {
+    // Beside the vectors and their errors there are three blocks in single precision and two panels, or a solve's panels.
+    let (width, panel) = (block_width(count), super::recurrence::PANEL);
+    let columns = 2 * width + (3 * width / 2 + 2 * panel).max(5 * panel);
+    (n as f64 * columns as f64 + entries as f64) * size_of::<T>() as f64 + 12.0 * entries as f64
 }
 
 /// At least `count` pairs. Further copies of the last eigenvalue are found too, within bounds on the
@@ -59,9 +61,11 @@ pub(crate) fn solve<T: Scalar>(
 ) -> Result<(Eigenpairs<T>, bool)> {
     let Problem { matrix, count, .. } = *problem;
     let widest = block_width(count + 64 + count / 2).min(matrix.size() / 2);
-    let mut space = Subspace::new(matrix, problem.null, block_width(count))?;
+    let (mut space, mut rounded) = rayon::join(
+        || Subspace::new(matrix, problem.null, block_width(count)),
+        || T::IS_REAL.then(|| Rounded::new(matrix)),
+    );
     let (mut wanted, mut degrees, mut pace) = (count, 0, Pace::new(problem, resources));
-    let rounded = (size_of::<T>() == size_of::<f64>()).then(|| Rounded::new(matrix));
     // The errors in a hub's long sum may all lean one way, so a residual that has stopped falling may stay that large.
     let longest = (0..matrix.size()).map(|i| matrix.columns(i).len()).max().unwrap_or(0);
     let (mut floor, mut former) = (ROUNDING, f64::INFINITY);
@@ -76,12 +80,13 @@ pub(crate) fn solve<T: Scalar>(
         if found == goal {
             let complete = values[wanted] - residuals[wanted] > values[wanted - 1] + problem.same;
             if complete || block_width(wanted + 1) > widest {
+                drop(rounded);
                 return Ok((space.into_pairs(wanted), complete));
             }
             wanted += 1;
             if wanted + 3 > space.values.len() {
                 resources.admit(
-                    peak_bytes::<T>(matrix.size(), 2 * wanted) / 2.0,
+                    peak_bytes::<T>(matrix.size(), matrix.nonzeros(), wanted + wanted / 2),
                     "finding the copies of an eigenvalue",
                     "choose another -k",
                 )?;
@@ -115,7 +120,8 @@ pub(crate) fn solve<T: Scalar>(
         // Once half of the way is done, the spare vectors are good enough to take their directions out of the others.
         let columns = if worst * worst < 30.0 * target && rested < 3 { goal - found } else { values.len() };
         rested += usize::from(columns < values.len());
-        match rounded.as_ref().filter(|_| Rounded::suits(&amplifier)) {
+        rounded = rounded.filter(|_| amplifier.inverse.is_none());
+        match rounded.as_mut().filter(|_| Rounded::suits(&amplifier)) {
             Some(rounded) => {
                 // Single precision cannot take the found vectors out on the way, so it stops before it would have to.
                 amplifier.degree = amplifier.degree.min(amplifier.deflate_every);

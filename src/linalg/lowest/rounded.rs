@@ -13,7 +13,7 @@ use crate::linalg::{Csr, Scalar, SparseMatrix, inverse_order};
 /// Up to this degree, rounding the matrix hardly changes the polynomial.
 const MAX_DEGREE: usize = 400;
 /// Rows within this many are sorted by length, so that the processor foresees where each ends.
-const WINDOW: usize = 4096;
+const WINDOW: usize = 1024;
 /// The most columns that go through the recurrence together.
 const PANEL: usize = 24;
 
@@ -22,6 +22,8 @@ pub(super) struct Rounded {
     matrix: Csr<f32>,
     order: Vec<usize>,
     places: Vec<usize>,
+    /// Each panel's blocks, which are kept from pass to pass.
+    spares: Vec<Vec<Block<f32>>>,
 }
 
 impl Rounded {
@@ -30,16 +32,16 @@ impl Rounded {
         order.chunks_mut(WINDOW).for_each(|rows| rows.sort_by_key(|&i| matrix.columns(i).len()));
         let places = inverse_order(&order);
         let rows = order.iter().map(|&i| matrix.row(i).map(|(j, value)| (places[j], value.re() as f32)));
-        Self { matrix: Csr::from_rows(order.len(), rows), order, places }
+        Self { matrix: Csr::from_rows(order.len(), rows), order, places, spares: Vec::new() }
     }
 
     pub fn suits<T>(amplifier: &Amplifier<'_, T>) -> bool {
-        amplifier.inverse.is_none() && amplifier.degree <= MAX_DEGREE.min(2 * amplifier.deflate_every)
+        amplifier.degree <= MAX_DEGREE.min(2 * amplifier.deflate_every)
     }
 
     /// x ← Tₖ(X)x/Tₖ(θ), for at least the first `columns`. Each thread keeps its own columns in its own cache.
     pub fn apply<T: Scalar>(
-        &self,
+        &mut self,
         amplifier: &Amplifier<'_, T>,
         Active { vectors, errors, values, .. }: Active<'_, T>,
         columns: usize,
@@ -48,12 +50,18 @@ impl Rounded {
         let (vectors, errors) = (vectors.subcols_mut(0, columns), errors.subcols(0, columns));
         let (stencil, (scale, shift)) = (Stencil::of_rows(&self.matrix), amplifier.interval());
         let share = vectors.ncols().div_ceil(2).next_multiple_of(8).min(PANEL);
-        let panels =
-            vectors.par_col_chunks_mut(share).zip(errors.par_col_chunks(share)).zip(values.par_chunks(share));
-        panels.with_max_len(1).for_each(|((x, r), values)| {
+        self.spares.resize_with(self.spares.len().max(columns.div_ceil(share)), Vec::new);
+        let panels = (
+            vectors.par_col_chunks_mut(share),
+            errors.par_col_chunks(share),
+            values.par_chunks(share),
+            &mut self.spares,
+        );
+        panels.into_par_iter().with_max_len(1).for_each(|(x, r, values, spares)| {
             let (n, width) = (x.nrows(), x.ncols().next_multiple_of(8));
-            let mut forcing = Block::zeros(n, width);
+            let mut forcing = Block::reused(spares, n, width);
             for (to, &i) in forcing.as_mut_slice().chunks_exact_mut(width).zip(&self.order) {
+                to[x.ncols()..].fill(0.0);
                 to.iter_mut().zip(r.row(i).iter()).for_each(|(to, r)| *to = (scale * r.re()) as f32);
             }
             // Tₖ(θ) for each k and column.
@@ -64,7 +72,7 @@ impl Rounded {
             for k in 1..amplifier.degree {
                 gains.push((0..width).map(|j| 2.0 * gains[1][j] * gains[k][j] - gains[k - 1][j]).collect());
             }
-            let z = stencil.driven(scale, shift, &forcing, &gains[..amplifier.degree]);
+            let z = stencil.driven(scale, shift, &forcing, &gains[..amplifier.degree], spares);
             // Past the cut Tₖ(θ) may be near 0, so there x is scaled and not z.
             let last = &gains[amplifier.degree];
             let factors: Vec<[f64; 2]> =
@@ -74,6 +82,7 @@ impl Rounded {
                     *x = T::from(own * x.re() + other * f64::from(z));
                 }
             }
+            spares.extend([forcing, z]);
         });
     }
 }

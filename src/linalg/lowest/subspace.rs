@@ -2,11 +2,10 @@
 
 use faer::{Mat, MatMut, MatRef};
 
-use super::tall::{deflate, inner, orthonormalize, rotate, whitening};
 use crate::error::Result;
-use crate::hash;
 use crate::linalg::dense::{Eigenpairs, small};
 use crate::linalg::recurrence::{Block, Stencil, Step};
+use crate::linalg::tall::{deflate, inner, orthonormalize, random, rotate};
 use crate::linalg::{Scalar, SparseMatrix, in_tiles, product, sum_tiles, zeros};
 
 pub(super) struct Subspace<'a, T: Scalar> {
@@ -32,29 +31,29 @@ pub(super) struct Active<'s, T: Scalar> {
 }
 
 impl<'a, T: Scalar> Subspace<'a, T> {
-    pub fn new(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, width: usize) -> Result<Self> {
+    /// Random vectors. Their Ritz values would all be near the mean eigenvalue, which stands for them until the first pass.
+    pub fn new(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, width: usize) -> Self {
+        let n = matrix.size();
         let mut space = Self {
             stencil: Stencil::new(matrix, |_| [0.0, 1.0]),
-            null: Mat::from_fn(matrix.size(), null.iter().len(), |i, _| {
-                T::from(null.map_or(0.0, |null| null[i]))
-            }),
-            vectors: Block::zeros(0, 0),
-            errors: Block::zeros(0, 0),
-            values: vec![],
-            residuals: vec![],
+            null: Mat::from_fn(n, null.iter().len(), |i, _| T::from(null.map_or(0.0, |null| null[i]))),
+            vectors: Block::from_fn(n, width, |i, j| random(n, i, j)),
+            errors: Block::zeros(n, width),
+            values: vec![(0..n).map(|i| matrix.get(i, i).re()).sum::<f64>() / n as f64; width],
+            residuals: vec![1.0; width],
         };
-        space.widen(width)?;
-        Ok(space)
+        deflate(space.vectors.as_mat_mut(), &[space.null.as_ref()]);
+        let step = Step::chebyshev(0, 1.0, -space.values[0]);
+        space.stencil.step_rows(step, space.vectors.as_slice(), space.errors.as_mut_slice(), width);
+        space
     }
 
     /// Adds random columns, up to `width`.
     pub fn widen(&mut self, width: usize) -> Result<()> {
         let (n, kept, former) = (self.null.nrows(), self.values.len(), &self.vectors);
-        let scale = (3.0 / n as f64).sqrt();
         self.errors = Block::zeros(n, width);
-        self.vectors = Block::from_fn(n, width, |i, j| {
-            if j < kept { former.row(i)[j] } else { T::from(scale * hash::noise(1, i, j)) }
-        });
+        self.vectors =
+            Block::from_fn(n, width, |i, j| if j < kept { former.row(i)[j] } else { random(n, i, j) });
         self.improve(kept, |_| ())
     }
 
@@ -71,18 +70,13 @@ impl<'a, T: Scalar> Subspace<'a, T> {
             values: &values[kept..],
             found,
         });
-        deflate(active, &found[..1]);
-        // Vectors that are nearly orthogonal are made so along with the rotation.
-        let (mut basis, sound) = whitening(x.as_mat())?;
-        if !sound {
-            let (fixed, active) = x.as_mat_mut().split_at_col_mut(kept);
-            orthonormalize(active, &[null.as_ref(), fixed.as_ref()])?;
-            basis = Mat::identity(width, width);
-        }
+        // The last step to orthonormal vectors is taken along with the rotation.
+        let mut basis = Mat::identity(width, width);
+        basis.get_mut(kept.., kept..).copy_from(orthonormalize(active, &found)?);
         stencil.step_rows(Step::chebyshev(0, 1.0, 0.0), x.as_slice(), errors.as_mut_slice(), width);
         let projected = product(
             basis.adjoint(),
-            product(inner(x.as_mat(), errors.as_mat()).as_ref(), basis.as_ref()).as_ref(),
+            product(inner(x.as_mat(), errors.as_mat(), true).as_ref(), basis.as_ref()).as_ref(),
         );
         let Eigenpairs { values, vectors: rotation } = small(projected.as_ref())?;
         let rotation = product(basis.as_ref(), rotation.as_ref());

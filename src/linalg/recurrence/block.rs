@@ -29,6 +29,27 @@ impl<T: Element> Block<T> {
         block
     }
 
+    /// One of the `spares` if it is large enough, with whatever it holds. New pages cost as much as several passes.
+    pub fn reused(spares: &mut Vec<Self>, rows: usize, width: usize) -> Self {
+        let spare = spares.pop().filter(|spare| spare.capacity() >= rows * width);
+        spare.map_or_else(|| Self::zeros(rows, width), |spare| Self { rows, width, ..spare })
+    }
+
+    /// Becomes diag(`scales`)·X, on all threads.
+    pub fn load(&mut self, x: MatRef<'_, T>, scales: &[T::Factor]) {
+        let width = self.width;
+        let tiles = (
+            self.as_mut_slice().par_chunks_mut(TILE * width),
+            x.par_row_chunks(TILE),
+            scales.par_chunks(TILE),
+        );
+        tiles.into_par_iter().with_min_len(16).for_each(|(rows, x, scales)| {
+            for ((row, x), &scale) in rows.chunks_exact_mut(width).zip(x.row_iter()).zip(scales) {
+                row.iter_mut().zip(x.iter()).for_each(|(to, x)| *to = x.scaled(scale));
+            }
+        });
+    }
+
     /// How many entries it has room for, in any shape.
     pub fn capacity(&self) -> usize {
         self.data.len() - CACHE_LINE / size_of::<T>()

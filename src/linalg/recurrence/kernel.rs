@@ -80,7 +80,7 @@ impl<T: Element> Tile<'_, T> {
         let Step { scale, shift, carry } = self.step;
         let (shifts, carries, [scale, shift, carry]) =
             (shift != 0.0, carry != 0.0, [scale, shift, carry].map(T::factor));
-        let (prefetch, factors): (_, &[_]) = (*scattered && size_of_val(x) > 2 << 20, factors);
+        let (prefetch, factors): (_, &[_]) = (*scattered && size_of_val(x) > 1 << 20, factors);
 
         for (i, (span, next)) in
             (first..).zip(offsets[first..].windows(2).zip(self.next.chunks_exact_mut(width)))

@@ -14,11 +14,15 @@ impl<T: Element> Stencil<'_, T> {
         &self.columns[self.offsets[i]..self.offsets[i + 1]]
     }
 
+    pub fn is_banded(&self) -> bool {
+        self.band < self.size() / 32
+    }
+
     /// The same matrix, with its nodes reordered if that pays over this many passes. Each row keeps the
     /// order of its entries, so no signal changes by a bit.
     pub fn tuned(self, passes: usize, width: usize) -> Self {
         let (n, bytes) = (self.size(), width * size_of::<T>());
-        if width == 1 || n * bytes < 8 << 20 || passes * bytes.min(64) < 1000 || self.band < n / 32 {
+        if width == 1 || n * bytes < 8 << 20 || passes * bytes.min(64) < 1000 || self.is_banded() {
             return self;
         }
         match self.by_levels().or_else(|| self.scattered.then(|| self.by_communities())?) {

@@ -2,8 +2,8 @@
 //!
 //! If every node's neighbours lie within a band around it, pass k + 1 can follow a band's width behind
 //! pass k, while the rows are still in the cache (Alappat, Hager, Schenk and Wellein 2023). Each thread
-//! does so on rows of its own, and stays a further band clear of its ends with each pass. The wedges that
-//! this leaves where two threads meet are filled in afterwards. No value depends on the order.
+//! does so on a part of the rows, and stays a further band clear of its ends with each pass. The wedges that
+//! this leaves where two parts meet are filled in afterwards. No value depends on the order.
 
 use std::ops::Range;
 
@@ -92,8 +92,10 @@ impl<T: Element> Stencil<'_, T> {
         let (threads, reach) = (rayon::current_num_threads(), self.band.div_ceil(TILE).max(1));
         let row_bytes =
             3 * width * size_of::<T>() + 24 + (4 + size_of::<T>()) * self.columns.len() / self.size();
-        let share = tiles.div_ceil(threads);
-        let most = (CACHE / row_bytes / TILE / reach).min((share / reach / 2).saturating_sub(1)).max(1);
+        // Several parts for each thread let a fast one help a slow one, where they are long beside their wedges.
+        let cached = (CACHE / row_bytes / TILE / reach).max(1);
+        let share = tiles.div_ceil(threads * (tiles / (threads * 6 * reach * cached)).clamp(1, 8));
+        let most = cached.min((share / reach / 2).saturating_sub(1)).max(1);
         for start in passes.clone().step_by(passes.len().div_ceil(passes.len().div_ceil(most).max(1)).max(1))
         {
             let depth = passes.len().div_ceil(passes.len().div_ceil(most)).min(passes.end - start);
@@ -103,12 +105,15 @@ impl<T: Element> Stencil<'_, T> {
                     b.par_chunks_mut(length).zip(&mut *extras).enumerate().with_min_len(self.grain(width));
                 tiles.for_each(|(tile, (next, extra))| work(start, tile, a, 0, next, extra));
             } else {
-                // Thread p owns the tiles from `from` + p·`share` on, and in pass j computes `span(p, j)`.
+                // Part p has the tiles from `from` + p·`share` on, and in pass j computes `span(p, j)`.
                 let mut phase = |from: usize, span: &(dyn Fn(usize, usize) -> Range<usize> + Sync)| {
                     let [a, b] =
                         [&mut *a, &mut *b].map(|rows| rows[from * length..].par_chunks_mut(share * length));
-                    (a, b, extras[from..].par_chunks_mut(share)).into_par_iter().enumerate().for_each(
-                        |(p, (a, b, extras))| {
+                    (a, b, extras[from..].par_chunks_mut(share))
+                        .into_par_iter()
+                        .enumerate()
+                        .with_max_len(1)
+                        .for_each(|(p, (a, b, extras))| {
                             let (base, spans) =
                                 (from + p * share, Vec::from_iter((0..depth).map(|j| span(p, j))));
                             for front in spans[0].start.min(spans[depth - 1].start)
@@ -134,8 +139,7 @@ impl<T: Element> Stencil<'_, T> {
                                     );
                                 }
                             }
-                        },
-                    );
+                        });
                 };
                 let wedge = |p: usize, j: usize| match p * share {
                     meeting if p == 0 || meeting >= tiles => meeting.min(tiles)..meeting.min(tiles),

@@ -11,8 +11,8 @@ fn chebyshev(k: usize) -> Step {
 
 impl<T: Element> Stencil<'_, T> {
     /// The two blocks of a recurrence that starts from `x`, in the stencil's order.
-    fn enter(&self, x: Block<T>) -> [Block<T>; 2] {
-        let mut other = Block::zeros(x.rows, x.width);
+    fn enter(&self, x: Block<T>, spares: &mut Vec<Block<T>>) -> [Block<T>; 2] {
+        let mut other = Block::reused(spares, x.rows, x.width);
         let Some([order, _]) = &self.reordering else { return [x, other] };
         other.gather(&x, order);
         [other, x]
@@ -39,8 +39,16 @@ impl<T: Element> Stencil<'_, T> {
     }
 
     /// The last z of zₖ₊₁ = 2(scale·X + shift)zₖ − zₖ₋₁ + 2r·diag(gₖ), from z₀ = 0 and z₁ = r·diag(g₀).
-    pub fn driven(&self, scale: f64, shift: f64, r: &Block<T>, gains: &[Vec<f64>]) -> Block<T> {
-        let (width, mut blocks) = (r.width, [(); 2].map(|()| Block::zeros(r.rows, r.width)));
+    pub fn driven(
+        &self,
+        scale: f64,
+        shift: f64,
+        r: &Block<T>,
+        gains: &[Vec<f64>],
+        spares: &mut Vec<Block<T>>,
+    ) -> Block<T> {
+        let (width, mut blocks) = (r.width, [(); 2].map(|()| Block::reused(spares, r.rows, r.width)));
+        blocks.iter_mut().for_each(|block| block.as_mut_slice().fill(T::zeroed()));
         // Written out for many rows, the gains make long runs for the vector instructions.
         let run = |(k, g): (usize, &Vec<f64>)| {
             Vec::from_iter(g.iter().map(|g| T::factor(if k == 0 { *g } else { 2.0 * g }))).repeat(16)
@@ -70,15 +78,23 @@ impl<T: Element> Stencil<'_, T> {
             add,
             &|_| (),
         );
-        let [z, _] = blocks;
+        let [z, spare] = blocks;
+        spares.push(spare);
         z
     }
 
-    /// Σₖ cₖTₖ(X)x for each series c, all from one recurrence. The series have equal lengths.
-    pub fn series(&self, series: &[Vec<f64>], x: Block<T>, progress: &dyn Fn(usize)) -> Vec<Block<T>> {
+    /// Σₖ cₖTₖ(X)x for each series c, all from one recurrence. The series have equal lengths. Blocks come from the
+    /// `spares`, and go back there.
+    pub fn series(
+        &self,
+        series: &[Vec<f64>],
+        x: Block<T>,
+        spares: &mut Vec<Block<T>>,
+        progress: &dyn Fn(usize),
+    ) -> Vec<Block<T>> {
         let (degree, length) = (series[0].len().max(2) - 1, TILE * x.width);
-        let mut sums: Vec<_> = series.iter().map(|_| Block::zeros(x.rows, x.width)).collect();
-        let mut blocks = self.enter(x);
+        let mut sums: Vec<_> = series.iter().map(|_| Block::reused(spares, x.rows, x.width)).collect();
+        let mut blocks = self.enter(x, spares);
         let mut chunks: Vec<_> = sums.iter_mut().map(|sum| sum.as_mut_slice().chunks_mut(length)).collect();
         let tile = |()| chunks.iter_mut().filter_map(Iterator::next).collect();
         let mut tiles: Vec<Vec<&mut [T]>> = self.no_extras().into_iter().map(tile).collect();
@@ -103,6 +119,7 @@ impl<T: Element> Stencil<'_, T> {
         );
         self.run(0..degree, &chebyshev, &mut blocks, &mut tiles, add, progress);
         sums.iter_mut().for_each(|sum| self.leave(sum, &mut blocks[0]));
+        spares.extend(blocks);
         sums
     }
 
@@ -111,7 +128,7 @@ impl<T: Element> Stencil<'_, T> {
     pub fn combine(&self, series: &[Vec<f64>], inputs: Vec<Block<T>>, progress: &dyn Fn(usize)) -> Block<T> {
         let (degree, rows, width) = (series[0].len() - 1, inputs[0].rows, inputs[0].width);
         let inputs: Vec<Block<T>> =
-            inputs.into_iter().flat_map(|x| self.enter(x).into_iter().next()).collect();
+            inputs.into_iter().flat_map(|x| self.enter(x, &mut Vec::new()).into_iter().next()).collect();
         let mut blocks = [Block::zeros(rows, width), Block::zeros(rows, width)];
         let steps = |pass| Step { scale: if pass == degree { 1.0 } else { 2.0 }, shift: 0.0, carry: -1.0 };
         let add = std::convert::identity(
@@ -142,7 +159,7 @@ impl<T: Scalar> Stencil<'_, T> {
     ) -> Vec<Vec<f64>> {
         /// Passes whose sums are collected together.
         const ROUND: usize = 16;
-        let (width, mut blocks) = (x.width, self.enter(x));
+        let (width, mut blocks) = (x.width, self.enter(x, &mut Vec::new()));
         let node = |i: usize| self.reordering.as_ref().map_or(i, |[order, _]| order[i] as usize);
         let mass: Vec<f64> = (0..mass.len()).map(|i| mass[node(i)]).collect();
         let add = std::convert::identity(

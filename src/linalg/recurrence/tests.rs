@@ -14,7 +14,10 @@ fn ring_shows_the_series<T: Element + From<f32> + PartialEq + std::fmt::Debug>()
                 0 => T::from(2.0),
                 hops => T::from(if hops <= degree { (hops + 1) as f32 } else { 0.0 }),
             });
-            assert_eq!(stencil.series(&series, impulses(), &|_| ())[0].as_slice(), expected.as_slice());
+            assert_eq!(
+                stencil.series(&series, impulses(), &mut Vec::new(), &|_| ())[0].as_slice(),
+                expected.as_slice()
+            );
             assert_eq!(stencil.combine(&series, vec![impulses()], &|_| ()).as_slice(), expected.as_slice());
         }
     }
@@ -30,7 +33,8 @@ fn both_recurrences_are_exact_on_a_ring_in_single_and_double_precision() {
 fn results(stencil: &Stencil<'_, f64>, width: usize, degree: usize) -> (Vec<Vec<f64>>, Vec<Vec<f64>>) {
     let x = || Block::from_fn(stencil.size(), width, |i, j| hash::noise(0, i, j));
     let series = [Vec::from_iter((0..=degree).map(|k| hash::noise(1, k, 0)))];
-    let mut blocks = stencil.series(&series, x(), &|_| ());
+    let mut spares = vec![Block::from_fn(stencil.size(), width + 1, |_, _| f64::NAN); 2];
+    let mut blocks = stencil.series(&series, x(), &mut spares, &|_| ());
     blocks.push(stencil.combine(&series, vec![x()], &|_| ()));
     let mass: Vec<f64> = (0..stencil.size()).map(|i| 1.0 + (i % 3) as f64).collect();
     (
@@ -48,8 +52,13 @@ fn matrix(n: usize, neighbor: impl Fn(usize, usize) -> usize) -> SparseMatrix {
 
 #[test]
 fn passes_that_share_a_trip_give_the_bits_of_passes_one_by_one() {
-    for (n, band) in [(40 * TILE, 1), (61 * TILE + 7, TILE), (97 * TILE + 1, TILE + 1), (130 * TILE - 1, 700)]
-    {
+    for (n, band) in [
+        (40 * TILE, 1),
+        (61 * TILE + 7, TILE),
+        (97 * TILE + 1, TILE + 1),
+        (130 * TILE - 1, 700),
+        (1900 * TILE + 3, 9),
+    ] {
         let banded = matrix(n, |i, k| (i + band - k * band / 8).min(n - 1));
         let stencil = Stencil::new(&banded, |_| [0.1, 1.0]);
         let one_by_one = Stencil { band: n, ..Stencil::new(&banded, |_| [0.1, 1.0]) };

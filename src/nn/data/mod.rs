@@ -220,7 +220,7 @@ impl Dataset {
     }
 
     /// What is missing from a data set that was read from an incomplete download. It cannot be trained on.
-    pub fn fault(&self) -> Option<&str> {
+    pub fn incomplete(&self) -> Option<&str> {
         self.incomplete.as_deref()
     }
 

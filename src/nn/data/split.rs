@@ -69,7 +69,7 @@ impl Split {
 /// ```
 /// use spectral_gcn::nn::Splitting;
 ///
-/// assert_eq!("per-class:20/30".parse::<Splitting>()?, Splitting::PerClass(20, 30));
+/// assert_eq!("per-class:20/30".parse::<Splitting>()?, Splitting::PerClass { train: 20, validation: 30 });
 /// # Ok::<(), spectral_gcn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,8 +87,13 @@ pub enum Splitting {
     Stratified([f64; 3]),
     /// As `Random`, but every class gives equally many for training, or all that it has.
     Balanced([f64; 3]),
-    /// So many of each class for training and for validation, and the rest for test.
-    PerClass(usize, usize),
+    /// So many of each class, and the rest for test.
+    PerClass {
+        /// For training.
+        train: usize,
+        /// For validation.
+        validation: usize,
+    },
     /// Cross-validation: each stratified fold is the test part once, and the fold before it validates.
     Folds(usize),
     /// For edges in time: the snapshots in their order, in these proportions.
@@ -110,7 +115,7 @@ impl FromStr for Splitting {
             ("stratified", Some(&[a, b, c])) => Self::Stratified(percent([a, b, c])),
             ("balanced", Some(&[a, b, c])) => Self::Balanced(percent([a, b, c])),
             ("time", Some(&[a, b, c])) => Self::Time([a, b, c]),
-            ("per-class", Some(&[a, b])) if whole(a) && whole(b) => Self::PerClass(a as usize, b as usize),
+            ("per-class", Some(&[a, b])) if whole(a) && whole(b) => Self::PerClass { train: a as usize, validation: b as usize },
             _ => {
                 let rules = "random:60/20/20, stratified:60/20/20, balanced:60/20/20, per-class:20/30 or time:70/10/20";
                 return Err(Error::Usage(format!("{} is not a rule such as {rules}", quoted(text))));
@@ -129,7 +134,7 @@ impl fmt::Display for Splitting {
             Self::Random([a, b, c]) => write!(f, "--split random:{a}/{b}/{c}"),
             Self::Stratified([a, b, c]) => write!(f, "--split stratified:{a}/{b}/{c}"),
             Self::Balanced([a, b, c]) => write!(f, "--split balanced:{a}/{b}/{c}"),
-            Self::PerClass(a, b) => write!(f, "--split per-class:{a}/{b}"),
+            Self::PerClass { train, validation } => write!(f, "--split per-class:{train}/{validation}"),
             Self::Time([a, b, c]) => write!(f, "--split time:{a}/{b}/{c}"),
             Self::Folds(count) => write!(f, "--folds {count}"),
         }
@@ -149,7 +154,7 @@ impl Splitting {
             Self::Time([a, b, c]) if !(a > 0.0 && b.min(c) >= 0.0 && (a + b + c).is_finite()) => {
                 "the proportions must not be negative, with some for training"
             }
-            Self::PerClass(0, _) => "each class must give at least 1 for training",
+            Self::PerClass { train: 0, .. } => "each class must give at least 1 for training",
             Self::Folds(count) if !(3..=1000).contains(&count) => {
                 "there must be 3 to 1000 folds, since one tests and one validates"
             }
@@ -221,7 +226,7 @@ impl Splitting {
             (Self::Time(_), ..) => {
                 Err(Error::Usage(format!("{self} does not apply: the {} have no time", dataset.task())))
             }
-            (Self::PerClass(..) | Self::Balanced(_), ..)
+            (Self::PerClass { .. } | Self::Balanced(_), ..)
                 if whole_graphs.is_some() || dataset.tags().is_some() =>
             {
                 Err(Error::Usage(format!(
@@ -285,7 +290,7 @@ impl Splitting {
                     [0, validation, if shares.iter().sum::<f64>() > 99.9 { n } else { test }],
                 );
             }
-            Self::PerClass(train, validation) => {
+            Self::PerClass { train, validation } => {
                 let needed = train.saturating_add(validation);
                 let small = |class: &&Vec<usize>| class.len() < needed;
                 classes

@@ -66,7 +66,7 @@ pub(super) struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// `order` is that of the nodes which a model of signals was trained on.
     pub fn new(dataset: &'a Dataset, recipe: &Recipe, order: Option<&Nodes>) -> Result<Self> {
-        if let Some(fault) = dataset.fault() {
+        if let Some(fault) = dataset.incomplete() {
             return Err(Error::Invalid(fault.into()));
         }
         let (graph, n) = (dataset.graph().clone(), dataset.graph().node_count());

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use spectral_gcn::io::{Cell, Table};
-use spectral_gcn::nn::{ModelKind, Run, compare};
+use spectral_gcn::io::Table;
+use spectral_gcn::nn::{ModelKind, compare};
 use spectral_gcn::plot::Panel;
 
 use crate::arguments::one_of;
@@ -49,34 +49,6 @@ impl Args {
         let models = if self.models.is_empty() { ModelKind::GENERATIONS } else { &self.models };
         let results = context.noted(compare(&dataset, models, &options)?);
         self.plot.draw(context, || Ok(vec![Panel::comparison(&results)]))?;
-        let header = ["model", "parameters", "setup_seconds", "epoch_seconds", "test_accuracy", "test_std"];
-        let metric = |run: &Run| run.test.as_ref()?.metrics().first().copied();
-        let own = results.first().and_then(|trained| metric(&trained.runs[0])).map(|own| own.0);
-        let header = header
-            .map(String::from)
-            .into_iter()
-            .chain(own.iter().flat_map(|name| [format!("test_{name}"), format!("test_{name}_std")]));
-        context.emit(&Table::new(header, results.len(), |i, row| {
-            let trained = &results[i];
-            let epoch = trained.spread(|run| Some(run.seconds / run.history.len() as f64));
-            let test = trained.spread(|run| Some(run.test.as_ref()?.accuracy));
-            row.extend([
-                Cell::Text(trained.model.kind().name().into()),
-                Cell::Integer(trained.runs[0].parameters),
-            ]);
-            row.extend(
-                [
-                    Some(trained.setup_seconds),
-                    epoch.map(|own| own.0),
-                    test.map(|own| own.0),
-                    test.map(|own| own.1),
-                ]
-                .map(Cell::from),
-            );
-            let spread = trained.spread(|run| Some(metric(run)?.1));
-            row.extend(
-                own.iter().flat_map(|_| [spread.map(|own| own.0), spread.map(|own| own.1)]).map(Cell::from),
-            );
-        }))
+        context.emit(&Table::of_comparison(&results))
     }
 }

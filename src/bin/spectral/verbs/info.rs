@@ -55,7 +55,7 @@ impl Args {
             ("mean_degree", Cell::Number(degrees.iter().sum::<f64>() / n as f64)),
             ("max_degree", Cell::Number(degrees.iter().copied().fold(0.0, f64::max))),
         ];
-        dataset.fault().into_iter().for_each(|fault| context.warn(fault));
+        dataset.incomplete().into_iter().for_each(|fault| context.warn(fault));
         let classes =
             dataset.labels().map(|labels| labels.classes().len()).or(dataset.tags().map(Features::width));
         if classes.is_some() || dataset.features().is_some() || dataset.graph_count() > 1 {

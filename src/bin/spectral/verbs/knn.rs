@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use spectral_gcn::faer::Mat;
-use spectral_gcn::io::{Cell, SignalOptions, Table, read_points};
+use spectral_gcn::KnnOptions;
+use spectral_gcn::io::{Cell, SignalOptions, Table, read_points_with};
 use spectral_gcn::plot::{Panel, Scene};
-use spectral_gcn::{Graph, NearestOptions};
 
 use crate::context::{Context, same_file};
 use crate::plot_input::PlotArgs;
@@ -46,15 +45,11 @@ impl Args {
         let mut reading = self.reading.applied(SignalOptions::default());
         reading.raw_names = context.raw_names();
         let (nodes, mut points) =
-            context.noted(context.read(&self.points, |path| read_points(path, &reading))?);
-        let mut options = NearestOptions::default();
-        options.count = self.count.unwrap_or(options.count.min(nodes.len().max(2) - 1));
-        (options.sigma, options.resources) = (self.sigma, context.resources());
-        options.geographic = self.geographic || points.geographic().is_some();
-        if let Some(columns) = points.geographic() {
-            context.remark("distances are along the Earth, from the columns of latitude and longitude alone");
-            points.values = Mat::from_fn(nodes.len(), 2, |i, j| points.values[(i, columns[j])]);
-        } else {
+            context.noted(context.read(&self.points, |path| read_points_with(path, &reading))?);
+        let mut options = KnnOptions::default();
+        (options.count, options.sigma) = (self.count, self.sigma);
+        (options.geographic, options.resources) = (self.geographic, context.resources());
+        if points.geographic().is_none() {
             let names = &points.names[..points.names.len().min(6)];
             context.remark(format_args!(
                 "the {} coordinates are {}{}",
@@ -63,17 +58,17 @@ impl Args {
                 if names.len() < points.names.len() { ", …" } else { "" }
             ));
         }
-        let graph = context.noted(Graph::nearest_with(nodes, points.values.as_ref(), &options)?);
-        if options.geographic {
+        let graph = context.noted(points.knn(nodes, &options)?);
+        if self.geographic && points.geographic().is_none() {
             points.names = vec!["latitude".into(), "longitude".into()];
         }
         self.plot.draw(context, || {
-            let scene = if (2..=3).contains(&points.names.len()) {
+            let scene = if points.geographic().is_some() || (2..=3).contains(&points.names.len()) {
                 Scene::at(&graph, points.plane().as_ref())?
             } else {
                 Scene::new(&graph)
             };
-            Ok(vec![Panel::graph(&format!("The {} nearest neighbours", options.count), &scene)])
+            Ok(vec![Panel::graph("The nearest neighbours", &scene)])
         })?;
         let edges = Vec::from_iter(graph.edges());
         context.emit(&Table::new(["source", "target", "weight"], edges.len(), |at, row| {

@@ -70,16 +70,17 @@ impl Args {
             .into_iter()
             .chain(ends.iter().copied());
         let table = Table::new(header, examples.len(), |i, row| {
-            let (best, chances) = (prediction.labels[i], prediction.probabilities.row(i));
-            let (label, confidence) = match &prediction.tags {
-                None => (classes[best].as_str().into(), chances[best]),
-                // The confidence is that of the least certain label.
-                Some(tags) => (
-                    Vec::from_iter(tags[i].iter().map(|&tag| classes[tag].as_str())).join(";").into(),
-                    chances.iter().map(|&chance| chance.max(1.0 - chance)).fold(1.0, f64::min),
-                ),
+            let label = match &prediction.tags {
+                None => classes[prediction.labels[i]].as_str().into(),
+                Some(tags) => {
+                    Vec::from_iter(tags[i].iter().map(|&tag| classes[tag].as_str())).join(";").into()
+                }
             };
-            row.extend([Cell::Text(examples.name(i).into()), Cell::Text(label), Cell::Number(confidence)]);
+            row.extend([
+                Cell::Text(examples.name(i).into()),
+                Cell::Text(label),
+                Cell::Number(prediction.confidence[i]),
+            ]);
             if let Some(&(source, target, time)) = edges.get(i) {
                 row.extend(
                     [source, target].map(|node| Cell::Text(dataset.graph().nodes().name(node).into())),

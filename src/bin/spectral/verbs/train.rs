@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spectral_gcn::io::{Cell, Table, TableFormat, write_model};
-use spectral_gcn::nn::{Choice, ModelKind, Score, Settings, Trained, search, train_with};
+use spectral_gcn::io::{Table, TableFormat, write_model};
+use spectral_gcn::nn::{Choice, ModelKind, Settings, search, train_with};
 use spectral_gcn::plot::Panel;
 
 use crate::arguments;
@@ -114,9 +114,11 @@ impl Args {
                 .chain(trained.response.as_ref().map(Panel::learned))
                 .collect())
         })?;
-        context.emit(&table(&trained))?;
+        context.emit(&Table::of_runs(&trained))?;
         for (name, _) in trained.runs[0].test_figures().into_iter().filter(|_| trained.runs.len() > 1) {
-            if let Some((mean, deviation)) = trained.spread(|run| figure(&run.test_figures(), name)) {
+            if let Some((mean, deviation)) =
+                trained.spread(|run| Some(run.test_figures().into_iter().find(|own| own.0 == name)?.1))
+            {
                 context.remark(format_args!(
                     "the test {name} is {mean:.4} ± {deviation:.4} over {} runs",
                     trained.runs.len()
@@ -125,33 +127,6 @@ impl Args {
         }
         Ok(())
     }
-}
-
-fn figure(figures: &[(&str, f64)], name: &str) -> Option<f64> {
-    figures.iter().find(|own| own.0 == name).map(|own| own.1)
-}
-
-/// A row per run. The task's other metrics follow the columns that all tasks have.
-fn table(trained: &Trained) -> Table<'_> {
-    let metrics: Vec<&str> = trained.runs[0].train.metrics().into_iter().map(|own| own.0).collect();
-    let by_part = |name: &str| ["train", "validation", "test"].map(|part| format!("{part}_{name}"));
-    let common = ["run", "seed", "parameters", "epochs"]
-        .map(String::from)
-        .into_iter()
-        .chain(by_part("accuracy"))
-        .chain(["seconds".into()]);
-    let header: Vec<String> = common.chain(metrics.iter().flat_map(|name| by_part(name))).collect();
-    Table::new(header, trained.runs.len(), move |i, row| {
-        let run = &trained.runs[i];
-        let parts = |of: &dyn Fn(&Score) -> Option<f64>| {
-            [Some(&run.train), run.validation.as_ref(), run.test.as_ref()]
-                .map(|score| Cell::from(score.and_then(of)))
-        };
-        row.extend([i, run.seed as usize, run.parameters, run.history.len()].map(Cell::Integer));
-        row.extend(parts(&|score| Some(score.accuracy)));
-        row.push(Cell::Number(run.seconds));
-        row.extend(metrics.iter().flat_map(|name| parts(&|score| figure(&score.metrics(), name))));
-    })
 }
 
 /// This run's own command line, with the choice in place of `--model auto` and `--budget`.

@@ -20,11 +20,11 @@ const LEAST_WEIGHT: f64 = 1e-12;
 const BLOCK: usize = 128;
 
 /// How to join points.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct NearestOptions {
-    /// The neighbours of each point; 8 by default. An edge is kept if either end chooses it.
-    pub count: usize,
+pub struct KnnOptions {
+    /// The neighbours of each point; by default 8, or all if they are fewer. An edge is kept if either end chooses it.
+    pub count: Option<usize>,
     /// The σ of the weights. By default it is the mean distance from a point to its neighbours.
     pub sigma: Option<f64>,
     /// The columns are latitude and longitude in degrees, and distances are kilometres along the Earth.
@@ -33,32 +33,22 @@ pub struct NearestOptions {
     pub resources: Resources,
 }
 
-impl Default for NearestOptions {
-    fn default() -> Self {
-        Self { count: 8, sigma: None, geographic: false, resources: Resources::default() }
-    }
-}
-
 impl Graph {
     /// The graph of the `count` nearest neighbours of points, one in each row.
     ///
     /// ```
     /// let points = spectral_gcn::faer::mat![[0.0], [1.0], [3.0]];
-    /// assert_eq!(spectral_gcn::Graph::nearest(points.as_ref(), 1)?.edge_count(), 2);
+    /// assert_eq!(spectral_gcn::Graph::knn(points.as_ref(), 1)?.edge_count(), 2);
     /// # Ok::<(), spectral_gcn::Error>(())
     /// ```
-    pub fn nearest(points: MatRef<'_, f64>, count: usize) -> Result<Self> {
-        let options = NearestOptions { count, ..NearestOptions::default() };
-        Ok(Self::nearest_with(Nodes::numbered(points.nrows())?, points, &options)?.value)
+    pub fn knn(points: MatRef<'_, f64>, count: usize) -> Result<Self> {
+        let options = KnnOptions { count: Some(count), ..KnnOptions::default() };
+        Ok(Self::knn_with(Nodes::numbered(points.nrows())?, points, &options)?.value)
     }
 
     /// The same for named points, with a warning if the graph falls apart.
-    pub fn nearest_with(
-        nodes: Nodes,
-        points: MatRef<'_, f64>,
-        options: &NearestOptions,
-    ) -> Result<Noted<Self>> {
-        let ((n, width), k) = (points.shape(), options.count);
+    pub fn knn_with(nodes: Nodes, points: MatRef<'_, f64>, options: &KnnOptions) -> Result<Noted<Self>> {
+        let ((n, width), k) = (points.shape(), options.count.unwrap_or(points.nrows().clamp(2, 9) - 1));
         check_signals(points, nodes.len(), "nodes")?;
         if !(1..n).contains(&k) || width == 0 {
             return Err(Error::Invalid(format!(

@@ -1,0 +1,36 @@
+"""Spectral graph analysis and graph convolutional networks.
+
+>>> import spectral_gcn as sg
+>>> graph = sg.Graph("karate")
+>>> graph.spectrum().eigenvalues[:3].round(4).tolist()
+[0.0, 0.1323, 0.287]
+
+A signal is an array with a row per node, or a pandas Series or DataFrame, which is joined by name
+and comes back as one. Keywords have the names of the `spectral` command's flags. What the command
+says as a warning is a `SpectralWarning`, and its notes go to the logger "spectral_gcn".
+"""
+
+from . import _native
+from ._dataset import Dataset, download
+from ._graph import Graph
+from ._jobs import SpectralWarning, limits
+from ._model import Model, Prediction, compare, train
+from ._spectrum import Spectrum
+
+__version__: str = _native.VERSION
+__all__ = [
+    "Dataset",
+    "Graph",
+    "Model",
+    "Prediction",
+    "SpectralWarning",
+    "Spectrum",
+    "compare",
+    "download",
+    "limits",
+    "train",
+]
+
+# Pickles name a class by its module, and only this one is promised to stay.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

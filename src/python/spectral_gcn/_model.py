@@ -1,0 +1,206 @@
+"""Training, comparing and predicting."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._dataset import Dataset
+from ._jobs import call
+from ._names import labels_of
+from ._pickles import packed, unpacked
+
+Row: TypeAlias = dict[str, Any]
+
+
+class Training(NamedTuple):
+    split: str | None
+    split_index: int | None
+    folds: int | None
+    runs: int
+    seed: int
+    settings: list[tuple[str, str]]
+
+
+def spelled(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The settings as they would be typed after their flags. None keeps the default."""
+    known = [name.replace("-", "_") for name in _native.Model.setting_names()]
+    for name in settings:
+        if name not in known:
+            raise TypeError(f"there is no setting `{name}`; there are {', '.join(known)}")
+    return [
+        (name, ",".join(str(part).lower() for part in np.ravel(np.array(value, object))))
+        for name, value in settings.items()
+        if value is not None
+    ]
+
+
+def _value(name: str, text: str) -> Any:
+    try:
+        return json.loads(f"[{text}]" if name == "hidden" else text)
+    except ValueError:
+        return text
+
+
+def rule(split: object) -> str | None:
+    if split is None or (isinstance(split, str) and ":" in split):
+        return split
+    raise TypeError('`split` is a rule here, such as "random:60/20/20"; give others to the Dataset')
+
+
+def data(dataset: Dataset | str | os.PathLike[str]) -> Dataset:
+    if isinstance(dataset, str | os.PathLike):
+        return Dataset(dataset)
+    if not isinstance(dataset, Dataset):
+        raise TypeError(f"expected a Dataset or a path, and not {type(dataset).__name__}")
+    return dataset
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Prediction:
+    """A model's verdict, with a row for each example."""
+
+    #: Their names.
+    examples: Sequence[Any]
+    #: The most probable class.
+    labels: NDArray[Any]
+    #: Where an example may have many labels, a column per class that says whether it applies.
+    tags: NDArray[np.bool_] | None
+    #: The label's probability. With tags, that of the least certain verdict.
+    confidence: NDArray[np.float64]
+    #: A column for each of the model's `classes`.
+    probabilities: NDArray[np.float64]
+    #: The same before the softmax or the sigmoid.
+    logits: NDArray[np.float64]
+
+
+class Model:
+    """Learned weights, with all that is needed to apply them. It comes from `train` or `load`."""
+
+    _own: _native.Model
+    #: The classes that it tells apart.
+    classes: tuple[Any, ...]
+    #: The rows that `spectral train` prints, one for each run or fold. A loaded model has none.
+    runs: list[Row]
+
+    def __init__(self) -> None:
+        raise TypeError("a Model comes from train or Model.load")
+
+    @classmethod
+    def _of(cls, own: _native.Model, runs: list[Row], classes: Mapping[str, Any]) -> Model:
+        model, names = cls.__new__(cls), own.description()[1]
+        model._own, model.runs = own, runs
+        model.classes = tuple([classes[name] for name in names] if classes else labels_of(names))
+        return model
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **settings: Any) -> Model:
+        """Reads a saved model, or the `state_dict` of a stack of GCNConv, ChebConv or SGConv.
+
+        `settings` supply what such a file does not hold, such as `scale_features`.
+        """
+        return cls._of(call(_native.Model.load, path, spelled(settings)), [], {})
+
+    @property
+    def kind(self) -> str:
+        """Which layers it has, such as "gcn"."""
+        return self._own.description()[0]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of every setting that it was trained with."""
+        return {
+            name.replace("-", "_"): _value(name, text) for name, text in self._own.description()[2]
+        }
+
+    def predict(self, dataset: Dataset | str | os.PathLike[str]) -> Prediction:
+        """Classifies every example. A model that works in the basis refuses another graph."""
+        dataset = data(dataset)
+        best, many, confidence, chances, logits = call(self._own.predict, dataset._own)
+        classes = np.fromiter(self.classes, object)
+        if len({type(own) for own in self.classes}) == 1 and np.isscalar(self.classes[0]):
+            classes = np.array(self.classes)
+        return Prediction(
+            examples=dataset.examples,
+            labels=classes[best],
+            tags=np.asarray(logits) > 0 if many else None,
+            confidence=np.array(confidence),
+            probabilities=np.asarray(chances),
+            logits=np.asarray(logits),
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a ".safetensors" file, which the command reads too."""
+        call(self._own.save, path)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.kind} of {len(self.classes)} classes>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return packed(self._own.state(), self.classes, self.runs)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        file, self.classes, self.runs = unpacked(state)
+        self._own = call(_native.Model.restore, file)
+
+
+def train(
+    dataset: Dataset | str | os.PathLike[str],
+    model: str = "gcn",
+    *,
+    split: str | None = None,
+    split_index: int | None = None,
+    folds: int | None = None,
+    runs: int = 1,
+    seed: int = 0,
+    budget: float | None = None,
+    **settings: Any,
+) -> Model:
+    """Trains a network, and returns that of the run with the lowest validation loss.
+
+    `model` is "bruna", "spline", "polynomial", "chebyshev", "gcn", "sgc", "mlp", "appnp", "gpr",
+    "bernstein", "chebyshev2", "jacobi", "magnet" or "gated". "auto" picks one and its settings by
+    validation loss, within a `budget` of seconds, 120 by default.
+
+    The data set's own split is used, or else a stratified one. `split` is a rule in its place,
+    such as "random:60/20/20" or "per-class:20/30", `split_index` picks one of several, and `folds`
+    cross-validates. The `settings` change the model's recipe, and are the flags of
+    `spectral train`: `degree`, `hidden`, `layers`, `dropout`, `lr`, `weight_decay`, `epochs`, ….
+
+    >>> model = train("karate", "chebyshev", degree=3)
+    >>> model.predict("karate").probabilities.shape
+    (34, 2)
+    """
+    if budget is not None and model != "auto":
+        raise TypeError('`budget` goes with the model "auto"')
+    training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
+    dataset, seconds = data(dataset), 120.0 if budget is None else budget
+    own, rows = call(_native.Model.train, dataset._own, model, training, seconds)
+    return Model._of(own, rows, dataset._classes)
+
+
+def compare(
+    dataset: Dataset | str | os.PathLike[str],
+    models: Sequence[str] | None = None,
+    *,
+    split: str | None = None,
+    split_index: int | None = None,
+    folds: int | None = None,
+    runs: int = 3,
+    seed: int = 0,
+    **settings: Any,
+) -> list[Row]:
+    """Trains the generations of GCN, or other `models`, on the same splits.
+
+    Each takes those of the settings that apply to it. The result has the rows that
+    `spectral compare` prints, ready for `pandas.DataFrame`.
+    """
+    training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
+    return call(_native.Model.compare, data(dataset)._own, models, training)
