@@ -58,12 +58,13 @@ impl<T: Copy> Csr<T> {
     /// The entries whose flag is set, each through `change`.
     pub fn thinned(&self, keep: &[bool], change: impl Fn(T) -> T) -> Self {
         let (mut kept, mut length) = (self.clone(), 0);
+        let (columns, values) = (&mut kept.columns[..], &mut kept.values[..self.columns.len()]);
         for (span, end) in self.offsets.windows(2).zip(&mut kept.offsets[1..]) {
             let span = span[0]..span[1];
             let entries = self.columns[span.clone()].iter().zip(&self.values[span.clone()]);
             // Every entry is written and only some are stepped past, since a branch on a coin toss is slow.
             for ((&column, &value), &keep) in entries.zip(&keep[span]) {
-                (kept.columns[length], kept.values[length]) = (column, change(value));
+                (columns[length], values[length]) = (column, change(value));
                 length += usize::from(keep);
             }
             *end = length;

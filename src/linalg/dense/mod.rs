@@ -23,13 +23,18 @@ mod symmetric;
 mod tests;
 mod unitary;
 
-use faer::{Mat, MatRef};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd;
+use faer::{Col, Mat, MatRef, Par};
 
 use super::{Scalar, SparseMatrix, inverse_order, power_of_two};
 use crate::error::{Error, Result};
 use band::Band;
 use reduce::Reduction;
 use symmetric::Hermitian;
+
+/// Up to this size faer's QR steps are faster.
+const TINY: usize = 64;
 
 /// Eigenvalues in ascending order, and their vectors as columns. There may be no columns.
 pub(crate) struct Eigenpairs<T> {
@@ -59,11 +64,44 @@ pub(crate) fn decompose<T: Scalar>(
         matrix.row(j).for_each(|(i, entry)| column[i] += entry.conjugate());
     };
     let reducing = |done: f64| progress(0.5 * done);
-    let started = start::pays(matrix).then(|| start::reduction(matrix, null, &reducing)).flatten();
-    diagonalize(
-        started.unwrap_or_else(|| Reduction::new(Hermitian::new(matrix.size(), fill), &reducing)),
-        progress,
+    match start::pays(matrix).then(|| start::reduction(matrix, null, &reducing)).flatten() {
+        Some(reduction) => diagonalize(reduction, progress),
+        None => of_columns(matrix.size(), fill, progress),
+    }
+}
+
+/// `fill` gets each column's index and n zeros. Only the part on and below the diagonal is read.
+fn of_columns<T: Scalar>(
+    n: usize,
+    fill: impl Fn(usize, &mut [T]) + Sync,
+    progress: &dyn Fn(f64),
+) -> Result<Eigenpairs<T>> {
+    let matrix = Hermitian::new(n, fill);
+    if n <= TINY {
+        return by_faer(matrix.entries.get(..n, ..n));
+    }
+    diagonalize(Reduction::new(matrix, &|done| progress(0.5 * done)), progress)
+}
+
+fn by_faer<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
+    let n = matrix.nrows();
+    let (mut values, mut vectors) = (Col::<T>::zeros(n), Mat::zeros(n, n));
+    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(
+        n,
+        evd::ComputeEigenvectors::Yes,
+        Par::Seq,
+        Default::default(),
+    ));
+    evd::self_adjoint_evd(
+        matrix,
+        values.as_mut().as_diagonal_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
     )
+    .map_err(|_| Error::Numerical("the dense eigensolver did not converge".into()))?;
+    Ok(Eigenpairs { values: values.iter().map(|value| value.re()).collect(), vectors })
 }
 
 fn diagonalize<T: Scalar>(reduction: Reduction<T>, progress: &dyn Fn(f64)) -> Result<Eigenpairs<T>> {
@@ -81,6 +119,9 @@ pub(crate) fn eigenvalues<T: Scalar>(
     null: Option<&[f64]>,
     progress: &dyn Fn(f64),
 ) -> Result<Vec<f64>> {
+    if matrix.size() <= TINY {
+        return Ok(decompose(matrix, null, progress)?.values);
+    }
     let (n, (rows, width)) = (matrix.size(), order::narrowest(matrix));
     let (places, reducing) = (inverse_order(&rows), |done: f64| progress(0.85 * done));
     let two_stages = || {
@@ -113,7 +154,7 @@ pub(crate) fn small<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
     let scale = power_of_two(matrix.norm_max());
     let fill =
         |j: usize, column: &mut [T]| (j..column.len()).for_each(|i| column[i] = matrix[(i, j)].over(scale));
-    let mut pairs = diagonalize(Reduction::new(Hermitian::new(matrix.nrows(), fill), &|_| ()), &|_| ())?;
+    let mut pairs = of_columns(matrix.nrows(), fill, &|_| ())?;
     pairs.values.iter_mut().for_each(|value| *value *= scale);
     Ok(pairs)
 }

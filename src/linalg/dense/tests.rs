@@ -87,6 +87,11 @@ fn check<T: Scalar>(name: &str, lower: Mat<T>) -> [bool; 2] {
         agrees(values);
     };
     decomposes(decompose(&sparse, None, &|_| ()));
+    if n <= TINY {
+        let reduction =
+            Reduction::new(Hermitian::new(n, |j, column| column.copy_from_slice(a.col_as_slice(j))), &|_| ());
+        decomposes(diagonalize(reduction, &|_| ()));
+    }
     agrees(eigenvalues(&sparse, None, &|_| ()).unwrap());
     let full =
         start::reduction(&sparse, None, &|_| ()).map(|reduction| decomposes(diagonalize(reduction, &|_| ())));
