@@ -59,7 +59,7 @@ pub(super) fn deflate<T: Scalar>(mut x: MatMut<'_, T>, found: &[MatRef<'_, T>]) 
 
 /// A W for which XW is orthonormal, from the eigenvectors of the Gram matrix (Stathopoulos and Wu, 2002). Unlike a
 /// Cholesky factor, they exist however dependent the columns are. The flag says whether W is right to rounding.
-fn whitening<T: Scalar>(x: MatRef<'_, T>) -> Result<(Mat<T>, bool)> {
+pub(super) fn whitening<T: Scalar>(x: MatRef<'_, T>) -> Result<(Mat<T>, bool)> {
     let (m, gram) = (x.ncols(), inner(x, x, true));
     let lengths: Vec<f64> = (0..m).map(|j| gram[(j, j)].re().sqrt()).collect();
     let pairs = small(Mat::from_fn(m, m, |i, j| gram[(i, j)].over(lengths[i] * lengths[j])).as_ref())?;

@@ -41,6 +41,13 @@ fn repeated_eigenvalues_keep_all_their_copies_and_their_basis() {
 }
 
 #[test]
+fn a_graph_that_suits_lanczos_gets_the_dense_solvers_vectors() {
+    // Most eigenvalues of this torus have four copies.
+    let torus = product(&cycle(37), &cycle(41));
+    matches_the_dense_solver(&torus.laplacian(Laplacian::Normalized), 13);
+}
+
+#[test]
 fn the_tiny_gaps_of_a_long_path_are_resolved_in_little_memory() {
     let mut options = SpectrumOptions::default();
     (options.count, options.resources) = (Some(6), Resources::default().with_max_memory(20 << 20));

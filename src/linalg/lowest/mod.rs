@@ -7,8 +7,13 @@
 //!
 //! The polynomial is in B at first. If the gaps turn out so small that a Cholesky factor is the
 //! cheaper way, it is in (B + σI)⁻¹ from then on.
+//!
+//! Where Lanczos' recurrence is sure to see every copy, its vectors stand in for the random block, and as a rule are
+//! only checked.
 
 mod amplifier;
+mod krylov;
+mod order;
 mod pace;
 mod rounded;
 mod subspace;
@@ -53,6 +58,12 @@ pub(crate) fn peak_bytes<T: Scalar>(n: usize, entries: usize, count: usize) -> f
     (n as f64 * columns as f64 + entries as f64) * size_of::<T>() as f64 + 12.0 * entries as f64
 }
 
+/// The residual to reach, if the last eigenvalue is `value`. One that is small beside the norm says nothing about an
+/// eigenvalue that is smaller still.
+fn target<T>(problem: &Problem<'_, T>, value: f64) -> f64 {
+    problem.tolerance.min(1e-6 * value).max(ROUNDING)
+}
+
 /// At least `count` pairs. Further copies of the last eigenvalue are found too, within bounds on the
 /// block's width; the flag says whether all were.
 pub(crate) fn solve<T: Scalar>(
@@ -61,10 +72,11 @@ pub(crate) fn solve<T: Scalar>(
 ) -> Result<(Eigenpairs<T>, bool)> {
     let Problem { matrix, count, .. } = *problem;
     let widest = block_width(count + 64 + count / 2).min(matrix.size() / 2);
-    let (mut space, mut rounded) = rayon::join(
-        || Subspace::new(matrix, problem.null, block_width(count)),
-        || T::IS_REAL.then(|| Rounded::new(matrix)),
-    );
+    let mut space = match krylov::vectors(problem, resources) {
+        Some(vectors) => Subspace::spanning(matrix, problem.null, vectors)?,
+        None => Subspace::new(matrix, problem.null, block_width(count)),
+    };
+    let mut rounded = None;
     let (mut wanted, mut degrees, mut pace) = (count, 0, Pace::new(problem, resources));
     // The errors in a hub's long sum may all lean one way, so a residual that has stopped falling may stay that large.
     let longest = (0..matrix.size()).map(|i| matrix.columns(i).len()).max().unwrap_or(0);
@@ -73,8 +85,7 @@ pub(crate) fn solve<T: Scalar>(
     let (mut proof, mut rested) = (0, 0);
     loop {
         let (values, residuals) = (&space.values, &space.residuals);
-        // A residual that is small beside the norm says nothing about an eigenvalue that is smaller still.
-        let target = problem.tolerance.min(1e-6 * values[wanted - 1]).max(floor);
+        let target = target(problem, values[wanted - 1]).max(floor);
         let goal = wanted.max(proof);
         let found = residuals[..goal].iter().take_while(|&&residual| residual <= target).count();
         if found == goal {
@@ -121,13 +132,13 @@ pub(crate) fn solve<T: Scalar>(
         let columns = if worst * worst < 30.0 * target && rested < 3 { goal - found } else { values.len() };
         rested += usize::from(columns < values.len());
         rounded = rounded.filter(|_| amplifier.inverse.is_none());
-        match rounded.as_mut().filter(|_| Rounded::suits(&amplifier)) {
-            Some(rounded) => {
-                // Single precision cannot take the found vectors out on the way, so it stops before it would have to.
-                amplifier.degree = amplifier.degree.min(amplifier.deflate_every);
-                space.improve(found, |active| rounded.apply(&amplifier, active, columns))?;
-            }
-            None => space.improve(found, |active| amplifier.apply(active))?,
+        if T::IS_REAL && Rounded::suits(&amplifier) {
+            // Single precision cannot take the found vectors out on the way, so it stops before it would have to.
+            amplifier.degree = amplifier.degree.min(amplifier.deflate_every);
+            let rounded = rounded.get_or_insert_with(|| Rounded::new(matrix));
+            space.improve(found, |active| rounded.apply(&amplifier, active, columns))?;
+        } else {
+            space.improve(found, |active| amplifier.apply(active))?;
         }
         degrees += amplifier.degree;
     }

@@ -6,37 +6,30 @@
 use rayon::prelude::*;
 
 use super::amplifier::Amplifier;
+use super::order::Reordered;
 use super::subspace::Active;
 use crate::linalg::recurrence::{Block, Stencil};
-use crate::linalg::{Csr, Scalar, SparseMatrix, inverse_order};
+use crate::linalg::{Scalar, SparseMatrix};
 
 /// Up to this degree, rounding the matrix hardly changes the polynomial.
 const MAX_DEGREE: usize = 400;
-/// Rows within this many are sorted by length, so that the processor foresees where each ends.
-const WINDOW: usize = 1024;
 /// The most columns that go through the recurrence together.
 const PANEL: usize = 24;
 
 /// A real matrix in single precision, with its rows in an order of their own.
 pub(super) struct Rounded {
-    matrix: Csr<f32>,
-    order: Vec<usize>,
-    places: Vec<usize>,
+    rows: Reordered<f32>,
     /// Each panel's blocks, which are kept from pass to pass.
     spares: Vec<Vec<Block<f32>>>,
 }
 
 impl Rounded {
     pub fn new<T: Scalar>(matrix: &SparseMatrix<T>) -> Self {
-        let mut order = matrix.breadth_first(0);
-        order.chunks_mut(WINDOW).for_each(|rows| rows.sort_by_key(|&i| matrix.columns(i).len()));
-        let places = inverse_order(&order);
-        let rows = order.iter().map(|&i| matrix.row(i).map(|(j, value)| (places[j], value.re() as f32)));
-        Self { matrix: Csr::from_rows(order.len(), rows), order, places, spares: Vec::new() }
+        Self { rows: Reordered::new(matrix, |value| value.re() as f32), spares: Vec::new() }
     }
 
     pub fn suits<T>(amplifier: &Amplifier<'_, T>) -> bool {
-        amplifier.degree <= MAX_DEGREE.min(2 * amplifier.deflate_every)
+        amplifier.inverse.is_none() && amplifier.degree <= MAX_DEGREE.min(2 * amplifier.deflate_every)
     }
 
     /// x ← Tₖ(X)x/Tₖ(θ), for at least the first `columns`. Each thread keeps its own columns in its own cache.
@@ -48,7 +41,7 @@ impl Rounded {
     ) {
         let columns = vectors.ncols().min(columns.next_multiple_of(16));
         let (vectors, errors) = (vectors.subcols_mut(0, columns), errors.subcols(0, columns));
-        let (stencil, (scale, shift)) = (Stencil::of_rows(&self.matrix), amplifier.interval());
+        let (stencil, (scale, shift)) = (Stencil::of_rows(&self.rows.matrix), amplifier.interval());
         let share = vectors.ncols().div_ceil(2).next_multiple_of(8).min(PANEL);
         self.spares.resize_with(self.spares.len().max(columns.div_ceil(share)), Vec::new);
         let panels = (
@@ -60,7 +53,7 @@ impl Rounded {
         panels.into_par_iter().with_max_len(1).for_each(|(x, r, values, spares)| {
             let (n, width) = (x.nrows(), x.ncols().next_multiple_of(8));
             let mut forcing = Block::reused(spares, n, width);
-            for (to, &i) in forcing.as_mut_slice().chunks_exact_mut(width).zip(&self.order) {
+            for (to, &i) in forcing.as_mut_slice().chunks_exact_mut(width).zip(&self.rows.order) {
                 to[x.ncols()..].fill(0.0);
                 to.iter_mut().zip(r.row(i).iter()).for_each(|(to, r)| *to = (scale * r.re()) as f32);
             }
@@ -77,7 +70,7 @@ impl Rounded {
             let last = &gains[amplifier.degree];
             let factors: Vec<[f64; 2]> =
                 last.iter().map(|gain| [gain / gain.abs().max(1.0), gain.abs().max(1.0).recip()]).collect();
-            for (x, &place) in x.row_iter_mut().zip(&self.places) {
+            for (x, &place) in x.row_iter_mut().zip(&self.rows.places) {
                 for ((x, &z), [own, other]) in x.iter_mut().zip(z.row(place)).zip(&factors) {
                     *x = T::from(own * x.re() + other * f64::from(z));
                 }

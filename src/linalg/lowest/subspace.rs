@@ -34,18 +34,31 @@ impl<'a, T: Scalar> Subspace<'a, T> {
     /// Random vectors. Their Ritz values would all be near the mean eigenvalue, which stands for them until the first pass.
     pub fn new(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, width: usize) -> Self {
         let n = matrix.size();
-        let mut space = Self {
-            stencil: Stencil::new(matrix, |_| [0.0, 1.0]),
-            null: Mat::from_fn(n, null.iter().len(), |i, _| T::from(null.map_or(0.0, |null| null[i]))),
-            vectors: Block::from_fn(n, width, |i, j| random(n, i, j)),
-            errors: Block::zeros(n, width),
-            values: vec![(0..n).map(|i| matrix.get(i, i).re()).sum::<f64>() / n as f64; width],
-            residuals: vec![1.0; width],
-        };
+        let mut space = Self::unrefined(matrix, null, Block::from_fn(n, width, |i, j| random(n, i, j)));
+        space.values.fill((0..n).map(|i| matrix.get(i, i).re()).sum::<f64>() / n as f64);
         deflate(space.vectors.as_mat_mut(), &[space.null.as_ref()]);
         let step = Step::chebyshev(0, 1.0, -space.values[0]);
         space.stencil.step_rows(step, space.vectors.as_slice(), space.errors.as_mut_slice(), width);
         space
+    }
+
+    /// The Ritz pairs of the span of these `vectors`.
+    pub fn spanning(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, vectors: Block<T>) -> Result<Self> {
+        let mut space = Self::unrefined(matrix, null, vectors);
+        space.improve(0, |_| ())?;
+        Ok(space)
+    }
+
+    fn unrefined(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, vectors: Block<T>) -> Self {
+        let (n, width) = (vectors.rows, vectors.width);
+        Self {
+            stencil: Stencil::new(matrix, |_| [0.0, 1.0]),
+            null: Mat::from_fn(n, null.iter().len(), |i, _| T::from(null.map_or(0.0, |null| null[i]))),
+            vectors,
+            errors: Block::zeros(n, width),
+            values: vec![0.0; width],
+            residuals: vec![1.0; width],
+        }
     }
 
     /// Adds random columns, up to `width`.
