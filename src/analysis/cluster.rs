@@ -69,7 +69,7 @@ pub fn cluster_with(graph: &Graph, options: &ClusterOptions) -> Result<Clusters>
     );
     let (graph, components) = (graph.to_undirected(), graph.components());
     // A stray has under a quarter of a typical cluster's nodes, or is a pair or a triple beside far more.
-    let (largest, typical) = (components[0].len(), options.count.unwrap_or(5));
+    let (largest, typical) = (components[0].len(), options.count.unwrap_or(5).max(1));
     let is_stray = |size: usize| {
         size.saturating_mul(typical).saturating_mul(4) < largest || size <= 3 && 2 * size < largest
     };

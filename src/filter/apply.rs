@@ -212,7 +212,9 @@ impl Target<'_> {
                 // The basis takes about 4n³ operations, which run some twenty times as fast as sparse ones.
                 let (n, entries) = (laplacian.size() as f64, laplacian.edges().nonzeros() as f64);
                 let recurrence = polynomial.degree() as f64 * (entries + 3.0 * n) * columns as f64;
-                laplacian.size() > MODEST || recurrence < 0.2 * n * n * (n + columns as f64)
+                // A function that seems constant may have a peak between its samples.
+                let is_doubtful = matches!(self.response.0, Shape::Function(_)) && polynomial.degree() == 0;
+                laplacian.size() > MODEST || !is_doubtful && recurrence < 0.2 * n * n * (n + columns as f64)
             })),
         }
     }

@@ -111,7 +111,8 @@ impl Response {
         Self(Shape::Meyer(bands))
     }
 
-    /// Any function of λ. The recurrence needs it to be smooth from 0 to the Laplacian's bound.
+    /// Any function of λ. The recurrence needs it to be smooth from 0 to the Laplacian's bound. It is
+    /// judged by some thousands of samples, so a peak narrower than a thousandth of that needs the exact method.
     pub fn from_fn(gain: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
         Self::from_batches(move |values| values.iter_mut().for_each(|value| *value = gain(*value)))
     }

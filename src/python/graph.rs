@@ -161,8 +161,9 @@ impl PyGraph {
         (self.0.node_count(), self.0.edge_count(), self.0.is_directed())
     }
 
-    fn save(&self, py: Python<'_>, job: &Job, path: PathBuf) -> PyResult<()> {
-        let options = io::WriteOptions { resources: job.resources.clone(), ..Default::default() };
+    fn save(&self, py: Python<'_>, job: &Job, path: PathBuf, format: Option<&str>) -> PyResult<()> {
+        let format = format.map(str::parse).transpose()?;
+        let options = io::WriteOptions { format, resources: job.resources.clone(), ..Default::default() };
         job.run(py, || io::write_graph_with(path, &self.0, &options).map(|notes| job.tell(&notes)))
     }
 

@@ -203,3 +203,13 @@ fn what_cannot_be_done_is_an_error_with_advice() {
         Response::lowpass(1.0).apply_with(&combinatorial(&path(2000)), impulse(2000, 0).as_ref(), &tight);
     assert!(matches!(refused, Err(Error::Memory { advice, .. }) if advice.contains("--degree")));
 }
+
+#[test]
+fn a_function_that_picks_one_frequency_is_not_taken_for_zero() {
+    let (laplacian, x, at) = (combinatorial(&path(200)), signals::<f64>(200, 1), path_spectrum(200)[77]);
+    let peak = Response::from_fn(move |value| f64::from((value - at).abs() < 1e-9));
+    let spectrum = Spectrum::full(&laplacian).unwrap();
+    let wave = spectrum.eigenvectors().subcols(77, 1);
+    let expected = wave * (wave.transpose() * &x);
+    assert_same(peak.apply(&laplacian, x.as_ref()).unwrap().as_ref(), expected.as_ref(), 1e-12);
+}

@@ -158,7 +158,6 @@ def test_parts_and_labels_in_each_form():
     graph = sg.Graph(np.ones((4, 4)), nodes=range(4, 0, -1))
     labels = np.ma.array([5, 6, 7, 8], mask=[0, 0, 1, 0])
     for train in (
-        [0, 3],
         [1, 0, 0, 1],
         pd.Index([1, 4]),
         pd.Series([4, 1]),
@@ -167,6 +166,9 @@ def test_parts_and_labels_in_each_form():
         state = sg.Dataset(graph, labels=labels, split={"train": train})._own.state()
         assert state["splits"][0][0][0] == ["train", None, None, "train"]
         assert state["labels"][0] == ["5", "6", None, "8"]
+    with pytest.warns(sg.SpectralWarning, match="read as positions"):
+        state = sg.Dataset(graph, split={"train": [0, 3]})._own.state()
+    assert state["splits"][0][0][0] == ["train", None, None, "train"]
 
 
 def test_other_tasks(karate):

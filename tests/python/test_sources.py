@@ -81,3 +81,20 @@ def test_labels_stay_what_they_were():
 def test_a_saved_graph_opens(karate, tmp_path):
     karate.save(tmp_path / "g.graphml")
     assert (dense(sg.Graph(Path(tmp_path / "g.graphml"))) == dense(karate)).all()
+    karate.save(tmp_path / "g.any", format="gml")
+    assert (dense(sg.Graph(tmp_path / "g.any", format="gml")) == dense(karate)).all()
+
+
+def test_networkx_means_what_it_does_there():
+    assert dense(sg.Graph(nx.path_graph(2), directed=True)).tolist() == [[0, 1], [1, 0]]
+    twice = nx.MultiGraph([(0, 1), (0, 1)])
+    with pytest.warns(sg.SpectralWarning, match="parallel edges"):
+        sg.Graph(twice)
+    assert (dense(sg.Graph(twice, merge="sum")) == nx.to_numpy_array(twice)).all()
+    zero = nx.Graph([(0, 1, {"weight": 0}), (1, 2, {"weight": 5})])
+    assert dense(sg.Graph(zero, unweighted=True))[1].tolist() == [0, 0, 1]
+
+
+def test_networkx_attributes_are_labels():
+    model = sg.train(sg.Dataset(nx.karate_club_graph(), labels="club"), epochs=1)
+    assert sorted(model.classes) == ["Mr. Hi", "Officer"]

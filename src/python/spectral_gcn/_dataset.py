@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._graph import Graph, names_of
-from ._jobs import call
+from ._jobs import call, tell
 from ._names import Rows, is_instance, is_missing, is_pandas, labels_of, text
 from ._pickles import aligned, packed, unpacked
 from ._signals import Signals, numbers
@@ -29,7 +29,8 @@ class Dataset:
 
     `source` is a `Graph`, or whatever makes one with the `options`. A file or a data set's name
     brings its own features, labels and splits, which those given here replace. Each of these goes
-    by order, or by name if it is a pandas object or a dict. The first three may also be files.
+    by order, or by name if it is a pandas object or a dict. The first three may also be files,
+    or the names of a NetworkX graph's attributes.
 
     - `features`: a row per node, dense or sparse. Without any, each node is its own.
     - `labels`: a class for each example. None, NaN or absence leaves one unlabelled.
@@ -70,6 +71,10 @@ class Dataset:
             raise TypeError("give `labels` or `tags`, and not both")
         if signals is not None and (features is not None or graphs is not None):
             raise TypeError("`signals` take the place of `features` and `graphs`")
+        if isinstance(split, str) and split.startswith(("random:", "balanced:", "per-class:")):
+            raise TypeError("a rule for the `split` goes to `train` or `compare`")
+        if is_instance(source, "networkx", "Graph"):
+            features, labels, split = (_attribute(source, own) for own in (features, labels, split))
         if isinstance(source, str | os.PathLike):
             self.graph = Graph.__new__(Graph)
             self._own = self.graph._read(source, options)
@@ -92,7 +97,9 @@ class Dataset:
             call(self._own.add_tags, _table(tags, self._examples(), "the tags"))
         if labels is not None and not self._add_file("labels", labels):
             words = _words(labels, self._examples(), "labels")
-            self._classes = {text(word): word for word in set(words) - {None}}
+            self._classes = {text(word): word for word in words if word is not None}
+            if {"-1", "0"} <= self._classes.keys():
+                tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
             call(self._own.add_labels, _texts(words))
         if split is not None and not self._add_file("split", split):
             call(self._own.add_splits, [(_texts(_parts(split, self._examples())), False)])
@@ -137,6 +144,12 @@ def download(name: str, *, mirror: str | None = None) -> Path:
     It returns the folder. `mirror`, or else SPECTRAL_MIRROR, is another address for the files.
     """
     return call(_native.download, name, mirror or os.environ.get("SPECTRAL_MIRROR") or None)
+
+
+def _attribute(graph: Any, given: Any) -> Any:
+    """The values of the nodes' attribute, if that is what is named."""
+    found = graph.nodes(data=given) if isinstance(given, str) else ()
+    return {node: value for node, value in found if value is not None} or given
 
 
 def _table(given: Any, rows: Rows, what: str) -> _native.Table:
@@ -189,6 +202,8 @@ def _parts(split: Any, rows: Rows) -> list[Any]:
 
 def _chosen(given: Any, rows: Rows, part: str) -> NDArray[np.intp]:
     """The positions of a part that is a mask, positions, or in pandas names."""
+    if is_instance(given, "pandas", "Series") and given.dtype.kind == "b":
+        given = given.fillna(False).astype(bool)
     values = np.asarray(given)
     is_mask = values.dtype.kind == "b" or (values.size > 2 and np.isin(values, (0, 1)).all())
     if is_mask and is_pandas(given):
@@ -201,4 +216,8 @@ def _chosen(given: Any, rows: Rows, part: str) -> NDArray[np.intp]:
     whole = values.ndim == 1 and not is_mask and (values.dtype.kind in "iu" or not values.size)
     if not (whole and ((values >= 0) & (values < len(rows))).all()):
         raise ValueError(f'the split\'s "{part}" is no mask or positions of {len(rows)} examples')
+    if all(isinstance(own, int) for own in rows.labels) and list(rows.labels) != [
+        *range(len(rows))
+    ]:
+        tell([(True, f'the split\'s "{part}" is read as positions; give names as a pandas Index')])
     return values.astype(np.intp)

@@ -14,7 +14,7 @@ from . import _native
 from ._jobs import call, tell
 from ._names import Rows, is_pandas, labels_of, text
 from ._pickles import aligned, packed, unpacked
-from ._signals import ResponseLike, Signals, numbers, response_of
+from ._signals import ResponseLike, Signals, grouped, numbers, response_of
 from ._sources import Entries, Reading, completed, entries_of, of_edge_index
 from ._spectrum import Laplacian, Spectrum
 
@@ -32,7 +32,7 @@ class Graph:
     `source` is one of:
 
     - a path to any file that the command reads, or a data set's name;
-    - an adjacency matrix: SciPy's, NumPy's, or a DataFrame with the same names on both axes.
+    - an adjacency matrix: SciPy's, NumPy's, or a DataFrame with names on one axis or both.
       It is directed unless it is symmetric;
     - a NetworkX graph;
     - a DataFrame of edges, whose columns are found and whose nodes are sorted as a file's are.
@@ -107,8 +107,8 @@ class Graph:
     ) -> Graph:
         """Joins each row of `points` to its `k` nearest, 8 by default, with weights exp(−d²/σ²).
 
-        A DataFrame's `node` column or its index names the nodes. Distances are along the Earth if
-        columns are called latitude and longitude, or if `geographic` says that the two are those.
+        A DataFrame's `node` or `id` column, or else its index, names the nodes. Distances are along
+        the Earth if columns are called latitude and longitude, or if `geographic` says so.
         """
         table: Any = Rows(()).keyed(points) if is_pandas(points) else None
         graph, values = cls.__new__(cls), numbers(points if table is None else table, "the points")
@@ -239,13 +239,15 @@ class Graph:
         each signal's J bands side by side, and `synthesize` puts those together again.
 
         `method` is "exact", "chebyshev", or "auto" for the cheaper that meets `tol`. A `degree`
-        asks for that polynomial, whatever its error. The rest is as for `spectrum`.
+        asks for that polynomial, whatever its error. A polynomial is fitted to some thousands of a
+        function's values, so a peak narrower than a thousandth of the spectrum needs "exact". The
+        rest is as for `spectrum`.
 
         >>> Graph([[0, 1], [1, 0]]).filter([1, 0], lambda value: 1 - value / 2).round(9).tolist()
         [0.5, 0.5]
         """
-        x, gain = self._signals(signals, charge is not None), response_of(response)
-        matrix = self._laplacian((laplacian, add_loops, charge))
+        x = self._signals(grouped(signals) if synthesize else signals, charge is not None)
+        gain, matrix = response_of(response), self._laplacian((laplacian, add_loops, charge))
         return x.like(call(matrix.filter, x.values, gain, synthesize, (method, degree, tol)))
 
     def denoise(
@@ -276,9 +278,9 @@ class Graph:
         """`k` coordinates for each node, from its component's eigenvectors past the constant one."""
         return np.asarray(call(self._laplacian((laplacian, 0.0, None)).embed, k))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the graph in the format of the path's extension."""
-        call(self._own.save, path)
+    def save(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
+        """Writes the graph in a `format`, or else in that of the path's extension."""
+        call(self._own.save, path, format)
 
     def __repr__(self) -> str:
         nodes, edges, directed = self._own.counts()

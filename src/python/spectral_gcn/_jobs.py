@@ -23,10 +23,11 @@ MAX_THREADS = 1024
 _limits: ContextVar[tuple[int, int | None]] = ContextVar("limits", default=(0, None))
 _KEYWORDS = {
     "from": "format",
+    "to": "format",
     "save-basis": "Spectrum.save",
     "no-header": "header=False",
     "density": "spectral fourier --density",
-    "signal-columns": "signals[:, :count]",
+    "signal-columns": "table[columns]",
 }
 
 
@@ -78,6 +79,15 @@ def noted(
                 raise ValueError(f"a number is out of range: {error}") from None  # noqa: TRY004
             kind = MemoryError if isinstance(error, MemoryError) else ValueError
             raise kind(_keywords(str(error))) from None
+        except TypeError as error:
+            field, cause = (
+                re.fullmatch(r"failed to extract field \w+\.(\w+)", str(error)),
+                error.__cause__,
+            )
+            if not field:
+                raise
+            wrong = ValueError if isinstance(cause, OverflowError) else TypeError
+            raise wrong(f"`{field[1]}` cannot be this: {cause}") from None
 
     return _interruptibly(job, run), job.notes()
 

@@ -85,7 +85,7 @@ class Model:
     """Learned weights, with all that is needed to apply them. It comes from `train` or `load`."""
 
     _own: _native.Model
-    #: The classes that it tells apart.
+    #: The classes that it tells apart. A file holds them as text, and gives integers if all can be.
     classes: tuple[Any, ...]
     #: The rows that `spectral train` prints, one for each run or fold. A loaded model has none.
     runs: list[Row]
@@ -115,7 +115,7 @@ class Model:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The value of every setting that it was trained with."""
+        """The value of every setting that it was trained with, and of those that its kind ignores."""
         return {
             name.replace("-", "_"): _value(name, text) for name, text in self._own.description()[2]
         }
@@ -203,4 +203,9 @@ def compare(
     `spectral compare` prints, ready for `pandas.DataFrame`.
     """
     training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
-    return call(_native.Model.compare, data(dataset)._own, models, training)
+    return call(
+        _native.Model.compare,
+        data(dataset)._own,
+        [models] if isinstance(models, str) else models,
+        training,
+    )

@@ -1,5 +1,6 @@
 """Python's labels as the text that Rust names things by, and joining by them."""
 
+import re
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
@@ -7,6 +8,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._jobs import tell
+
+#: What else a column of names is called, in lower case and without punctuation.
+_IDENTIFIER = re.compile("id|name|(node|station|sensor|site|point)(id)?")
 
 
 def is_instance(value: object, module: str, *types: str) -> bool:
@@ -50,6 +56,17 @@ def listed(labels: Iterable[Any]) -> str:
     return ", ".join(shown[:5]) + (f" and {len(shown) - 5} more" if len(shown) > 5 else "")
 
 
+def reindexed(table: Any) -> Any:
+    """An index that `to_csv` saved, and `read_csv` made a column, is the index again."""
+    if table.shape[1] > 1 and table.columns[0] in ("Unnamed: 0", ""):
+        return table.set_index(table.columns[0]).rename_axis(None)
+    return table
+
+
+def _folded(name: Hashable) -> str:
+    return re.sub(r"[\W_]", "", str(name)).lower()
+
+
 class Rows:
     """The labels of a signal's rows, in order: nodes, frequencies or examples."""
 
@@ -69,16 +86,38 @@ class Rows:
 
     def keyed(self, table: Any) -> Any:
         """A table as pandas reads it from a file has its names in a column."""
-        if table.ndim == 1 or table.shape[1] < 2 or table.index.name is not None:
+        if table.ndim == 1:
             return table
-        if self.what in table.columns:
-            return table.set_index(self.what)
+        table = reindexed(table)
+        key = None if table.shape[1] < 2 else self._key(table)
+        return table if key is None else table.set_index(table.columns[key])
+
+    def _key(self, table: Any) -> int | None:
+        header, is_named = [_folded(name) for name in table.columns], table.index.name is not None
+        if self.what in header and _folded(table.index.name) != self.what:
+            key = header.index(self.what)
+            return None if is_named and not table.iloc[:, key].is_unique else key
         # Sorting or filtering leaves row numbers behind, which name nothing.
-        first, numbered = table.iloc[:, 0], table.index.dtype.kind == "i"
-        exactly = first.dtype.kind in "iu" and len(first) == len(self) and first.is_unique
-        if numbered and (first.dtype.kind == "O" or (exactly and (self.find(first) >= 0).all())):
-            return table.set_index(table.columns[0])
-        return table
+        if is_named or table.index.dtype.kind != "i":
+            return None
+        first, kinds = table.iloc[:, 0], [own.kind for own in table.dtypes]
+        called = [j for j, name in enumerate(header) if _IDENTIFIER.fullmatch(name)]
+        for key in (j for j in called if kinds[j] in "iuO"):
+            if key == 0 or table.iloc[:, key].is_unique and kinds[0] != "O" and not self._in(first):
+                return key
+        if kinds[0] == "O" or self._in(first):
+            return 0
+        if kinds[0] in "iu" and 10 * len(np.unique(self.find(first))) > 9 * len(first) > 90:
+            doubt = f'"{first.name}" looks like names, but is read as values'
+            tell([(True, f"{doubt}; if it is names, make it the index")])
+        return None
+
+    def _in(self, column: Any) -> bool:
+        """Whether these integers are exactly the labels, but for those that are skipped."""
+        if column.dtype.kind not in "iu" or not (column.is_unique and self.labels):
+            return False
+        known = np.count_nonzero(self.find(column) >= 0)
+        return bool(known == len(self) and (self.lenient or known == len(column)))
 
     def places(self, index: Any, complete: bool = True) -> NDArray[np.intp]:
         """The row of each of the index's names, or -1 for one that is skipped."""
@@ -95,7 +134,7 @@ class Rows:
         return places
 
     def find(self, names: Any) -> NDArray[np.intp]:
-        if names.dtype == self.index.dtype and names.dtype != object:
+        if names.dtype == self.index.dtype and names.dtype != object and self.index.is_unique:
             return np.asarray(self.index.get_indexer(names))
         return np.fromiter((self._by_text.get(text(name), -1) for name in names), np.intp)
 

@@ -1,6 +1,8 @@
 """Signals and responses on their way to Rust, and results on their way back."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,9 +10,11 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._jobs import call
-from ._names import Rows, is_instance, is_pandas
+from ._names import Rows, is_instance, is_missing, is_pandas
 
 ResponseLike: TypeAlias = str | Callable[[float], float] | Sequence[float] | NDArray[Any]
+
+_COMPLEX = ("the signals", "the coefficients")
 
 
 def numbers(given: Any, what: str, is_complex: bool = False) -> NDArray[Any]:
@@ -22,8 +26,14 @@ def numbers(given: Any, what: str, is_complex: bool = False) -> NDArray[Any]:
         if all(own.kind in "biuf" for own in types):
             given = given.to_numpy(float, na_value=np.nan)
     array = np.asarray(given)
+    if array.dtype == object and array.ndim:
+        items = [np.nan if is_missing(own) else own for own in array.flat]
+        if all(isinstance(own, Real) for own in items):
+            array = np.array(items, float).reshape(array.shape)
     if array.dtype.kind not in ("biufc" if is_complex else "biuf"):
-        hint = "; complex ones need `charge`" if array.dtype.kind == "c" else ""
+        hint = (
+            "; complex ones need `charge`" if array.dtype.kind == "c" and what in _COMPLEX else ""
+        )
         raise TypeError(f"{what} must be real numbers, and not of type {array.dtype}{hint}")
     array = array.astype(complex if is_complex else float, copy=False)
     if isinstance(given, np.ma.MaskedArray):
@@ -41,7 +51,12 @@ class Signals:
         if isinstance(given, Mapping):
             import pandas as pd
 
-            given = pd.Series(list(given.values()), pd.Index(list(given), tupleize_cols=False))
+            entries, index = np.array([*given.values()]), pd.Index([*given], tupleize_cols=False)
+            given = (
+                pd.DataFrame(entries, index.rename(rows().what))
+                if entries.ndim > 1
+                else pd.Series(entries, index)
+            )
         self.table: Any = rows().keyed(given) if is_pandas(given) else None
         values = numbers(given if self.table is None else self.table, what, is_complex)
         if values.ndim not in (1, 2) or 0 in values.shape[1:]:
@@ -91,6 +106,20 @@ class Signals:
         return self.table.columns
 
 
+def grouped(bands: Any) -> Any:
+    """Columns called SIGNAL.BAND, with each signal's side by side and in order."""
+    if not is_instance(bands, "pandas", "DataFrame"):
+        return bands
+    firsts: dict[str, int] = {}
+
+    def place(column: int) -> tuple[int, int]:
+        name = bands.columns[column]
+        found = re.fullmatch(r"(.*)\.(\d+)", name) if isinstance(name, str) else None
+        return (firsts.setdefault(found[1], column), int(found[2])) if found else (column, 0)
+
+    return bands.iloc[:, sorted(range(bands.shape[1]), key=place)]
+
+
 def response_of(given: ResponseLike) -> _native.Response:
     if isinstance(given, str):
         return call(_native.Response, given)
@@ -98,7 +127,10 @@ def response_of(given: ResponseLike) -> _native.Response:
         return call(
             _native.Response, lambda values: numbers([*map(given, values)], "gains").tolist()
         )
-    gains = numbers(given, "a response that is no text or function")
+    table: Any = given
+    if is_pandas(table) and table.index.dtype.kind in "iu":
+        table = table.sort_index()
+    gains = numbers(table, "a response that is no text or function")
     if gains.ndim != 1:
         raise ValueError(f"the gains have the shape {gains.shape}, and need one dimension")
     return call(_native.Response, gains.tolist())

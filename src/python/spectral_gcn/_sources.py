@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._jobs import tell
-from ._names import Rows, is_instance, listed, text
+from ._names import Rows, is_instance, listed
 from ._signals import numbers
+from ._tables import as_matrix, coded, edge_columns, in_order
 
 
 class Reading(TypedDict, total=False):
@@ -48,6 +49,8 @@ def completed(options: Reading, own: set[str] | None = None) -> dict[str, Any]:
             raise TypeError(f"there is no option `{name}`")
         if own is not None and name not in _SHARED | own and value is not None:
             raise TypeError(f"`{name}` does not apply to this kind of graph")
+    if own is None and not isinstance(options.get("nodes"), str | os.PathLike | None):
+        raise TypeError("where the graph is a file, `nodes` is the path of another")
     return _DEFAULTS | {k: v for k, v in options.items() if own is None or k in _SHARED}
 
 
@@ -62,20 +65,11 @@ class Entries(NamedTuple):
 
 def entries_of(source: Any, options: Reading) -> Entries:
     if is_instance(source, "networkx", "Graph"):
-        return _of_networkx(source, options.get("weight_column"), options.get("unweighted", False))
+        return _of_networkx(source, options)
     if is_instance(source, "pandas", "DataFrame"):
-        if source.shape[0] != source.shape[1]:
+        if (matrix := as_matrix(source, options)) is None:
             return _of_table(source, options)
-        rows, columns = ({text(label) for label in axis} for axis in source.axes)
-        if rows != columns or options.get("source_column") is not None:
-            return _of_table(source, options)
-        if len(rows) <= 3 and all(is_instance(own, "pandas", "RangeIndex") for own in source.axes):
-            raise ValueError(
-                "this table may be edges or a matrix; give `source_column`, or pass .to_numpy()"
-            )
-        places = Rows(list(source.index)).places(source.columns)
-        matrix = _of_matrix(source.iloc[:, np.argsort(places)], list(source.index))
-        return matrix._replace(used=set())
+        return _of_matrix(matrix, list(matrix.index))._replace(used=set())
     return _of_matrix(source, options.get("nodes"))
 
 
@@ -92,6 +86,8 @@ def _labels(nodes: Any, count: int | None = None) -> Sequence[Any]:
         return range(count or 0)
     if isinstance(nodes, str | os.PathLike):
         raise TypeError("`nodes` is a file only where the graph is one; give a list")
+    if isinstance(nodes, set | frozenset) or getattr(nodes, "ndim", 1) != 1:
+        raise TypeError(f"`nodes` is a list of names in order, and no {type(nodes).__name__}")
     labels = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
     if count not in (None, len(labels)):
         raise ValueError(f"`nodes` has {len(labels)} names for {count} nodes")
@@ -136,71 +132,34 @@ def of_edge_index(edge_index: Any, weights: Any, count: int | None, nodes: Any) 
     if pairs.size and pairs.dtype.kind not in "iu":
         raise TypeError(f"`edge_index` must hold integers, and not {pairs.dtype}")
     if count is None and nodes is None:
-        count = int(pairs.max(initial=-1)) + 1
+        count = int(pairs.astype(np.int64, copy=False).max(initial=-1)) + 1
     return Entries(_labels(nodes, count), _edges(pairs[0], pairs[1], weights), None, {"nodes"})
 
 
-def _of_networkx(graph: Any, attribute: Hashable, unweighted: bool) -> Entries:
+def _of_networkx(graph: Any, options: Reading) -> Entries:
+    attribute = options.get("weight_column")
+    if options.get("directed") and not graph.is_directed():
+        graph = graph.to_directed(as_view=True)
+    if graph.is_multigraph() and "merge" not in options and len(set(graph.edges())) < graph.size():
+        tell([(True, 'parallel edges are averaged; `merge="sum"` adds them up, as NetworkX does')])
     rows = {node: row for row, node in enumerate(graph)}
     edges = list(graph.edges(data="weight" if attribute is None else attribute))
     if attribute is not None and edges and all(edge[2] is None for edge in edges):
         raise ValueError(f'no edge has the attribute "{attribute}"')
     sources, targets = ([rows[edge[end]] for edge in edges] for end in (0, 1))
-    weights = None if unweighted else [1 if edge[2] is None else edge[2] for edge in edges]
+    weights = [1 if edge[2] is None else edge[2] for edge in edges]
+    if options.get("unweighted"):
+        weights = [weight != 0 for weight in weights]
     entries = _edges(sources, targets, weights)
     return Entries(list(rows), entries, graph.is_directed(), {"weight_column"})
 
 
-def _columns(table: Any, options: Reading) -> tuple[int, int, int | None]:
-    """The places of the source, the target and the weight, by the rules for a file's header."""
-    header = list(table.columns)
-    found = _native.usual_columns([str(name) for name in header])
-    for role, option in enumerate(("source_column", "target_column", "weight_column")):
-        if (name := options.get(option)) is not None:
-            if name not in header:
-                raise ValueError(f'there is no column "{name}"; the table has {listed(header)}')
-            found = [None if own == header.index(name) else own for own in found]
-            found[role] = header.index(name)
-    free = (column for column in range(len(header)) if column not in found)
-    source, target = (next(free, None) if own is None else own for own in found[:2])
-    if source is None or target is None:
-        raise ValueError("a table of edges needs a column of sources and one of targets")
-    weight = next(free, None) if found == [None] * 3 else found[2]
-    return source, target, weight
-
-
 def _of_table(table: Any, options: Reading) -> Entries:
-    import pandas as pd
-
-    source, target, weight = _columns(table, options)
-    if options.get("unweighted") and weight is not None and table.dtypes.iloc[weight].kind == "O":
-        weight = None
-    used = "" if weight is None else f', weighted by "{table.columns[weight]}"'
-    tell(
-        [(False, f'edges from column "{table.columns[source]}" to "{table.columns[target]}"{used}')]
-    )
-    codes, distinct = pd.factorize(pd.concat([table.iloc[:, source], table.iloc[:, target]]))
-    if (codes < 0).any():
-        raise ValueError(
-            f"row {table.index[np.argmin(codes) % len(table)]} has no source or target"
-        )
-    nodes = options.get("nodes")
-    labels = _sorted(distinct) if nodes is None else _labels(nodes)
+    sources, targets, weights = edge_columns(table, options)
+    (codes, distinct), nodes = coded(sources, targets), options.get("nodes")
+    labels = in_order(distinct) if nodes is None else _labels(nodes)
     places = Rows(labels).find(distinct)
     if (places < 0).any():
         raise ValueError(f"`nodes` leaves out {listed(distinct[places < 0])}")
-    sources, targets = places[codes].reshape(2, -1)
-    edges = _edges(sources, targets, None if weight is None else table.iloc[:, weight])
     own = {"nodes", "source_column", "target_column", "weight_column"}
-    return Entries(labels, edges, False, own)
-
-
-def _sorted(distinct: Any) -> list[Any]:
-    """As an edge list's nodes are: as numbers if all are integers, and otherwise as text."""
-    if distinct.dtype.kind in "iu":
-        return list(distinct.sort_values().tolist())
-    by_text = {text(own): int(own) if text(own) != str(own) else own for own in distinct}
-    names = sorted(by_text)
-    if all(name.lstrip("+-").isdecimal() for name in names):
-        names.sort(key=int)
-    return [by_text[name] for name in names]
+    return Entries(labels, _edges(places[codes[0]], places[codes[1]], weights), False, own)

@@ -13,7 +13,7 @@ from . import _native
 from ._jobs import call, noted
 from ._names import Rows, is_pandas
 from ._pickles import packed, unpacked
-from ._signals import ResponseLike, Signals, response_of
+from ._signals import ResponseLike, Signals, grouped, response_of
 
 if TYPE_CHECKING:
     from ._graph import Graph
@@ -107,7 +107,7 @@ class Spectrum:
         self, signals: ArrayLike, response: ResponseLike, *, synthesize: bool = False
     ) -> Any:
         """U g(Λ) Uᴴx in this basis, for a response as in `Graph.filter`."""
-        x = self.graph._signals(signals, self._is_complex)
+        x = self.graph._signals(grouped(signals) if synthesize else signals, self._is_complex)
         return x.like(call(self._own.filter, x.values, response_of(response), synthesize))
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -38,8 +38,8 @@ def filter(
     """`graph.filter` on a Dask array with a row per node, as a lazy one.
 
     Each chunk of columns is a task on so many `threads`, and its rows are brought together. Where
-    the filter needs the basis, pass a `Spectrum`, or each task would compute it. Warnings appear
-    on the workers.
+    the filter needs the basis, pass a `Spectrum`, or each task would compute it. Each task
+    meets `tol` by the engine that is cheaper for its chunk. Warnings appear on the workers.
     """
     if not isinstance(graph, Graph | Spectrum) or not isinstance(signals, dask.array.Array):
         raise TypeError("expected a Graph or a Spectrum, and a Dask array")
