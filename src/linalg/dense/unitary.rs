@@ -1,11 +1,15 @@
 //! A unitary matrix as blocks of reflections and a diagonal of phases, W = Q₀Q₁…P.
 
+use std::any::Any;
+use std::iter::successors;
+
+use faer::perm::swap_cols_idx;
 use faer::reborrow::ReborrowMut;
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::reflect::Reflections;
-use crate::linalg::{Scalar, zeros};
+use crate::linalg::Scalar;
 
 /// Reflections that are applied together.
 const BLOCK: usize = 192;
@@ -59,15 +63,22 @@ impl<T: Scalar> Unitary<T> {
     }
 
     /// WZ, for the columns of Z in this `order`, in 2n³ operations.
-    pub fn times(self, z: Mat<f64>, order: &[usize], progress: &dyn Fn(f64)) -> Mat<T> {
-        let mut u = zeros::<T>(z.nrows(), z.ncols());
-        u.par_col_iter_mut().zip(order).with_min_len(64).for_each(|(u, &j)| {
-            u.iter_mut()
-                .zip(z.col_as_slice(j))
-                .zip(&self.phases)
-                .for_each(|((u, &z), phase)| *u = phase.times(z));
+    pub fn times(self, mut z: Mat<f64>, order: &[usize], progress: &dyn Fn(f64)) -> Mat<T> {
+        // Where the column for place j is, once the places before it are filled.
+        let moved = |j: usize| successors(Some(order[j]), |&k| (k < j).then(|| order[k])).last().unwrap_or(j);
+        let swaps = Vec::from_iter((0..order.len()).map(moved));
+        z.par_row_chunks_mut(2 * COLUMNS).for_each(|mut rows| {
+            swaps.iter().enumerate().for_each(|(j, &k)| swap_cols_idx(rows.rb_mut(), j, k))
         });
+        // A real result takes over the memory of Z.
+        let mut u = match (&mut z as &mut dyn Any).downcast_mut::<Mat<T>>() {
+            Some(same) => std::mem::replace(same, Mat::new()),
+            None => Mat::from_fn(z.nrows(), z.ncols(), |i, j| T::from(z[(i, j)])),
+        };
         drop(z);
+        u.par_col_iter_mut()
+            .with_min_len(64)
+            .for_each(|u| u.iter_mut().zip(&self.phases).for_each(|(u, &phase)| *u *= phase));
         self.reflect(u.as_mut(), progress);
         u
     }

@@ -69,7 +69,8 @@ class Signals:
         if self.table is not None and not self.table.index.equals(rows().index):
             places = rows().places(self.table.index)
             kept = np.flatnonzero(places >= 0)
-            self.table, self.places = self.table.iloc[kept], places[kept]
+            self.table = self.table if len(kept) == len(places) else self.table.iloc[kept]
+            self.places = places[kept]
             order = np.empty_like(kept)
             order[self.places] = kept
             self.values = self.values[order]
