@@ -73,7 +73,7 @@ class Signals:
             self.places = places[kept]
             order = np.empty_like(kept)
             order[self.places] = kept
-            self.values = self.values[order]
+            self.values = self.values.take(order, axis=0)
 
     @property
     def names(self) -> list[Any]:
@@ -90,7 +90,7 @@ class Signals:
         import pandas as pd
 
         if rows is None and self.places is not None:
-            values = values[self.places]
+            values = values.take(self.places, axis=0)
         index = self.table.index if rows is None else rows().index
         if single:
             return pd.Series(values[:, 0], index, name=self.table.name, copy=False)
