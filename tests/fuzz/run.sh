@@ -3,6 +3,8 @@
 # Usage: tests/fuzz/run.sh [SECONDS]. Findings and logs go to tests/fuzz/target/runs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+# Under its usual name, the manifest would make `cargo install --git` ask which package is meant.
+cp tests/fuzz/manifest.toml tests/fuzz/Cargo.toml
 cargo fuzz build --fuzz-dir tests/fuzz --sanitizer none --codegen-units 16 readers
 binary=$(ls tests/fuzz/target/*/release/readers)
 fuzz() {
