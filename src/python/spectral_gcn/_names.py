@@ -100,14 +100,15 @@ class Rows:
         # Sorting or filtering leaves row numbers behind, which name nothing.
         if is_named or table.index.dtype.kind != "i":
             return None
-        first, kinds = table.iloc[:, 0], [own.kind for own in table.dtypes]
-        called = [j for j, name in enumerate(header) if _IDENTIFIER.fullmatch(name)]
-        for key in (j for j in called if kinds[j] in "iuO"):
-            if key == 0 or table.iloc[:, key].is_unique and kinds[0] != "O" and not self._in(first):
-                return key
-        if kinds[0] == "O" or self._in(first):
+        first = table.iloc[:, 0]
+        if first.dtype.kind == "O" or self._in(first):
             return 0
-        if kinds[0] in "iu" and 10 * len(np.unique(self.find(first))) > 9 * len(first) > 90:
+        for key in (j for j, name in enumerate(header) if _IDENTIFIER.fullmatch(name)):
+            column = table.iloc[:, key]
+            if column.dtype.kind in "iuO" and (key == 0 or column.is_unique):
+                return key
+        is_telling = first.dtype.kind in "iu" and len(first) > 10
+        if is_telling and len(np.unique(self.find(first))) > 0.9 * len(first):
             doubt = f'"{first.name}" looks like names, but is read as values'
             tell([(True, f"{doubt}; if it is names, make it the index")])
         return None
