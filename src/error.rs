@@ -1,13 +1,23 @@
 //! The one error type of the library.
 
+use std::fmt;
 use std::path::Path;
 
+use crate::option::{self, Mention};
+
+/// How much of a user's text a message shows, so that the message fits a line or two.
+const QUOTED_LETTERS: usize = 60;
+/// How many names a message lists before it only counts the rest.
+const LISTED_NAMES: usize = 5;
+
 /// What went wrong. Every message names the cause and, where there is one, a remedy.
-#[derive(Debug, thiserror::Error)]
+///
+/// A remedy is often an option: see [`options`](Self::options) and [`spelled`](Self::spelled). In the variants'
+/// texts an option stands between two invisible marks, which `Display` leaves out.
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be opened, read or written.
-    #[error("{file}: {cause}")]
     #[non_exhaustive]
     Io {
         /// The file's name.
@@ -16,7 +26,6 @@ pub enum Error {
         cause: std::io::Error,
     },
     /// A file holds something other than what was asked of it.
-    #[error("{file}{}: {message}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
     #[non_exhaustive]
     Input {
         /// The file's name.
@@ -27,13 +36,10 @@ pub enum Error {
         message: String,
     },
     /// An argument is out of range, or two arguments do not fit together.
-    #[error("{0}")]
     Invalid(String),
     /// Options were asked for that cannot go together, or do not apply.
-    #[error("{0}")]
     Usage(String),
     /// The work was refused before it began, because it would not fit in memory.
-    #[error("{work} needs {} of memory, but {} is available; {advice}", size(*needed), size(*available))]
     #[non_exhaustive]
     Memory {
         /// What was asked for.
@@ -46,14 +52,51 @@ pub enum Error {
         advice: String,
     },
     /// A computation did not converge, overflowed, or failed its own check.
-    #[error("{0}")]
     Numerical(String),
+    /// The work was stopped through [`Resources::with_cancellation`](crate::Resources::with_cancellation).
+    Cancelled,
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelled(Mention::to_string))
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// A result whose error is this library's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// The options that the message mentions, in order.
+    pub fn options(&self) -> Vec<Mention> {
+        option::mentions(&self.message())
+    }
+
+    /// The message, with each option written by `spell`.
+    pub fn spelled(&self, spell: impl FnMut(&Mention) -> String) -> String {
+        option::spelled(&self.message(), spell)
+    }
+
+    /// The message with its options still marked, to be made part of another message.
+    pub(crate) fn message(&self) -> String {
+        match self {
+            Self::Io { file, cause } => format!("{file}: {cause}"),
+            Self::Input { file, line: Some(line), message } => format!("{file}, line {line}: {message}"),
+            Self::Input { file, line: None, message } => format!("{file}: {message}"),
+            Self::Invalid(message) | Self::Usage(message) | Self::Numerical(message) => message.clone(),
+            Self::Memory { work, needed, available, advice } => {
+                format!(
+                    "{work} needs {} of memory, but {} is available; {advice}",
+                    size(*needed),
+                    size(*available)
+                )
+            }
+            Self::Cancelled => "the work was stopped".into(),
+        }
+    }
+
     pub(crate) fn io(path: &Path, cause: std::io::Error) -> Self {
         Self::Io { file: file_name(path), cause }
     }
@@ -66,15 +109,19 @@ impl Error {
 
 /// How messages call a file.
 pub(crate) fn file_name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
+    if path == Path::new("-") {
+        "standard input".into()
+    } else {
+        option::without_marks(&path.display().to_string())
+    }
 }
 
 /// A user's text in quotes, cut short and with control characters spelled out.
 pub(crate) fn quoted(text: &str) -> String {
     let mut shown = String::new();
-    for (count, letter) in text.chars().enumerate() {
+    for (count, letter) in option::without_marks(text).chars().enumerate() {
         match letter {
-            _ if count == 60 => return format!("\"{shown}…\""),
+            _ if count == QUOTED_LETTERS => return format!("\"{shown}…\""),
             _ if letter.is_control() => shown.extend(letter.escape_default()),
             _ => shown.push(letter),
         }
@@ -85,7 +132,7 @@ pub(crate) fn quoted(text: &str) -> String {
 /// The first few of some names, and how many more there are.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(5).map(|name| quoted(name.as_ref())).collect();
+    let shown: Vec<_> = names.by_ref().take(LISTED_NAMES).map(|name| quoted(name.as_ref())).collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -97,6 +144,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Bytes in the largest binary unit that leaves at least 1.
 fn size(bytes: u64) -> String {
     let power = (bytes.max(1).ilog2() / 10).min(5);
     let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power as usize];

@@ -16,6 +16,7 @@
 //! rayon thread pool.
 
 pub mod analysis;
+mod data;
 mod error;
 mod filter;
 mod fourier;
@@ -26,6 +27,7 @@ mod linalg;
 mod named;
 pub mod nn;
 mod note;
+mod option;
 pub mod plot;
 #[cfg(feature = "python")]
 mod python;
@@ -42,4 +44,5 @@ pub use graph::{
 pub use linalg::{Scalar, SparseMatrix};
 pub use note::{Note, Noted};
 pub use num_complex::Complex64;
+pub use option::Mention;
 pub use resources::Resources;

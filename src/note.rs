@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::option::{self, Mention};
+
 /// A choice that was made on the user's behalf, or a doubt about the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
@@ -22,11 +24,21 @@ impl Note {
     pub fn is_warning(&self) -> bool {
         self.warning
     }
+
+    /// The options that the note mentions, in order.
+    pub fn options(&self) -> Vec<Mention> {
+        option::mentions(&self.text)
+    }
+
+    /// The text, with each option written by `spell`.
+    pub fn spelled(&self, spell: impl FnMut(&Mention) -> String) -> String {
+        option::spelled(&self.text, spell)
+    }
 }
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        f.write_str(&self.spelled(Mention::to_string))
     }
 }
 

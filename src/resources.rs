@@ -1,13 +1,14 @@
-//! How much memory long work may take, and whom it tells how far it is.
+//! How much memory long work may take, whom it tells how far it is, and when it stops.
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 
 type Callback = dyn Fn(&str, f64) + Send + Sync;
 
-/// A memory limit and a progress callback. Threads come from the current rayon pool.
+/// A memory limit, a progress callback and a way to cancel. Threads come from the current rayon pool.
 ///
 /// ```
 /// let resources = spectral_gcn::Resources::default()
@@ -18,6 +19,7 @@ type Callback = dyn Fn(&str, f64) + Send + Sync;
 pub struct Resources {
     max_memory: Option<u64>,
     progress: Option<Arc<Callback>>,
+    cancelled: Option<Arc<AtomicBool>>,
 }
 
 impl Resources {
@@ -32,10 +34,37 @@ impl Resources {
         Self { progress: Some(Arc::new(callback)), ..self }
     }
 
-    pub(crate) fn report(&self, stage: &str, done: f64) {
+    /// Once this `flag` is set, from any thread, the work ends at its next report of progress with
+    /// [`Error::Cancelled`].
+    ///
+    /// ```
+    /// use std::sync::{Arc, atomic::AtomicBool};
+    /// use spectral_gcn::{Density, DensityOptions, Error, Laplacian, Resources, io};
+    ///
+    /// let mut options = DensityOptions::default();
+    /// options.resources = Resources::default().with_cancellation(Arc::new(AtomicBool::new(true)));
+    /// let laplacian = io::read_graph("karate")?.laplacian(Laplacian::Normalized);
+    /// assert!(matches!(Density::with(&laplacian, &options), Err(Error::Cancelled)));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn with_cancellation(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancelled: Some(flag), ..self }
+    }
+
+    /// Tells the callback how far the work is, and fails if the work is to stop.
+    pub(crate) fn report(&self, stage: &str, done: f64) -> Result<()> {
         if let Some(callback) = &self.progress {
             callback(stage, done.clamp(0.0, 1.0));
         }
+        match &self.cancelled {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether this many bytes may be taken, for work that has another way if they may not.
+    pub(crate) fn has_room_for(&self, bytes: f64) -> bool {
+        self.admit(bytes, "", "").is_ok()
     }
 
     /// Fails with [`Error::Memory`], naming the `work` and the cheaper route in `advice`, unless this

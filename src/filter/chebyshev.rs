@@ -182,10 +182,10 @@ impl Approximation {
         for start in (0..signals).step_by(panel) {
             let width = panel.min(signals - start);
             let progress = |k: usize| {
-                resources.report(
+                let _ = resources.report(
                     "filtering",
                     (start as f64 + (width * k) as f64 / self.degree().max(1) as f64) / signals as f64,
-                )
+                );
             };
             let (results, stride) = if dual {
                 let band = |band: usize| {

@@ -86,7 +86,8 @@ impl Density {
             z.fill(|i, j| T::from(hash::noise(seed, i, start + j).signum() / mass[i].sqrt()));
             let share = z.width as f64 / degree as f64;
             let progress = |k: usize| {
-                resources.report("estimating the density", (start as f64 + share * k as f64) / samples as f64)
+                let _ = resources
+                    .report("estimating the density", (start as f64 + share * k as f64) / samples as f64);
             };
             moments.extend(stencil.moments(z, mass, degree, &progress));
         }

@@ -60,8 +60,9 @@ pub(super) fn solve<T: Scalar>(
     let (total, finished) = (tasks.iter().map(|task| cost(task) as f64).sum::<f64>(), AtomicU64::new(0));
     let solve = |task: &Task<'_, T>| {
         let before = finished.fetch_add(cost(task), Ordering::Relaxed) as f64;
-        let progress =
-            |done: f64| options.resources.report("decomposing", (before + done * cost(task) as f64) / total);
+        let progress = |done: f64| {
+            drop(options.resources.report("decomposing", (before + done * cost(task) as f64) / total))
+        };
         task.solve(options, if task.block.size() > SMALL { &progress } else { &|_| () })
     };
     let (large, small) = tasks.split_at(tasks.partition_point(|task| task.block.nodes.len() > SMALL));

@@ -8,13 +8,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::adam::Adam;
 use super::batch::Batch;
-use super::data::{Dataset, Part, Split};
 use super::loss::Targets;
 use super::network::Network;
 use super::score::Score;
 use super::settings::{Recipe, Select};
 use super::stage::Stage;
 use super::tape::{Pool, Tape};
+use crate::data::{Dataset, Part, Split};
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::linalg::recurrence::Block;

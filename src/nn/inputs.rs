@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::data::Features;
 use super::tape::{Tape, Var};
 use super::tasks::Layout;
+use crate::data::Features;
 use crate::error::{Error, Result, listed};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::recurrence::Block;

@@ -1,7 +1,8 @@
 //! The models, and which tasks and settings each has no use for.
 
+use super::Problem;
 use super::settings::Settings;
-use super::{Problem, Task};
+use crate::data::Task;
 use crate::error::{Error, Result};
 use crate::named::named_enum;
 

@@ -1,7 +1,7 @@
 //! Cross-entropy and its gradient: over a softmax for one label, and over a sigmoid each for many.
 
-use super::data::{Dataset, Labels, Part, Split, Task};
 use super::score::{Score, auc, f1, macro_f1};
+use crate::data::{Dataset, Labels, Part, Split, Task};
 use crate::error::{Error, Result, listed};
 use crate::linalg::{Csr, Real};
 use crate::note::Note;

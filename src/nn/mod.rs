@@ -17,7 +17,6 @@
 mod adam;
 mod basis;
 mod batch;
-mod data;
 mod domain;
 mod experiment;
 mod fit;
@@ -42,8 +41,7 @@ mod tasks;
 mod tests;
 mod train;
 
-pub(crate) use data::{AttributeWriter, Column, Event, Examples, Relations};
-pub use data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Task};
+pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Task};
 pub use experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
 pub use fit::{Epoch, Run};
 pub(crate) use inputs::Encoding;

@@ -3,7 +3,6 @@
 use faer::Mat;
 
 use super::ModelKind;
-use super::data::{Dataset, Task};
 use super::inputs::Encoding;
 use super::loss::{largest, sigmoid, softmax};
 use super::network::Network;
@@ -12,6 +11,7 @@ use super::settings::Settings;
 use super::stage::{Design, Stage};
 use super::tape::Pool;
 use super::tasks::{Layout, Problem};
+use crate::data::{Dataset, Task};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::note::{Note, Noted};

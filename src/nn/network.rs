@@ -1,6 +1,7 @@
 //! Layers in a row. Each is followed by normalisation, ReLU, its skip and pooling, as far as the recipe has
 //! them. Then the task's read-out makes a row per example, and a perceptron, the head, gives the logits.
 
+use super::ModelKind;
 use super::batch::Batch;
 use super::domain::Domain;
 use super::layers::{self, Layer, Linear, Normalizer, Place};
@@ -8,7 +9,7 @@ use super::parameters::Parameters;
 use super::settings::{Norm, Recipe, Skip};
 use super::stage::{Design, Stage};
 use super::tape::{Pool, Tape, Var};
-use super::{ModelKind, Task};
+use crate::data::Task;
 use crate::linalg::Real;
 use crate::linalg::recurrence::Block;
 

@@ -1,8 +1,9 @@
 //! Each model's default settings on each task. `docs/training.md` says where they come from.
 
 use super::ModelKind::{self, *};
+use super::Problem;
 use super::settings::{Norm, Recipe, Select, Settings, Skip};
-use super::{Problem, Task};
+use crate::data::Task;
 use crate::error::{Error, Result};
 
 impl ModelKind {

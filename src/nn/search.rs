@@ -12,7 +12,8 @@ use rand_chacha::ChaCha8Rng;
 use super::ModelKind::{self, *};
 use super::kind::check_use;
 use super::session::Session;
-use super::{Dataset, Settings, Splitting, Task, TrainOptions};
+use super::{Settings, TrainOptions};
+use crate::data::{Dataset, Splitting, Task};
 use crate::error::{Error, Result};
 use crate::note::{Note, Noted};
 

@@ -8,7 +8,6 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use super::basis::Basis;
-use super::data::{Dataset, Split, Task};
 use super::fit::{Job, Run};
 use super::inputs::Encoding;
 use super::loss::Targets;
@@ -17,6 +16,7 @@ use super::settings::{Select, Settings};
 use super::stage::{Design, Stage};
 use super::tasks::{Layout, Problem};
 use super::{LearnedResponse, Model, ModelKind, TrainOptions, Trained};
+use crate::data::{Dataset, Split, Task};
 use crate::error::{Error, Result};
 use crate::graph::Laplacian;
 use crate::linalg::recurrence::Block;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::ModelKind;
 use super::basis::Basis;
-use super::data::{Dataset, Task};
 use super::domain::Domain;
 use super::inputs::{Encoding, Inputs};
 use super::settings::{Readout, Recipe};
 use super::tasks::{Layout, Problem};
+use crate::data::{Dataset, Task};
 use crate::error::{Error, Result, listed};
 use crate::fourier::{Eigenmap, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};

@@ -9,6 +9,7 @@ use super::tape::Pool;
 use super::tape::check::{gradients, random};
 use super::tasks::Layout;
 use super::*;
+use crate::data::{Event, Relations};
 use crate::graph::{Graph, GraphBuilder, Nodes};
 use crate::linalg::recurrence::Block;
 use crate::resources::Resources;

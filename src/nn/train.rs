@@ -2,12 +2,12 @@
 
 use faer::Mat;
 
-use super::data::{Dataset, Splitting};
 use super::fit::Run;
 use super::kind::check_use;
 use super::session::Session;
 use super::settings::Settings;
 use super::{Model, ModelKind};
+use crate::data::{Dataset, Splitting};
 use crate::error::{Error, Result};
 use crate::note::{Note, Noted};
 use crate::resources::Resources;

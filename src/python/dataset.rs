@@ -8,8 +8,8 @@ use pyo3::types::PyDict;
 use super::arrays::{Matrix, NewTriplets, Triplets, entries, triplets};
 use super::graph::{Names, PyGraph, Reading};
 use super::job::Job;
+use crate::data::{Dataset, Event, Examples, Features, Labels, Part, Relations, Split};
 use crate::io::{self, DownloadOptions, Published, SignalOptions};
-use crate::nn::{Dataset, Event, Examples, Features, Labels, Part, Relations, Split};
 use crate::{Error, Result};
 
 #[derive(FromPyObject)]

@@ -10,8 +10,9 @@ use pyo3::types::PyDict;
 use super::arrays::Buffer;
 use super::dataset::PyDataset;
 use super::job::Job;
+use crate::data::Splitting;
 use crate::io::{self, Cell, Table};
-use crate::nn::{self, ExperimentOptions, Model, ModelKind, Settings, Splitting, TrainOptions};
+use crate::nn::{self, ExperimentOptions, Model, ModelKind, Settings, TrainOptions};
 use crate::{Error, Result};
 
 /// Names and values, as text.

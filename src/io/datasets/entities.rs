@@ -4,13 +4,13 @@
 use foldhash::HashMap;
 use oxttl::NTriplesParser;
 
+use crate::data::{Labels, Part, Relations, Split};
 use crate::error::{Error, Result, quoted};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
 use crate::io::text::lines;
-use crate::nn::{Labels, Part, Relations, Split};
 use crate::note::Note;
 
 pub(super) fn marks(name: &str) -> bool {

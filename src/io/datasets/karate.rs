@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::io::draft::Draft;
-use crate::io::input::Input;
+use crate::io::GraphOptions;
+use crate::io::files::input::Input;
+use crate::io::graph::draft::Draft;
+use crate::io::graph::formats;
+use crate::io::nodes::categories;
 use crate::io::text::Source;
-use crate::io::{GraphOptions, categories, formats};
 
 pub(in crate::io) fn read(options: &GraphOptions) -> Result<Draft> {
     let input = |text: &'static str| Input::of_bytes(Path::new("karate"), text);

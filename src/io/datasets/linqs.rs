@@ -1,14 +1,14 @@
 //! LINQS's citation graphs (Sen et al. 2008): `NAME.content` has each paper's id, words and class, and
 //! `NAME.cites` has the cited paper and then the citing one.
 
+use crate::data::{Features, Labels};
 use crate::error::{Error, Result, counted, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
-use crate::io::entries::Entries;
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::entries::Entries;
 use crate::io::text::lines;
-use crate::nn::{Features, Labels};
 use crate::note::Note;
 
 pub(super) fn marks(name: &str) -> bool {

@@ -1,13 +1,13 @@
 //! MNIST's digits (LeCun et al. 1998), in IDX files, as signals on the graph of Defferrard et al. (2016):
 //! each pixel is joined to its eight nearest, with the weight exp(−d²/σ²).
 
+use crate::data::{Features, Labels, Part, Split};
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
-use crate::io::entries::admit;
-use crate::nn::{Features, Labels, Part, Split};
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::entries::admit;
 use crate::note::Note;
 
 pub(super) fn marks(name: &str) -> bool {

@@ -14,8 +14,8 @@ pub(super) mod tables;
 mod tu;
 
 use super::GraphOptions;
-use super::bundle::{Bundle, Member};
-use super::draft::Draft;
+use super::files::bundle::{Bundle, Member};
+use super::graph::draft::Draft;
 use crate::error::Result;
 use crate::note::Note;
 

@@ -1,12 +1,12 @@
 //! The data sets that come as one `.npz`. Citations, co-authors and Amazon (Shchur et al. 2018) have sparse
 //! matrices in parts. The heterophilous ones (Platonov et al. 2023) have edges, dense features and masks.
 
+use crate::data::{Features, Labels, Part, Split};
 use crate::error::Result;
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::draft::Draft;
-use crate::io::formats::Arrays;
-use crate::nn::{Features, Labels, Part, Split};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::formats::Arrays;
 
 pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<Draft> {
     let prefix = |stem: &str| {

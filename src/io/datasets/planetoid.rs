@@ -4,13 +4,13 @@
 //! The rows of `y` train, and the next 500 validate.
 
 use super::pickle::{Object, Pickle};
+use crate::data::{Features, Labels, Part, Split};
 use crate::error::{Error, Result, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member, missing};
-use crate::io::compressed::Compressed;
-use crate::io::draft::Draft;
-use crate::nn::{Features, Labels, Part, Split};
+use crate::io::array::compressed::Compressed;
+use crate::io::files::bundle::{Bundle, Member, missing};
+use crate::io::graph::draft::Draft;
 use crate::note::Note;
 
 const VALIDATION: usize = 500;

@@ -1,14 +1,14 @@
 //! PPI (Zitnik and Leskovec 2017): for each of `train`, `valid` and `test`, some graphs in node-link JSON,
 //! with arrays of the nodes' features, their many labels and their graphs. As in PyG, edges have no weights.
 
+use crate::data::{Features, Labels, Part, Split, Task};
 use crate::error::{Error, Result, file_name};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
-use crate::io::formats::node_link::File;
-use crate::io::npy;
-use crate::nn::{Features, Labels, Part, Split, Task};
+use crate::io::array::npy;
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::formats::node_link::File;
 use crate::note::Note;
 
 const PARTS: [&str; 3] = ["train", "valid", "test"];

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use crate::data::{Dataset, Examples, Features, Labels, Task};
 use crate::error::{Error, Result, file_name};
 use crate::graph::Nodes;
-use crate::io::GraphOptions;
-use crate::io::attributes::Origin;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::formats;
+use crate::io::nodes::attributes::Origin;
+use crate::io::nodes::{categories, signals};
 use crate::io::text::{Source, lines};
-use crate::io::{Cell, GraphFormat, SignalOptions, Table, TableOptions, categories, formats, signals};
-use crate::nn::{Dataset, Examples, Features, Labels, Task};
+use crate::io::{Cell, GraphFormat, GraphOptions, SignalOptions, Table, TableOptions};
 use crate::note::Note;
 
 const FILES: [&str; 7] =

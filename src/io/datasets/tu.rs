@@ -1,13 +1,13 @@
 //! The TU collection (Morris et al. 2020): many small graphs, whose nodes are counted through from 1.
 //! `NAME_A.txt` has the arcs, and each other file a line per node or per graph.
 
+use crate::data::{AttributeWriter, Features, Labels, Task};
 use crate::error::{Error, Result, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::bundle::{Bundle, Member};
-use crate::io::draft::Draft;
+use crate::io::files::bundle::{Bundle, Member};
+use crate::io::graph::draft::Draft;
 use crate::io::text::{Source, lines};
-use crate::nn::{AttributeWriter, Features, Labels, Task};
 use crate::note::Note;
 
 pub(super) fn marks(name: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Delimited text as people save it: the one place where bytes become rows, cells and numbers.
 
+pub(super) mod formula;
 mod grid;
 mod layout;
 mod number;

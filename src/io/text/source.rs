@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result, file_name, quoted};
-use crate::io::input::Input;
+use crate::io::files::input::Input;
 use crate::note::Note;
 
 pub(in crate::io) struct Source {

@@ -8,10 +8,11 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::Layout;
+use crate::data::{Event, Features};
 use crate::error::Result;
 use crate::graph::{GraphBuilder, Nodes};
 use crate::linalg::Csr;
-use crate::nn::{Event, Features, Scaling};
+use crate::nn::Scaling;
 
 const COUNTS: [&str; 4] = ["positive out", "negative out", "positive in", "negative in"];
 

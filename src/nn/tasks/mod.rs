@@ -8,9 +8,9 @@ mod signals;
 
 use std::borrow::Cow;
 
-use super::data::{Dataset, Examples, Features, Task};
 use super::inputs::Scaling;
 use super::settings::Recipe;
+use crate::data::{Dataset, Examples, Features, Task};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::Csr;

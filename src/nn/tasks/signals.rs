@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::Layout;
+use crate::data::Features;
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
-use crate::nn::{Features, Scaling};
+use crate::nn::Scaling;
 
 pub(super) fn layout<'a>(
     nodes: Layout<'a>,

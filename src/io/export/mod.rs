@@ -1,0 +1,4 @@
+//! Results as tables and pictures.
+
+pub(super) mod picture;
+pub(super) mod table;
