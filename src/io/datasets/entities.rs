@@ -62,7 +62,7 @@ pub(super) fn read(
     }
     let relations = Relations::new(arcs.iter().copied(), &Labels::new(types));
     let builder = GraphBuilder::from_parts(Nodes::from_distinct(names), arcs, Vec::new());
-    Ok(Draft::from(builder.directed(options.directed.unwrap_or(true))).then(|mut dataset| {
+    Ok(Draft::from(builder.directed(options.directed.unwrap_or(true))).after_build(|mut dataset| {
         dataset.relations = Some(relations);
         dataset.with_labels(Labels::new(classes))?.with_splits([Split::made(parts)])
     }))

@@ -19,5 +19,5 @@ pub(in crate::io) fn read(options: &GraphOptions) -> Result<Draft> {
     )?;
     let factions = input(include_str!("../../../data/karate-factions.csv"))?;
     let labels = categories::labels_from(factions.into(), draft.nodes(), &Default::default())?.value;
-    Ok(draft.then(|dataset| dataset.with_labels(labels)))
+    Ok(draft.after_build(|dataset| dataset.with_labels(labels)))
 }

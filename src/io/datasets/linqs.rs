@@ -61,5 +61,5 @@ pub(super) fn read(
     let (features, labels) = (Features::from_rows(width.unwrap_or(0), rows), Labels::new(classes));
     Ok(entries
         .into_edges(nodes, false, options)
-        .then(|dataset| dataset.with_features(features?)?.with_labels(labels)))
+        .after_build(|dataset| dataset.with_features(features?)?.with_labels(labels)))
 }

@@ -63,7 +63,7 @@ pub(super) fn read(
     let ends = [counts[0] * 11 / 12, counts[0]];
     let part = |at: usize| Some(Part::ALL[ends.iter().filter(|&&end| at >= end).count()]);
     let split = (counts.len() > 1).then(|| Split::made((0..digits.len()).map(part)));
-    Ok(Draft::from(grid(rows, columns, options)?).then(move |dataset| {
+    Ok(Draft::from(grid(rows, columns, options)?).after_build(move |dataset| {
         let dataset = dataset.with_signals(Nodes::numbered(digits.len())?, signals?)?;
         dataset
             .with_labels(Labels::new(digits.iter().map(|digit| Some(digit.to_string()))))?

@@ -31,7 +31,7 @@ pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<
         _ => return arrays.graph(options),
     };
     let splits = if arrays.has("train_masks") { splits(arrays)? } else { Vec::new() };
-    Ok(draft.then(|mut dataset| {
+    Ok(draft.after_build(|mut dataset| {
         dataset =
             features.into_iter().try_fold(dataset, |dataset, features| dataset.with_features(features))?;
         labels

@@ -60,10 +60,10 @@ pub(super) fn read(
         row if row < train => Some(Part::Train),
         row => (row < train + VALIDATION).then_some(Part::Validation),
     }))];
-    let draft = draft.then(|dataset| dataset.with_labels(labels)?.with_splits(splits));
+    let draft = draft.after_build(|dataset| dataset.with_labels(labels)?.with_splits(splits));
     if let Some(absent) = ["allx", "tx"].into_iter().find(|name| part(name).is_err()) {
         let fault = format!("{}: {}", file_name(&bundle.path), missing(&name(absent)));
-        return Ok(draft.then(|mut dataset| {
+        return Ok(draft.after_build(|mut dataset| {
             dataset.incomplete = Some(fault);
             Ok(dataset)
         }));
@@ -75,7 +75,7 @@ pub(super) fn read(
     }
     let row = |row: usize| if row < known.len() { all.row(row) } else { test.row(row - known.len()) };
     let features = Features::from_rows(all.width, rows.iter().map(|at| at.iter().flat_map(|&at| row(at))));
-    Ok(draft.then(|dataset| dataset.with_features(features?)))
+    Ok(draft.after_build(|dataset| dataset.with_features(features?)))
 }
 
 fn unpickle<R>(

@@ -77,7 +77,7 @@ pub(super) fn read(
             arrays.iter().flat_map(|both| both[k].row_iter()).map(|row| row.iter().copied().enumerate());
         Features::from_rows(arrays.first().map_or(0, |both| both[k].ncols()), rows)
     });
-    Ok(Draft::of_mutual_arcs(Nodes::numbered(graphs.len())?, arcs, options).then(move |dataset| {
+    Ok(Draft::of_mutual_arcs(Nodes::numbered(graphs.len())?, arcs, options).after_build(move |dataset| {
         let dataset = dataset.with_graphs(Labels::new(graphs), Task::Nodes)?.with_features(features?)?;
         dataset.with_tags(tags?)?.with_splits(whole.then(|| Split::made(parts)))
     }))

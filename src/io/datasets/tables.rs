@@ -77,7 +77,7 @@ pub(super) fn read(
         .map(|file| categories::splits_from(file, &examples, &reading))
         .transpose()?
         .map(|read| read.tell(notes));
-    Ok(draft.then(move |mut dataset| {
+    Ok(draft.after_build(move |mut dataset| {
         dataset = features.into_iter().try_fold(dataset, Dataset::with_features)?;
         dataset =
             graphs.into_iter().try_fold(dataset, |dataset, graphs| dataset.with_graphs(graphs, task))?;

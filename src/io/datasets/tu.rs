@@ -58,7 +58,7 @@ pub(super) fn read(
             Features::from_rows(rows[0].len(), rows.iter().map(|row| row.iter().copied().enumerate()))
         }),
     };
-    Ok(draft.with(attributes.finish()).then(|mut dataset| {
+    Ok(draft.with_attributes(attributes.finish()).after_build(|mut dataset| {
         dataset = features
             .transpose()?
             .into_iter()

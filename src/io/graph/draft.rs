@@ -25,13 +25,13 @@ impl From<GraphBuilder> for Draft {
 
 impl Draft {
     /// Has `add` called once the graph is built.
-    pub fn then(mut self, add: impl FnOnce(Dataset) -> Result<Dataset> + 'static) -> Self {
+    pub fn after_build(mut self, add: impl FnOnce(Dataset) -> Result<Dataset> + 'static) -> Self {
         self.additions.push(Box::new(add));
         self
     }
 
-    pub fn with(self, attributes: Attributes) -> Self {
-        self.then(|mut dataset| {
+    pub fn with_attributes(self, attributes: Attributes) -> Self {
+        self.after_build(|mut dataset| {
             dataset.attributes = attributes;
             Ok(dataset)
         })

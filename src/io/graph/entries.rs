@@ -15,7 +15,7 @@ use crate::linalg::reserved;
 const BYTES: [f64; 2] = [96.0, 32.0];
 
 /// Whether two entries are equal, to 1e-12 of the larger.
-pub(in crate::io) fn mirrors(a: f64, b: f64) -> bool {
+pub(in crate::io) fn nearly_equal(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-12 * a.abs().max(b.abs())
 }
 
@@ -106,7 +106,7 @@ impl Entries {
                     half.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
                     half
                 };
-                half(true).into_iter().zip(half(false)).all(|(a, b)| mirrors(a.1, b.1))
+                half(true).into_iter().zip(half(false)).all(|(a, b)| nearly_equal(a.1, b.1))
             }
             _ => false,
         }

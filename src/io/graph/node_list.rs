@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use crate::error::{Error, Result, counted, listed, quoted};
 use crate::graph::{Graph, Nodes};
 use crate::io::text::formula::unguard;
-use crate::io::text::{Layout, Row, Separator, Source, folded, is_text};
+use crate::io::text::{Row, Separator, Source, TableLayout, folded, is_text};
 use crate::note::Note;
 
 const HEADERS: [&str; 7] = ["node", "nodes", "nodeid", "id", "name", "vertex", "label"];
@@ -23,9 +23,9 @@ pub(in crate::io) fn apply(
     let is_node = |cell: &str| known.position(unguard(cell, raw_names)).is_some();
     // In a bare list of names, "New York" is one name.
     let whole_lines = source.text.split(['\n', '\r']).take(100).any(|line| is_node(line.trim()));
-    let separator = if whole_lines { Separator::Byte(0) } else { Layout::separator(&source) };
+    let separator = if whole_lines { Separator::Byte(0) } else { TableLayout::separator(&source) };
     let is_header = |row: &Row<'_>| HEADERS.contains(&folded(row.cell(0)).as_str()) && !is_node(row.cell(0));
-    let layout = Layout::find(&source, separator, is_header, |_, row| Ok(is_node(row.cell(0))), notes)?;
+    let layout = TableLayout::find(&source, separator, is_header, |_, row| Ok(is_node(row.cell(0))), notes)?;
 
     let first = &layout.sample[0];
     let column = if first.cell(0).is_empty() { 1 } else { 0 };

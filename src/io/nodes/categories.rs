@@ -9,7 +9,7 @@ use crate::graph::Nodes;
 use crate::io::SignalOptions;
 use crate::io::array::npy;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Layout, Row, Source, find_column, folded, is_missing, is_text};
+use crate::io::text::{Row, Source, TableLayout, find_column, folded, is_missing, is_text};
 use crate::note::{Note, Noted};
 
 const NODE: [&str; 6] = ["node", "nodeid", "id", "name", "graph", "signal"];
@@ -180,9 +180,9 @@ fn read(
     let node = |cell: &str| nodes.position(unguard(cell, options.raw_names));
     let is_name = |cell: &str| NODE.contains(&folded(cell).as_str()) || is_usual(&folded(cell));
     let is_header = |row: &Row<'_>| node(row.cell(0)).is_none() && row.cells.iter().any(|cell| is_name(cell));
-    let layout = Layout::find(
+    let layout = TableLayout::find(
         &source,
-        Layout::separator(&source),
+        TableLayout::separator(&source),
         is_header,
         |_, row| Ok(node(row.cell(0)).is_some()),
         notes,

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, quoted};
 use crate::fourier::Spectrum;
 use crate::io::Signals;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Grid, Layout, Row, Source, find_column};
+use crate::io::text::{Grid, Row, Source, TableLayout, find_column};
 use crate::linalg::Scalar;
 
 /// How far a listed eigenvalue may lie from the graph's, relative to ‖L‖. A spreadsheet that
@@ -28,9 +28,9 @@ pub struct Coefficients {
 pub fn read_coefficients(path: impl AsRef<Path>) -> Result<Coefficients> {
     let source = Source::open(path.as_ref())?;
     let keys = |row: &Row<'_>| find_column(&row.cells, "index").zip(find_column(&row.cells, "eigenvalue"));
-    let layout = Layout::find(
+    let layout = TableLayout::find(
         &source,
-        Layout::separator(&source),
+        TableLayout::separator(&source),
         |row| keys(row).is_some(),
         |_, _| Ok(false),
         &mut Vec::new(),

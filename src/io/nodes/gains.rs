@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::io::array::npy;
 use crate::io::files::input::Input;
-use crate::io::text::{Grid, Layout, Row, Source, find_column, is_text};
+use crate::io::text::{Grid, Row, Source, TableLayout, find_column, is_text};
 
 const ONE_COLUMN: &str = "there should be one column of gains, with a row for each frequency";
 
@@ -21,9 +21,9 @@ pub fn read_gains(path: impl AsRef<Path>) -> Result<Vec<f64>> {
     }
     let source = Source::decode(input)?;
     let index = |row: &Row<'_>| find_column(&row.cells, "index");
-    let layout = Layout::find(
+    let layout = TableLayout::find(
         &source,
-        Layout::separator(&source),
+        TableLayout::separator(&source),
         |row| index(row).is_some(),
         |_, _| Ok(false),
         &mut Vec::new(),

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::{Layout, Notation, is_missing};
+use super::{Notation, TableLayout, is_missing};
 use crate::error::{Error, Result, quoted};
 
 /// The NaN that stands for a missing value, and not for a damaged one.
 const GAP: f64 = f64::from_bits(f64::NAN.to_bits() | 1);
 
 pub(in crate::io) struct Grid<'a> {
-    pub layout: &'a Layout<'a>,
+    pub layout: &'a TableLayout<'a>,
     pub width: usize,
     /// The column that may hold names.
     key_column: usize,
@@ -21,7 +21,7 @@ pub(in crate::io) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn read(layout: &'a Layout<'a>, key_column: usize) -> Result<Self> {
+    pub fn read(layout: &'a TableLayout<'a>, key_column: usize) -> Result<Self> {
         let first = &layout.sample[0];
         // Empty cells at the end of every row are a trailing separator, and not a column.
         let width = layout.sample.iter().map(|row| row.width()).max().unwrap_or(0).min(first.cells.len());

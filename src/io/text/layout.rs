@@ -14,7 +14,7 @@ const SAMPLE: usize = 100;
 /// The most rows that a title may have.
 const TITLE: usize = 10;
 
-pub(in crate::io) struct Layout<'a> {
+pub(in crate::io) struct TableLayout<'a> {
     pub source: &'a Source,
     pub separator: Separator,
     /// The table's first rows, the header included. Never empty.
@@ -24,7 +24,7 @@ pub(in crate::io) struct Layout<'a> {
     short_header: Option<usize>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> TableLayout<'a> {
     /// The separator that a text seems to use.
     pub fn separator(source: &Source) -> Separator {
         if let Some(declared) = declared_separator(source) {

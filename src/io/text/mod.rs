@@ -10,7 +10,7 @@ mod source;
 mod words;
 
 pub(super) use grid::Grid;
-pub(super) use layout::Layout;
+pub(super) use layout::TableLayout;
 pub(super) use number::{Notation, is_missing, is_text, plain_number};
 pub(super) use rows::{Row, Rows};
 pub(super) use separator::Separator;

@@ -1,6 +1,6 @@
 //! Numbers in cells, with decimal points or commas.
 
-use super::{Layout, Separator};
+use super::{Separator, TableLayout};
 use crate::error::{Result, quoted};
 
 /// A finite number as programs write it.
@@ -36,7 +36,7 @@ pub(in crate::io) struct Notation {
 
 impl Notation {
     /// Looks at the `columns` of all rows.
-    pub fn of(layout: &Layout<'_>, columns: impl Fn(usize) -> bool) -> Result<Self> {
+    pub fn of(layout: &TableLayout<'_>, columns: impl Fn(usize) -> bool) -> Result<Self> {
         let start = layout.sample[0].start;
         let commas_allowed = layout.separator != Separator::COMMA;
         let mut notation = Self { commas_allowed, ..Self::default() };

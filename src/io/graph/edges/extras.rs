@@ -4,7 +4,7 @@ use super::header::Columns;
 use crate::data::{Dataset, Event, Labels, Relations};
 use crate::error::{Error, Result, quoted};
 use crate::io::GraphOptions;
-use crate::io::text::{Layout, Notation};
+use crate::io::text::{Notation, TableLayout};
 
 /// Without a period, whole times that span no more than this are a snapshot each. Others make a tenth as many.
 const STEPS: f64 = 1000.0;
@@ -12,7 +12,7 @@ const MOST_SNAPSHOTS: f64 = 100_000.0;
 
 /// What to add to the data set, from the rows after byte `start`, whose ends are `pairs`.
 pub(super) fn read(
-    layout: &Layout<'_>,
+    layout: &TableLayout<'_>,
     start: usize,
     columns: &Columns,
     pairs: &[[u32; 2]],

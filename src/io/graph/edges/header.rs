@@ -2,7 +2,7 @@
 
 use crate::error::{Result, listed, quoted};
 use crate::io::GraphOptions;
-use crate::io::text::{Layout, Row, find_column, folded, is_missing, is_text};
+use crate::io::text::{Row, TableLayout, find_column, folded, is_missing, is_text};
 use crate::note::Note;
 
 const SOURCES: &str = "source from src node1 id1 nodea vertex1 sender origin start";
@@ -45,7 +45,7 @@ pub(super) fn named_ends(row: &Row<'_>, options: &GraphOptions) -> Option<[usize
 }
 
 /// Whether the name in one of a row's two `ends` is a node of a later row.
-pub(super) fn comes_again(layout: &Layout<'_>, row: &Row<'_>, ends: [usize; 2]) -> Result<bool> {
+pub(super) fn comes_again(layout: &TableLayout<'_>, row: &Row<'_>, ends: [usize; 2]) -> Result<bool> {
     let names = ends.map(|column| row.cell(column));
     let rest = &layout.source.text.as_bytes()[row.end..];
     // A search of the raw bytes rules a header out far faster than reading the rows does.
@@ -65,7 +65,7 @@ pub(super) fn comes_again(layout: &Layout<'_>, row: &Row<'_>, ends: [usize; 2]) 
 }
 
 impl Columns {
-    pub fn find(layout: &Layout<'_>, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Self> {
+    pub fn find(layout: &TableLayout<'_>, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Self> {
         let has_header = match options.header {
             Some(given) => given,
             None => has_header(layout, options, notes)?,
@@ -111,7 +111,7 @@ impl Columns {
         Ok(columns)
     }
 
-    fn describe(&self, layout: &Layout<'_>, options: &GraphOptions) -> Option<Note> {
+    fn describe(&self, layout: &TableLayout<'_>, options: &GraphOptions) -> Option<Note> {
         let (first, weight) = (&layout.sample[0], self.weight.filter(|_| !options.unweighted));
         let unused = |&column: &usize| {
             ![Some(self.source), Some(self.target), weight, self.relation, self.time].contains(&Some(column))
@@ -144,7 +144,7 @@ impl Columns {
 }
 
 /// The column that the user gave, by its name in the header or by its number from 1.
-fn column(layout: &Layout<'_>, has_header: bool, name: &str) -> Result<usize> {
+fn column(layout: &TableLayout<'_>, has_header: bool, name: &str) -> Result<usize> {
     let first = &layout.sample[0];
     let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < first.cells.len());
     find_column(&first.cells, name).filter(|_| has_header).or_else(numbered).ok_or_else(|| {
@@ -154,7 +154,7 @@ fn column(layout: &Layout<'_>, has_header: bool, name: &str) -> Result<usize> {
     })
 }
 
-fn has_header(layout: &Layout<'_>, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<bool> {
+fn has_header(layout: &TableLayout<'_>, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<bool> {
     let (first, below) = (&layout.sample[0], &layout.sample[1..]);
     let mut given =
         [&options.source_column, &options.target_column, &options.weight_column].into_iter().flatten();

@@ -12,7 +12,7 @@ use crate::error::{Result, quoted};
 use crate::graph::GraphBuilder;
 use crate::io::GraphOptions;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Layout, Notation, Row, Rows, Source, is_text};
+use crate::io::text::{Notation, Row, Rows, Source, TableLayout, is_text};
 use crate::note::Note;
 use header::Columns;
 use names::Names;
@@ -22,23 +22,23 @@ pub(in crate::io) fn layout<'a>(
     source: &'a Source,
     options: &GraphOptions,
     notes: &mut Vec<Note>,
-) -> Result<Layout<'a>> {
+) -> Result<TableLayout<'a>> {
     let is_header =
         |row: &Row<'_>| options.header != Some(false) && header::named_ends(row, options).is_some();
     // "#Nodes: 5" is a comment, though 5 may well be a node.
-    let is_edge = |layout: &Layout<'_>, row: &Row<'_>| {
+    let is_edge = |layout: &TableLayout<'_>, row: &Row<'_>| {
         Ok(!row.cell(0).ends_with(':') && header::comes_again(layout, row, [0, 1])?)
     };
-    Layout::find(source, Layout::separator(source), is_header, is_edge, notes)
+    TableLayout::find(source, TableLayout::separator(source), is_header, is_edge, notes)
 }
 
 /// Whether the first row has an edge list's usual names.
-pub(in crate::io) fn has_usual_header(layout: &Layout<'_>, options: &GraphOptions) -> bool {
+pub(in crate::io) fn has_usual_header(layout: &TableLayout<'_>, options: &GraphOptions) -> bool {
     header::named_ends(&layout.sample[0], options).is_some()
 }
 
 pub(in crate::io) fn read(
-    layout: &Layout<'_>,
+    layout: &TableLayout<'_>,
     options: &GraphOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
@@ -90,7 +90,7 @@ pub(in crate::io) fn read(
     }
     let extras = extras::read(layout, start, &reader.columns, &pairs, options)?;
     let directed = options.directed.unwrap_or(kind == Some("asym"));
-    Ok(Draft::from(GraphBuilder::from_parts(nodes, pairs, weights).directed(directed)).then(extras))
+    Ok(Draft::from(GraphBuilder::from_parts(nodes, pairs, weights).directed(directed)).after_build(extras))
 }
 
 /// The first field of a KONECT file's first line, which is followed by one word for the weights.
@@ -106,7 +106,7 @@ fn konect_kind(source: &Source) -> Option<&str> {
 }
 
 struct Reader<'a> {
-    layout: &'a Layout<'a>,
+    layout: &'a TableLayout<'a>,
     options: &'a GraphOptions,
     columns: Columns,
     notation: Notation,

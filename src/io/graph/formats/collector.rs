@@ -178,6 +178,6 @@ impl<'a> Collector<'a> {
                 entries.push([j, i], edge.weight);
             }
         }
-        Ok(entries.into_edges(nodes, directed, self.options).with(self.attributes.finish()))
+        Ok(entries.into_edges(nodes, directed, self.options).with_attributes(self.attributes.finish()))
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
             "some edge is not listed alike from both its ends, as METIS requires",
         ));
     }
-    Ok(entries.into_draft(Nodes::numbered(n)?, options).with(attributes.finish()))
+    Ok(entries.into_draft(Nodes::numbered(n)?, options).with_attributes(attributes.finish()))
 }
 
 pub(super) fn check(graph: &Graph) -> Result<(), String> {

@@ -108,7 +108,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
     } else {
         edges.into_edges(nodes, network.directed, options)
     };
-    Ok(draft.with(network.attributes.finish()))
+    Ok(draft.with_attributes(network.attributes.finish()))
 }
 
 impl Network {

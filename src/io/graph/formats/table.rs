@@ -3,9 +3,9 @@
 use crate::error::{Result, listed, quoted};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::io::GraphOptions;
-use crate::io::graph::entries::mirrors;
+use crate::io::graph::entries::nearly_equal;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Grid, Layout, is_text};
+use crate::io::text::{Grid, TableLayout, is_text};
 use crate::note::Note;
 
 /// A table and where its square of numbers starts.
@@ -17,7 +17,7 @@ pub(super) struct Square<'a> {
 
 impl<'a> Square<'a> {
     /// The table as a matrix, which the user says it is.
-    pub fn given(layout: &'a Layout<'a>, options: &GraphOptions) -> Result<Self> {
+    pub fn given(layout: &'a TableLayout<'a>, options: &GraphOptions) -> Result<Self> {
         let grid = Grid::read(layout, 0)?;
         let (height, width) = (grid.height(), grid.width);
         // Beside decimals, a corner that is no number is a damaged entry, and not the start of names.
@@ -41,7 +41,7 @@ impl<'a> Square<'a> {
     /// The table as a matrix, if its shape and content say that it is one. With an edge list's
     /// `usual_header` it is one only if those names are its rows' too, as in a flow from source to sink.
     pub fn recognised(
-        layout: &'a Layout<'a>,
+        layout: &'a TableLayout<'a>,
         usual_header: bool,
         options: &GraphOptions,
         notes: &mut Vec<Note>,
@@ -105,7 +105,8 @@ impl<'a> Square<'a> {
 
     /// Whether the matrix is symmetric, when the node of row j has the column `column(j)`.
     fn is_symmetric(&self, column: impl Fn(usize) -> usize) -> bool {
-        (0..self.size()).all(|i| (0..i).all(|j| mirrors(self.entry(i, column(j)), self.entry(j, column(i)))))
+        (0..self.size())
+            .all(|i| (0..i).all(|j| nearly_equal(self.entry(i, column(j)), self.entry(j, column(i)))))
     }
 
     pub fn read(&self, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<GraphBuilder> {

@@ -8,7 +8,7 @@ use super::{MISSING, SignalOptions, chosen, join};
 use crate::error::{Error, Result, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Grid, Layout, Row, Source, find_column, folded, is_missing, is_text};
+use crate::io::text::{Grid, Row, Source, TableLayout, find_column, folded, is_missing, is_text};
 use crate::note::Note;
 
 /// `collect` gets the signals' names, and the value of each node and signal.
@@ -26,9 +26,14 @@ pub(super) fn read<R>(
                 && nodes.position(cell).is_none_or(|_| row.cells.iter().all(|cell| is_text(cell)))
         }),
     };
-    let is_data = |_: &Layout<'_>, row: &Row<'_>| Ok(nodes.position(row.cell(0)).is_some());
-    let layout =
-        Layout::find(source, Layout::separator(source), |row| node_column(row).is_some(), is_data, notes)?;
+    let is_data = |_: &TableLayout<'_>, row: &Row<'_>| Ok(nodes.position(row.cell(0)).is_some());
+    let layout = TableLayout::find(
+        source,
+        TableLayout::separator(source),
+        |row| node_column(row).is_some(),
+        is_data,
+        notes,
+    )?;
     let first = &layout.sample[0];
     let named = node_column(first)
         .filter(|&column| options.header != Some(false) && (column == 0 || !options.transpose));

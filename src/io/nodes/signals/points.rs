@@ -10,7 +10,7 @@ use crate::graph::{Graph, KnnOptions, Nodes};
 use crate::io::array::npy;
 use crate::io::files::input::Input;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Grid, Layout, Row, Source, find_column, folded, is_text};
+use crate::io::text::{Grid, Row, Source, TableLayout, find_column, folded, is_text};
 use crate::note::{Note, Noted};
 
 const NODE: [&str; 4] = ["node", "id", "name", "nodeid"];
@@ -39,9 +39,9 @@ pub fn read_points_with(path: impl AsRef<Path>, options: &SignalOptions) -> Resu
         Some(name) => find_column(&row.cells, name),
         None => NODE.iter().find_map(|name| row.cells.iter().position(|cell| folded(cell) == *name)),
     };
-    let layout = Layout::find(
+    let layout = TableLayout::find(
         &source,
-        Layout::separator(&source),
+        TableLayout::separator(&source),
         |row| named(row).is_some(),
         |_, _| Ok(false),
         &mut Vec::new(),
