@@ -14,45 +14,31 @@
 //! # Ok::<(), spectral_gcn::Error>(())
 //! ```
 
-mod adam;
-mod basis;
-mod batch;
-mod domain;
-mod experiment;
-mod fit;
-mod inputs;
-mod kind;
+mod config;
 mod layers;
-mod loss;
 mod model;
-mod network;
-mod parameters;
+mod prepare;
 #[doc(hidden)]
 pub mod probe;
-mod recipe;
-mod score;
-mod search;
-mod session;
-mod settings;
-mod stage;
 mod tape;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod train;
+mod tune;
 
 pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Task};
-pub use experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
-pub use fit::{Epoch, Run};
-pub(crate) use inputs::Encoding;
-pub use inputs::Scaling;
-pub use kind::ModelKind;
+pub use config::kind::ModelKind;
+pub(crate) use config::settings::Recipe;
+pub use config::settings::{Norm, Readout, Select, Setting, Settings, Skip};
+pub(crate) use layers::parameters::Tensor;
 pub use model::{Model, Prediction};
-pub(crate) use parameters::Tensor;
-pub use score::Score;
-pub use search::{Choice, search};
-pub(crate) use settings::Recipe;
-pub use settings::{Norm, Readout, Select, Setting, Settings, Skip};
-pub(crate) use stage::Design;
-pub(crate) use tasks::Problem;
+pub(crate) use prepare::inputs::Encoding;
+pub use prepare::inputs::Scaling;
+pub(crate) use prepare::stage::ModelConfig;
+pub(crate) use tasks::TaskSpec;
+pub use train::fit::{Epoch, Run};
+pub use train::score::Score;
 pub use train::{LearnedResponse, TrainOptions, Trained, compare, train, train_with};
+pub use tune::experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
+pub use tune::search::{Choice, search};

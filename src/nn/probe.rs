@@ -4,16 +4,16 @@
 
 use std::sync::Arc;
 
-use super::basis::Basis;
-use super::domain::Domain;
 use super::layers::{self, Layer, Linear, Place};
-use super::parameters::Parameters;
 use super::tape::{Pool, Tape, Var};
-use super::{ModelKind, Problem, Settings};
+use super::{ModelKind, Settings, TaskSpec};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::hash::noise;
 use crate::linalg::recurrence::Block;
+use crate::nn::layers::parameters::Parameters;
+use crate::nn::prepare::basis::Basis;
+use crate::nn::prepare::domain::Domain;
 use crate::resources::Resources;
 
 /// U diag(θ) Uᵀ, multiplied out in O(n³) before it meets a signal.
@@ -70,7 +70,7 @@ impl Probe {
     ) -> Result<Self> {
         let (n, shape, mut parameters) = (graph.node_count(), (channels, channels), Parameters::new(true));
         let recipe =
-            kind.recipe(&Settings { degree: Some(degree), ..Settings::default() }, &Problem::default())?;
+            kind.recipe(&Settings { degree: Some(degree), ..Settings::default() }, &TaskSpec::default())?;
         let basis =
             kind.needs_basis().then(|| Basis::new(graph, &recipe, &Resources::default())).transpose()?;
         let mut domain = Domain::new(graph, kind, &recipe, basis.map(Arc::new))?;

@@ -1,17 +1,17 @@
 //! Whole networks in double precision, on each task.
 
-use super::inputs::Encoding;
-use super::loss::Targets;
-use super::network::Network;
-use super::parameters::Role;
-use super::stage::Stage;
 use super::tape::Pool;
 use super::tape::check::{gradients, random};
-use super::tasks::Layout;
+use super::tasks::TaskGraph;
 use super::*;
 use crate::data::{Event, Relations};
 use crate::graph::{Graph, GraphBuilder, Nodes};
 use crate::linalg::recurrence::Block;
+use crate::nn::layers::parameters::Role;
+use crate::nn::model::network::Network;
+use crate::nn::prepare::inputs::Encoding;
+use crate::nn::prepare::stage::Stage;
+use crate::nn::train::loss::Targets;
 use crate::resources::Resources;
 
 fn features(rows: usize, width: usize, sparse: bool) -> Features {
@@ -71,17 +71,17 @@ fn timed(late_sign: f64) -> Dataset {
 type Built = (Network<f64>, Stage<f64>);
 
 fn build(dataset: &Dataset, kind: ModelKind, flags: &str) -> Option<Built> {
-    let (mut settings, problem) = (Settings::default(), Problem::of(dataset));
+    let (mut settings, spec) = (Settings::default(), TaskSpec::of(dataset));
     flags
         .split_whitespace()
         .filter_map(|flag| flag.split_once('='))
         .for_each(|(name, value)| settings.set(name, value).unwrap());
-    let recipe = kind.refusal(&problem).is_none().then(|| kind.recipe(&settings, &problem).unwrap())?;
-    let layout = Layout::new(dataset, &recipe, None).unwrap();
-    let design =
-        Design { kind, encoding: Encoding::fit(&layout, problem.many, Scaling::None), recipe, problem };
-    let stage = Stage::new(dataset, layout, &design, None, &Resources::default(), &mut Vec::new()).unwrap();
-    Some((Network::new(&design, 3, &stage), stage))
+    let recipe = kind.refusal(&spec).is_none().then(|| kind.recipe(&settings, &spec).unwrap())?;
+    let layout = TaskGraph::new(dataset, &recipe, None).unwrap();
+    let config =
+        ModelConfig { kind, encoding: Encoding::fit(&layout, spec.many_graphs, Scaling::None), recipe, spec };
+    let stage = Stage::new(dataset, layout, &config, None, &Resources::default(), &mut Vec::new()).unwrap();
+    Some((Network::new(&config, 3, &stage), stage))
 }
 
 fn weights(network: &Network<f64>) -> Vec<Block<f64>> {
@@ -230,7 +230,8 @@ fn an_edge_sees_neither_its_own_snapshot_nor_a_later_one() {
 
 #[test]
 fn the_relational_operator_takes_the_mean_over_each_relation_and_its_inverse() {
-    let domain = domain::Domain::<f64>::relational(3, [([0, 2], 0), ([1, 2], 0), ([2, 0], 1)].into_iter(), 2);
+    let domain =
+        prepare::domain::Domain::<f64>::relational(3, [([0, 2], 0), ([1, 2], 0), ([2, 0], 1)].into_iter(), 2);
     // Each node has five columns: two relations, their inverses, and the identity.
     assert_eq!(Vec::from_iter(domain.operator().matrix.row(2)), [(0, 0.5), (5, 0.5), (3, 1.0), (14, 1.0)]);
 }

@@ -3,7 +3,7 @@
 
 use super::linear::narrows;
 use super::{Block, Domain, Layer, Parameters, Real, Shape, Tape, Var, series_gains};
-use crate::nn::parameters::glorot;
+use crate::nn::layers::parameters::glorot;
 
 pub(in crate::nn) struct Chebyshev {
     thetas: Vec<Var>,
@@ -24,7 +24,7 @@ impl<T: Real> Layer<T> for Chebyshev {
             tape.chebyshev_sum(domain.operator(), &products)
         } else {
             let terms = tape.chebyshev_terms(domain.operator(), x, self.thetas.len() - 1);
-            let (terms, thetas) = (tape.beside(&terms), tape.above(&self.thetas));
+            let (terms, thetas) = (tape.hcat(&terms), tape.vcat(&self.thetas));
             tape.product(terms, thetas)
         };
         tape.add_bias(y, self.bias)

@@ -1,9 +1,9 @@
 //! X W + b: the layer of a multilayer perceptron, and the part that all other layers share.
 
 use super::{Domain, Layer, Parameters, Real, Shape, Tape, Var};
-use crate::nn::parameters::glorot;
+use crate::nn::layers::parameters::glorot;
 
-pub(in crate::nn) struct Linear {
+pub(crate) struct Linear {
     weight: Var,
     bias: Option<Var>,
 }

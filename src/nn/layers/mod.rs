@@ -1,6 +1,8 @@
 //! The layers. Each is a filter g(L) around a linear map of the channels, and they differ in how g is
 //! stored and applied. The activation between layers is the network's business.
 
+pub(super) mod parameters;
+
 mod bases;
 mod bruna;
 mod chebyshev;
@@ -25,17 +27,17 @@ use relational::Relational;
 use sgc::Sgc;
 
 use super::ModelKind;
-use super::domain::Domain;
-use super::parameters::Parameters;
-use super::settings::Recipe;
 use super::tape::{Tape, Var};
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Real, dot};
+use crate::nn::config::settings::Recipe;
+use crate::nn::layers::parameters::Parameters;
+use crate::nn::prepare::domain::Domain;
 
 /// The channels that go in and come out.
-pub(super) type Shape = (usize, usize);
+pub(crate) type Shape = (usize, usize);
 
-pub(super) trait Layer<T: Real>: Send + Sync {
+pub(crate) trait Layer<T: Real>: Send + Sync {
     fn forward<'a>(&'a self, tape: &mut Tape<'a, T>, domain: &'a Domain<T>, x: Var) -> Var;
 
     /// The same for a layer that hands a state of the edges on to the next.
@@ -65,7 +67,7 @@ pub(super) trait Layer<T: Real>: Send + Sync {
 
 /// Where in its network a layer stands.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub shape: Shape,
     /// The output width of the layer before it.
     pub after: Option<usize>,

@@ -2,9 +2,9 @@
 
 use super::{Parameters, Real, Tape, Var};
 use crate::nn::Norm;
-use crate::nn::parameters::Role;
+use crate::nn::layers::parameters::Role;
 
-pub(in crate::nn) struct Normalizer {
+pub(crate) struct Normalizer {
     /// γ and β, unless nothing is normalised.
     affine: Option<(Var, Option<Var>)>,
     /// The running mean and variance of batch normalisation.

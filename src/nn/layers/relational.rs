@@ -4,7 +4,7 @@
 //! All XWᵣ are one product, and the sum over them is one sparse step with a column per node and relation.
 
 use super::{Domain, Layer, Parameters, Real, Shape, Tape, Var};
-use crate::nn::parameters::glorot;
+use crate::nn::layers::parameters::glorot;
 
 pub(in crate::nn) struct Relational {
     /// The Wᵣ side by side, or a row for each Vₖ.

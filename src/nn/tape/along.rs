@@ -8,7 +8,7 @@ use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real, dot, in_tiles, multiply};
 
 /// A fixed sparse matrix with a column per node.
-pub(in crate::nn) struct Propagator<T> {
+pub(crate) struct Propagator<T> {
     pub matrix: Csr<T>,
     /// Then the gradient takes the same, faster way as the signal.
     pub symmetric: bool,

@@ -24,7 +24,7 @@ use crate::linalg::{Csr, Real, in_tiles};
 
 /// A value on the tape. The first ones are the parameters, in their order.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Var(pub usize);
+pub(crate) struct Var(pub usize);
 
 enum Value<'a, T: Real> {
     Computed(Block<T>),
@@ -45,7 +45,7 @@ impl<T: Real> Value<'_, T> {
 
 type Rule<'a, T> = Box<dyn FnOnce(&mut Backward<'_, 'a, T>, Block<T>) + 'a>;
 
-pub(super) struct Tape<'a, T: Real> {
+pub(crate) struct Tape<'a, T: Real> {
     values: Vec<Value<'a, T>>,
     rules: Vec<Option<Rule<'a, T>>>,
     /// Whether a value depends on a parameter.

@@ -3,7 +3,7 @@
 use crate::linalg::Real;
 use crate::linalg::recurrence::Block;
 
-pub(in crate::nn) struct Pool<T>(Vec<Block<T>>);
+pub(crate) struct Pool<T>(Vec<Block<T>>);
 
 impl<T: Real> Pool<T> {
     pub fn new() -> Self {

@@ -8,13 +8,13 @@ use crate::linalg::{Csr, Real, in_tiles};
 
 impl<'a, T: Real> Tape<'a, T> {
     /// The parts side by side.
-    pub fn beside(&mut self, parts: &[Var]) -> Var {
+    pub fn hcat(&mut self, parts: &[Var]) -> Var {
         let width = parts.iter().map(|&x| self.shape(x).1).sum();
         self.interleave(parts, self.shape(parts[0]).0, width)
     }
 
     /// The parts one above the other.
-    pub fn above(&mut self, parts: &[Var]) -> Var {
+    pub fn vcat(&mut self, parts: &[Var]) -> Var {
         let (rows, width) = (parts.iter().map(|&x| self.shape(x).0).sum::<usize>(), self.shape(parts[0]).1);
         let flat = self.interleave(parts, 1, rows * width);
         self.reshape(flat, rows, width)

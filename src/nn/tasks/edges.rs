@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::Layout;
+use super::TaskGraph;
 use crate::data::{Event, Features};
 use crate::error::Result;
 use crate::graph::{GraphBuilder, Nodes};
@@ -16,7 +16,7 @@ use crate::nn::Scaling;
 
 const COUNTS: [&str; 4] = ["positive out", "negative out", "positive in", "negative in"];
 
-pub(super) fn layout<'a>(nodes: &Layout<'_>, events: &[Event], history: usize) -> Result<Layout<'a>> {
+pub(super) fn layout<'a>(nodes: &TaskGraph<'_>, events: &[Event], history: usize) -> Result<TaskGraph<'a>> {
     // Each snapshot gets a copy of the nodes that it or its past touches.
     let (mut copies, mut arcs, mut ends) =
         (Vec::<(usize, [f64; 4])>::new(), Vec::new(), vec![[0; 2]; events.len()]);
@@ -58,7 +58,7 @@ pub(super) fn layout<'a>(nodes: &Layout<'_>, events: &[Event], history: usize) -
             COUNTS.into_iter().chain(given.iter().flat_map(|own| own.names()).map(String::as_str)),
         )?;
     }
-    Ok(Layout {
+    Ok(TaskGraph {
         graph: GraphBuilder::new(Nodes::numbered(copies.len())?).directed(true).edges(arcs).build()?.value,
         features: Some(Cow::Owned(features)),
         scaling: if given.is_some() { Scaling::Standard } else { Scaling::None },

@@ -8,21 +8,21 @@ mod signals;
 
 use std::borrow::Cow;
 
-use super::inputs::Scaling;
-use super::settings::Recipe;
 use crate::data::{Dataset, Examples, Features, Task};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::Csr;
+use crate::nn::config::settings::Recipe;
+use crate::nn::prepare::inputs::Scaling;
 
 /// What a data set asks of a model. It decides the recipe, and a model keeps it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Problem {
+pub(crate) struct TaskSpec {
     pub task: Task,
     /// Whether an example may have many labels.
-    pub tags: bool,
+    pub multi_label: bool,
     /// Whether there are many graphs.
-    pub many: bool,
+    pub many_graphs: bool,
     /// The types of the edges.
     pub relations: Vec<String>,
     /// The time that a snapshot spans.
@@ -31,12 +31,12 @@ pub(crate) struct Problem {
     pub weighted: Option<bool>,
 }
 
-impl Problem {
+impl TaskSpec {
     pub(super) fn of(dataset: &Dataset) -> Self {
         Self {
             task: dataset.task(),
-            tags: dataset.tags().is_some(),
-            many: dataset.membership().is_some(),
+            multi_label: dataset.tags().is_some(),
+            many_graphs: dataset.membership().is_some(),
             period: if let Examples::Edges(_, period) = dataset.examples { Some(period) } else { None },
             weighted: (dataset.task() != Task::Edges).then(|| dataset.graph().is_weighted()),
             // Copies of a graph in time and pooled nodes have no typed arcs.
@@ -49,7 +49,7 @@ impl Problem {
     }
 }
 
-pub(super) struct Layout<'a> {
+pub(crate) struct TaskGraph<'a> {
     pub graph: Graph,
     /// A row per node, or for signals a row for each.
     pub features: Option<Cow<'a, Features>>,
@@ -63,7 +63,7 @@ pub(super) struct Layout<'a> {
     pub groups: Option<Vec<usize>>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> TaskGraph<'a> {
     /// `order` is that of the nodes which a model of signals was trained on.
     pub fn new(dataset: &'a Dataset, recipe: &Recipe, order: Option<&Nodes>) -> Result<Self> {
         if let Some(fault) = dataset.incomplete() {

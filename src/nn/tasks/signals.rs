@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::Layout;
+use super::TaskGraph;
 use crate::data::Features;
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::nn::Scaling;
 
 pub(super) fn layout<'a>(
-    nodes: Layout<'a>,
+    nodes: TaskGraph<'a>,
     values: &'a Features,
     order: Option<&Nodes>,
-) -> Result<Layout<'a>> {
+) -> Result<TaskGraph<'a>> {
     if nodes.features.is_some() {
         return Err(Error::Usage(
             "--features does not apply to signals: each signal is the nodes' one feature".into(),
@@ -26,7 +26,7 @@ pub(super) fn layout<'a>(
         graph = graph.rearranged(order.clone(), &former);
     }
     let values = Cow::Owned(values.into_owned().with_names(graph.nodes().iter())?);
-    Ok(Layout {
+    Ok(TaskGraph {
         graph,
         features: Some(values),
         scaling: if small { Scaling::None } else { Scaling::Standard },

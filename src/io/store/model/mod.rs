@@ -17,7 +17,7 @@ use crate::graph::Nodes;
 use crate::hash;
 use crate::io::files::atomic;
 use crate::io::files::input::Input;
-use crate::nn::{Design, Encoding, Model, Problem, Recipe, Scaling, Settings, Tensor};
+use crate::nn::{Encoding, Model, ModelConfig, Recipe, Scaling, Settings, TaskSpec, Tensor};
 use crate::note::{Note, Noted};
 
 const KEY: &str = "spectral";
@@ -56,15 +56,15 @@ pub fn write_model(path: impl AsRef<Path>, model: &Model) -> Result<()> {
 }
 
 pub(crate) fn encode_model(model: &Model) -> std::io::Result<Vec<u8>> {
-    let Design { kind, problem, encoding, .. } = model.design.clone();
+    let ModelConfig { kind, spec, encoding, .. } = model.config.clone();
     let description = Description {
         format_version: VERSION,
         model: kind.to_string(),
-        task: Some(problem.task.to_string()),
-        many_labels: problem.tags,
-        relations: problem.relations,
-        period: problem.period,
-        weighted: problem.weighted,
+        task: Some(spec.task.to_string()),
+        many_labels: spec.multi_label,
+        relations: spec.relations,
+        period: spec.period,
+        weighted: spec.weighted,
         settings: model.settings().given().into_iter().collect(),
         classes: model.classes.clone(),
         inputs: match encoding {
@@ -166,19 +166,19 @@ impl Description {
         let fingerprint = self.fingerprint.map(|digits| u64::from_str_radix(&digits, 16));
         let (kind, task) = (self.model.parse()?, self.task.map_or(Ok(Task::Nodes), |task| task.parse())?);
         let many = task == Task::Graphs || matches!(encoding, Encoding::Degrees(_));
-        let (recipe, problem) = (
+        let (recipe, spec) = (
             Recipe::default().with(&settings),
-            Problem {
+            TaskSpec {
                 task,
-                tags: self.many_labels,
-                many,
+                multi_label: self.many_labels,
+                many_graphs: many,
                 relations: self.relations,
                 period: self.period,
                 weighted: self.weighted,
             },
         );
         Ok(Model {
-            design: Design { kind, recipe: recipe.checked(kind, &problem)?, problem, encoding },
+            config: ModelConfig { kind, recipe: recipe.checked(kind, &spec)?, spec, encoding },
             classes: self.classes,
             fingerprint: fingerprint.transpose().map_err(|_| invalid("fingerprint"))?,
             tensors,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, Result, file_name, listed};
-use crate::nn::{Design, Encoding, Model, ModelKind, Problem, Scaling, Settings, Tensor};
+use crate::nn::{Encoding, Model, ModelConfig, ModelKind, Scaling, Settings, TaskSpec, Tensor};
 use crate::note::Note;
 
 pub(super) fn model(
@@ -52,8 +52,8 @@ pub(super) fn model(
     settings.hidden = (!hidden.is_empty()).then(|| hidden.iter().map(|shape| shape[0]).collect());
     settings.no_bias = Some(!has("conv1.bias") && !has("conv1.lin.bias"));
     let scaling = *settings.scale_features.get_or_insert(Scaling::None);
-    let problem = Problem::default();
-    let recipe = kind.recipe(&settings, &problem)?;
+    let spec = TaskSpec::default();
+    let recipe = kind.recipe(&settings, &spec)?;
 
     let file = file_name(path);
     notes.push(Note::remark(format!(
@@ -72,7 +72,7 @@ pub(super) fn model(
     }
     let encoding = Encoding::Columns { width: *width, names: Vec::new(), scaling, moments: Vec::new() };
     let classes = (0..classes).map(|class| class.to_string()).collect();
-    Ok(Model { design: Design { kind, recipe, problem, encoding }, classes, fingerprint: None, tensors })
+    Ok(Model { config: ModelConfig { kind, recipe, spec, encoding }, classes, fingerprint: None, tensors })
 }
 
 /// A layer's name, and the tensor's own.

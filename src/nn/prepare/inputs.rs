@@ -2,14 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::tape::{Tape, Var};
-use super::tasks::Layout;
 use crate::data::Features;
 use crate::error::{Error, Result, listed};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real};
 use crate::named::named_enum;
+use crate::nn::tape::{Tape, Var};
+use crate::nn::tasks::TaskGraph;
 use crate::note::Note;
 use crate::resources::Resources;
 
@@ -50,7 +50,7 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    pub(super) fn fit(layout: &Layout<'_>, many_graphs: bool, scaling: Scaling) -> Self {
+    pub(crate) fn fit(layout: &TaskGraph<'_>, many_graphs: bool, scaling: Scaling) -> Self {
         let features = match &layout.features {
             Some(features) => features,
             None if many_graphs => {
@@ -69,7 +69,7 @@ impl Encoding {
     }
 
     /// What was done to the features.
-    pub(super) fn note(&self) -> Note {
+    pub(crate) fn note(&self) -> Note {
         Note::remark(match self {
             Self::Identity(_) => "there are no features, so each node is a feature of its own".into(),
             Self::Degrees(_) => "there are no features, so each degree is a feature".into(),
@@ -80,7 +80,7 @@ impl Encoding {
         })
     }
 
-    pub(super) fn apply<T: Real>(&self, layout: &Layout<'_>, resources: &Resources) -> Result<Inputs<T>> {
+    pub(crate) fn apply<T: Real>(&self, layout: &TaskGraph<'_>, resources: &Resources) -> Result<Inputs<T>> {
         let (width, names, scaling, stored) = match self {
             Self::Identity(_) | Self::Degrees(_) if layout.features.is_some() => {
                 return Err(Error::Invalid(
@@ -190,7 +190,7 @@ fn identity<T: Real>(known: &Nodes, nodes: &Nodes) -> Result<Inputs<T>> {
 }
 
 /// A row per node.
-pub(super) enum Inputs<T> {
+pub(crate) enum Inputs<T> {
     Sparse(Csr<T>),
     Dense(Block<T>),
 }

@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::Scaling;
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Laplacian, Operator};
 use crate::named::named_enum;
+use crate::nn::Scaling;
 
 named_enum! {
     /// Which epoch's weights are kept.
@@ -223,14 +223,14 @@ settings! {
 
 impl Recipe {
     /// Whether a linear map brings the features to the hidden width before the first layer.
-    pub(super) fn embeds(&self) -> bool {
+    pub(crate) fn embeds(&self) -> bool {
         self.skip != Skip::None || self.positional > 0
     }
 }
 
 impl Settings {
     /// The same values, held to their ranges, for the settings that `keep` accepts.
-    pub(super) fn filtered(&self, keep: impl Fn(&str) -> bool) -> Result<Self> {
+    pub(crate) fn filtered(&self, keep: impl Fn(&str) -> bool) -> Result<Self> {
         let mut kept = Self::default();
         self.given()
             .iter()

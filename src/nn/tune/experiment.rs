@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::kind::check_use;
-use super::session::Session;
-use super::train::spread;
-use super::{ModelKind, Recipe, Settings, TrainOptions};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::hash;
+use crate::nn::config::check_use;
+use crate::nn::train::Session;
+use crate::nn::train::spread;
+use crate::nn::{ModelKind, Recipe, Settings, TrainOptions};
 use crate::note::{Note, Noted};
 
 /// The widest layer that a budget of parameters may lead to.
@@ -85,10 +85,10 @@ pub fn experiment(
 ) -> Result<Noted<Outcome>> {
     let ExperimentOptions { training: options, settings: own, parameters } = options;
     let (mut session, mut settings) = (Session::new(dataset, options)?, options.settings.with(own));
-    session.notes.extend(
-        check_use(&[kind], own, &session.problem).err().map(|error| Note::warning(error.to_string())),
-    );
-    if let Some(reason) = kind.refusal(&session.problem) {
+    session
+        .notes
+        .extend(check_use(&[kind], own, &session.spec).err().map(|error| Note::warning(error.to_string())));
+    if let Some(reason) = kind.refusal(&session.spec) {
         let notes = vec![Note::warning(format!("{kind} is left out: {reason}"))];
         return Ok(Noted { value: Outcome { hidden: None, runs: Vec::new(), resumed: 0 }, notes });
     }
@@ -102,14 +102,14 @@ pub fn experiment(
                 .notes
                 .push(Note::warning(format!("{kind} comes no nearer to {budget} parameters than {count}")));
         }
-        let layers = Some(kind.recipe(&settings, &session.problem)?.layers);
+        let layers = Some(kind.recipe(&settings, &session.spec)?.layers);
         settings = settings.with(&Settings {
             hidden: hidden.map(|width| vec![width]),
             layers,
             ..Settings::default()
         });
     }
-    let (recipe, folds) = (kind.recipe(&settings, &session.problem)?, options.splitting.folds());
+    let (recipe, folds) = (kind.recipe(&settings, &session.spec)?, options.splitting.folds());
     // Only what differs from the defaults counts, so that a setting that is added later changes no key.
     let defaults = Recipe::default().settings().given();
     let changes = recipe
@@ -129,7 +129,7 @@ pub fn experiment(
     let (resumed, new) = (runs.len(), Vec::from_iter(numbers.filter(|number| !runs.contains_key(number))));
     if !new.is_empty() {
         let prepared = session.prepare(kind, &settings)?;
-        let figures = |run: &super::Run| -> Figures {
+        let figures = |run: &crate::nn::Run| -> Figures {
             let costs = [
                 ("parameters", run.parameters as f64),
                 ("setup_seconds", prepared.setup_seconds),
@@ -139,9 +139,7 @@ pub fn experiment(
             Figures(test.chain(costs.map(|(name, value)| (name.into(), value))).collect())
         };
         let fresh = prepared
-            .run(&new, None, |number, run, _| {
-                record.map_or(Ok(()), |own| own.add(&key(number), &figures(run)))
-            })?
+            .run(&new, &|number, run, _| record.map_or(Ok(()), |own| own.add(&key(number), &figures(run))))?
             .tell(&mut session.notes);
         runs.extend(new.iter().copied().zip(fresh.iter().map(figures)));
     }

@@ -2,27 +2,27 @@
 
 use std::sync::Arc;
 
-use super::ModelKind;
-use super::basis::Basis;
-use super::domain::Domain;
-use super::inputs::{Encoding, Inputs};
-use super::settings::{Readout, Recipe};
-use super::tasks::{Layout, Problem};
 use crate::data::{Dataset, Task};
 use crate::error::{Error, Result, listed};
 use crate::fourier::{Eigenmap, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real};
+use crate::nn::ModelKind;
+use crate::nn::config::settings::{Readout, Recipe};
+use crate::nn::prepare::basis::Basis;
+use crate::nn::prepare::domain::Domain;
+use crate::nn::prepare::inputs::{Encoding, Inputs};
+use crate::nn::tasks::{TaskGraph, TaskSpec};
 use crate::note::Note;
 use crate::resources::Resources;
 
-pub(super) struct Stage<T> {
+pub(crate) struct Stage<T> {
     pub domain: Arc<Domain<T>>,
     pub inputs: Arc<Inputs<T>>,
     /// The positional encodings.
     pub positions: Option<Arc<Inputs<T>>>,
-    /// As in the [`Layout`].
+    /// As in the [`TaskGraph`].
     pub reading: Option<Csr<T>>,
     pub groups: Option<Vec<usize>>,
     /// Whether a row of `reading` takes the largest of its nodes, and not their weighted sum.
@@ -32,10 +32,10 @@ pub(super) struct Stage<T> {
 
 /// All that decides a network's shape.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Design {
+pub(crate) struct ModelConfig {
     pub kind: ModelKind,
     pub recipe: Recipe,
-    pub problem: Problem,
+    pub spec: TaskSpec,
     pub encoding: Encoding,
 }
 
@@ -43,13 +43,13 @@ impl<T: Real> Stage<T> {
     /// `basis` is that of the layout's graph, if an earlier model has left it.
     pub fn new(
         dataset: &Dataset,
-        layout: Layout<'_>,
-        Design { kind, recipe, problem, encoding }: &Design,
+        layout: TaskGraph<'_>,
+        ModelConfig { kind, recipe, spec, encoding }: &ModelConfig,
         basis: Option<Arc<Basis<T>>>,
         resources: &Resources,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let (complex, relational) = (*kind == ModelKind::Magnet, kind.is_relational(problem));
+        let (complex, relational) = (*kind == ModelKind::Magnet, kind.is_relational(spec));
         notes.extend(match (complex, layout.graph.is_directed()) {
             (true, false) => Some(Note::warning(
                 "magnet learns from direction, and the graph has none; --directed keeps it",
@@ -67,7 +67,7 @@ impl<T: Real> Stage<T> {
         let mut positions =
             (recipe.positional > 0).then(|| positions(&graph, recipe.positional, resources)).transpose()?;
         let mut domain = if relational {
-            typed(dataset, &problem.relations)?
+            typed(dataset, &spec.relations)?
         } else {
             scales(&graph, *kind, recipe, basis, 0, resources)?
         };
@@ -98,7 +98,7 @@ impl<T: Real> Stage<T> {
             positions: positions.map(Arc::new),
             reading,
             groups: layout.groups,
-            maximizes: problem.task == Task::Graphs && recipe.readout == Readout::Max,
+            maximizes: spec.task == Task::Graphs && recipe.readout == Readout::Max,
             examples: dataset.examples().len(),
         })
     }
@@ -109,16 +109,16 @@ impl<T: Real> Stage<T> {
     }
 
     /// About how many rows a layer has in one batch.
-    pub fn rows_in_batch(&self, design: &Design) -> f64 {
+    pub fn rows_in_batch(&self, config: &ModelConfig) -> f64 {
         let units = self
             .groups
             .as_ref()
             .map_or(self.examples, |groups| groups.iter().max().map_or(1, |last| last + 1));
-        let size = if design.recipe.batch_size == 0 { units } else { design.recipe.batch_size.min(units) };
+        let size = if config.recipe.batch_size == 0 { units } else { config.recipe.batch_size.min(units) };
         self.domain.nodes as f64
-            * match design.problem.task {
+            * match config.spec.task {
                 Task::Signals => size as f64,
-                Task::Nodes if !design.problem.many => 1.0,
+                Task::Nodes if !config.spec.many_graphs => 1.0,
                 _ => size as f64 / units as f64,
             }
     }

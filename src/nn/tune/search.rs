@@ -9,12 +9,12 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::ModelKind::{self, *};
-use super::kind::check_use;
-use super::session::Session;
-use super::{Settings, TrainOptions};
 use crate::data::{Dataset, Splitting, Task};
 use crate::error::{Error, Result};
+use crate::nn::ModelKind::{self, *};
+use crate::nn::config::check_use;
+use crate::nn::train::Session;
+use crate::nn::{Settings, TrainOptions};
 use crate::note::{Note, Noted};
 
 /// The cheap and the usually good come first, in case the time is short.
@@ -59,18 +59,17 @@ pub struct Choice {
 /// they are, and only models that take them all are tried.
 pub fn search(dataset: &Dataset, budget: Duration, options: &TrainOptions) -> Result<Noted<Choice>> {
     let (start, mut session, given) = (Instant::now(), Session::new(dataset, options)?, &options.settings);
-    let (problem, deadline) = (session.problem.clone(), start + budget.min(Duration::from_secs(1 << 30)));
-    let fits =
-        |kind: &ModelKind| kind.refusal(&problem).is_none() && check_use(&[*kind], given, &problem).is_ok();
+    let (spec, deadline) = (session.spec.clone(), start + budget.min(Duration::from_secs(1 << 30)));
+    let fits = |kind: &ModelKind| kind.refusal(&spec).is_none() && check_use(&[*kind], given, &spec).is_ok();
     let useful =
         |kind: &ModelKind| *kind != Magnet || dataset.graph().is_directed() || given.charge.is_some();
     let mut fresh: Vec<_> =
         MODELS.into_iter().filter(fits).filter(useful).map(|kind| (kind, given.clone())).collect();
-    if problem.task == Task::Signals {
+    if spec.task == Task::Signals {
         fresh.sort_by_key(|own| own.0 != Chebyshev);
     }
     let (first, _) = *fresh.first().ok_or_else(|| {
-        check_use(&MODELS, given, &problem)
+        check_use(&MODELS, given, &spec)
             .err()
             .unwrap_or_else(|| Error::Usage(format!("no model takes all of {given}")))
     })?;
@@ -83,22 +82,22 @@ pub fn search(dataset: &Dataset, budget: Duration, options: &TrainOptions) -> Re
         let parent = ranking.get((ranking.len().min(12) as f64 * random.random::<f64>().powi(3)) as usize);
         let Some((kind, settings)) = fresh.next().or_else(|| {
             let (_, kind, settings) = parent?;
-            let current = kind.recipe(settings, &problem).ok()?.settings();
+            let current = kind.recipe(settings, &spec).ok()?.settings();
             let free = |name: &str| {
-                kind.objection(name, &problem).is_none() && given.given().iter().all(|own| own.0 != name)
+                kind.objection(name, &spec).is_none() && given.given().iter().all(|own| own.0 != name)
             };
             Some((*kind, settings.with(&step(&current, free, &mut random)?)))
         }) else {
             continue;
         };
-        let identity = kind.recipe(&settings, &problem).ok().map(|recipe| (kind, recipe));
+        let identity = kind.recipe(&settings, &spec).ok().map(|recipe| (kind, recipe));
         if tried.contains(&identity) {
             continue;
         }
         tried.push(identity);
         let runs = match session
             .prepare(kind, &settings)
-            .and_then(|own| own.run(&Vec::from_iter(0..RUNS), Some(deadline), |_, _, _| Ok(())))
+            .and_then(|own| own.run_until(&Vec::from_iter(0..RUNS), Some(deadline), &|_, _, _| Ok(())))
         {
             Err(Error::Numerical(_) | Error::Memory { .. }) => continue,
             Err(Error::Usage(_)) if tried.len() > 1 => continue,

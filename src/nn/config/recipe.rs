@@ -1,22 +1,22 @@
 //! Each model's default settings on each task. `docs/training.md` says where they come from.
 
-use super::ModelKind::{self, *};
-use super::Problem;
-use super::settings::{Norm, Recipe, Select, Settings, Skip};
 use crate::data::Task;
 use crate::error::{Error, Result};
+use crate::nn::ModelKind::{self, *};
+use crate::nn::TaskSpec;
+use crate::nn::config::settings::{Norm, Recipe, Select, Settings, Skip};
 
 impl ModelKind {
     /// The defaults, changed by those of `settings` that apply.
-    pub(crate) fn recipe(self, settings: &Settings, problem: &Problem) -> Result<Recipe> {
-        let settings = settings.filtered(|name| self.objection(name, problem).is_none())?;
-        let mut base = self.for_task(self.for_nodes(), &settings, problem);
+    pub(crate) fn recipe(self, settings: &Settings, spec: &TaskSpec) -> Result<Recipe> {
+        let settings = settings.filtered(|name| self.objection(name, spec).is_none())?;
+        let mut base = self.for_task(self.for_nodes(), &settings, spec);
         if self == Sgc {
             (base.layers, base.skip, base.norm) = (1, Skip::None, Norm::None);
             base.hidden.truncate(1);
         }
         let follows =
-            base.input_dropout == base.dropout && !matches!(problem.task, Task::Graphs | Task::Signals);
+            base.input_dropout == base.dropout && !matches!(spec.task, Task::Graphs | Task::Signals);
         let mut recipe = base.with(&settings);
         if follows && settings.input_dropout.is_none() {
             recipe.input_dropout = recipe.dropout;
@@ -27,7 +27,7 @@ impl ModelKind {
         if settings.add_loops.is_none() {
             recipe.add_loops = recipe.operator.default_loop_weight();
         }
-        recipe.head = settings.head.unwrap_or(recipe.head.max(recipe.needs_head(self, problem).into()));
+        recipe.head = settings.head.unwrap_or(recipe.head.max(recipe.needs_head(self, spec).into()));
         if settings.head_width.is_some_and(|width| width > 0) && recipe.head < 2 {
             return Err(Error::Usage(
                 "--head-width does not apply: it is the width between the layers of a --head of 2 or more"
@@ -42,7 +42,7 @@ impl ModelKind {
             }
             _ => {}
         }
-        recipe.checked(self, problem)
+        recipe.checked(self, spec)
     }
 
     fn for_nodes(self) -> Recipe {
@@ -97,7 +97,7 @@ impl ModelKind {
         }
     }
 
-    fn for_task(self, own: Recipe, settings: &Settings, problem: &Problem) -> Recipe {
+    fn for_task(self, own: Recipe, settings: &Settings, spec: &TaskSpec) -> Recipe {
         let plain = Recipe {
             input_dropout: 0.0,
             filter_dropout: 0.0,
@@ -112,7 +112,7 @@ impl ModelKind {
         let signals =
             Recipe { per_channel: self.needs_basis(), batch_size: 100, epochs: 10, ..plain.clone() };
         let degree = |degree| if matches!(self, Chebyshev) { degree } else { own.degree };
-        match problem.task {
+        match spec.task {
             Task::Signals if pools => Recipe {
                 hidden: if own.skip == Skip::None { vec![32, 64] } else { vec![32] },
                 layers: 2,
@@ -157,15 +157,15 @@ impl ModelKind {
                 patience: 100,
                 ..plain
             },
-            Task::Nodes if self.is_relational(problem) => Recipe { epochs: 50, ..plain },
-            Task::Nodes if problem.tags && self != Sgc => Recipe {
+            Task::Nodes if self.is_relational(spec) => Recipe { epochs: 50, ..plain },
+            Task::Nodes if spec.multi_label && self != Sgc => Recipe {
                 layers: 3,
                 hidden: vec![128],
                 skip: Skip::Residual,
                 norm: Norm::Layer,
                 lr: 0.005,
                 epochs: 200,
-                batch_size: if problem.many { 2 } else { 0 },
+                batch_size: if spec.many_graphs { 2 } else { 0 },
                 ..plain
             },
             Task::Nodes if settings.skip.is_some_and(|skip| skip != Skip::None) => {
@@ -177,14 +177,14 @@ impl ModelKind {
 }
 
 impl Recipe {
-    fn needs_head(&self, kind: ModelKind, problem: &Problem) -> bool {
-        problem.task != Task::Nodes || self.skip != Skip::None || kind == Magnet
+    fn needs_head(&self, kind: ModelKind, spec: &TaskSpec) -> bool {
+        spec.task != Task::Nodes || self.skip != Skip::None || kind == Magnet
     }
 
     /// Refuses settings that do not go together, or with the task.
-    pub(crate) fn checked(self, kind: ModelKind, problem: &Problem) -> Result<Self> {
-        if let Some(reason) = kind.refusal(problem) {
-            return Err(Error::Invalid(format!("{kind} cannot classify these {}: {reason}", problem.task)));
+    pub(crate) fn checked(self, kind: ModelKind, spec: &TaskSpec) -> Result<Self> {
+        if let Some(reason) = kind.refusal(spec) {
+            return Err(Error::Invalid(format!("{kind} cannot classify these {}: {reason}", spec.task)));
         }
         let (listed, needed) = (self.hidden.len(), self.layers - usize::from(self.head == 0));
         let adds = matches!(self.skip, Skip::Residual | Skip::Partial);
@@ -199,10 +199,10 @@ impl Recipe {
             format!("--pool {} is no power of 2, and each coarsening halves the nodes", self.pool)
         } else if matches!(kind, Appnp | Gpr) && self.alpha > 1.0 {
             format!("--alpha {} is no chance between 0 and 1", self.alpha)
-        } else if self.head == 0 && self.needs_head(kind, problem) {
+        } else if self.head == 0 && self.needs_head(kind, spec) {
             "--head must be at least 1: here the last layer cannot give the classes itself".into()
-        } else if self.pool > 1 && problem.task != Task::Signals
-            || self.positional > 0 && problem.task == Task::Signals
+        } else if self.pool > 1 && spec.task != Task::Signals
+            || self.positional > 0 && spec.task == Task::Signals
         {
             "only signals are pooled, and they have no positional encodings".into()
         } else {

@@ -1,26 +1,28 @@
 //! A trained model, and what it predicts.
 
+pub(super) mod network;
+
 use faer::Mat;
 
 use super::ModelKind;
-use super::inputs::Encoding;
-use super::loss::{largest, sigmoid, softmax};
-use super::network::Network;
-use super::parameters::Tensor;
-use super::settings::Settings;
-use super::stage::{Design, Stage};
 use super::tape::Pool;
-use super::tasks::{Layout, Problem};
+use super::tasks::{TaskGraph, TaskSpec};
 use crate::data::{Dataset, Task};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
+use crate::nn::config::settings::Settings;
+use crate::nn::layers::parameters::Tensor;
+use crate::nn::model::network::Network;
+use crate::nn::prepare::inputs::Encoding;
+use crate::nn::prepare::stage::{ModelConfig, Stage};
+use crate::nn::train::loss::{largest, sigmoid, softmax};
 use crate::note::{Note, Noted};
 use crate::resources::Resources;
 
 /// Learned weights, with all that is needed to apply them. [`write_model`](crate::io::write_model) saves it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    pub(crate) design: Design,
+    pub(crate) config: ModelConfig,
     pub(crate) classes: Vec<String>,
     /// Of the graph whose basis or nodes the weights belong to.
     pub(crate) fingerprint: Option<u64>,
@@ -46,22 +48,22 @@ pub struct Prediction {
 impl Model {
     /// Which layers it has.
     pub fn kind(&self) -> ModelKind {
-        self.design.kind
+        self.config.kind
     }
 
     /// What it classifies.
     pub fn task(&self) -> Task {
-        self.design.problem.task
+        self.config.spec.task
     }
 
     /// For edges in time, the time that a snapshot spanned in training.
     pub fn period(&self) -> Option<f64> {
-        self.design.problem.period
+        self.config.spec.period
     }
 
     /// The value of every setting that it was trained with.
     pub fn settings(&self) -> Settings {
-        self.design.recipe.settings()
+        self.config.recipe.settings()
     }
 
     /// The classes that it tells apart.
@@ -77,8 +79,8 @@ impl Model {
 
     /// [`predict`](Self::predict) within a memory limit, with notes on what was assumed.
     pub fn predict_with(&self, dataset: &Dataset, resources: &Resources) -> Result<Noted<Prediction>> {
-        let (design, mut notes) = (&self.design, Vec::new());
-        let (order, then, now) = (self.check(dataset)?, &design.problem, Problem::of(dataset));
+        let (config, mut notes) = (&self.config, Vec::new());
+        let (order, then, now) = (self.check(dataset)?, &config.spec, TaskSpec::of(dataset));
         if let Some(period) = then.period.filter(|_| then.period != now.period) {
             notes.push(Note::warning(format!(
                 "the model was trained on snapshots of --period {period}, and these have another"
@@ -87,13 +89,13 @@ impl Model {
         if (then.weighted, now.weighted) == (Some(false), Some(true)) {
             notes.push(Note::warning("the model was trained without weights, and these edges have some; --unweighted leaves them out"));
         }
-        let layout = Layout::new(dataset, &design.recipe, order.as_ref())?;
-        let stage = Stage::new(dataset, layout, design, None, resources, &mut notes)?;
+        let layout = TaskGraph::new(dataset, &config.recipe, order.as_ref())?;
+        let stage = Stage::new(dataset, layout, config, None, resources, &mut notes)?;
         let (count, width) = (stage.examples, self.classes.len());
-        let network = Network::new(design, width, &stage);
+        let network = Network::new(config, width, &stage);
         let weights = network.parameters.import(&self.tensors)?;
         resources.admit(
-            4.0 * stage.rows_in_batch(design) * network.footprint,
+            4.0 * stage.rows_in_batch(config) * network.footprint,
             "predicting",
             "use a smaller graph or model",
         )?;
@@ -102,7 +104,7 @@ impl Model {
         stage.groups.iter().for_each(|groups| items.sort_by_key(|&item| groups[item]));
         // Batches of one graph's nodes would each go over most of that graph.
         let size =
-            if self.task() == Task::Nodes && stage.groups.is_none() { 0 } else { design.recipe.batch_size };
+            if self.task() == Task::Nodes && stage.groups.is_none() { 0 } else { config.recipe.batch_size };
         let (mut logits, mut pool) = (vec![0.0; count * width], Pool::new());
         for items in stage.cut(&items, size) {
             let own = network.evaluate(&weights, &stage.batch(items, network.hops()), &mut pool);
@@ -119,7 +121,7 @@ impl Model {
         let matrix = |values: &[f64]| Mat::from_fn(count, width, |i, j| values[i * width + j]);
         let (labels, logits) = (values.chunks_exact(width).map(largest).collect(), matrix(&values));
         let applying = |row: &[f64]| (0..width).filter(|&j| row[j] > 0.0).collect();
-        let tags = design.problem.tags.then(|| values.chunks_exact(width).map(applying).collect());
+        let tags = config.spec.multi_label.then(|| values.chunks_exact(width).map(applying).collect());
         match tags {
             Some(_) => values.iter_mut().for_each(|z| _ = sigmoid(z)),
             None => values.chunks_exact_mut(width).for_each(|row| _ = softmax(row)),
@@ -159,7 +161,7 @@ impl Model {
                 "the model belongs to another graph: {tie}; read the graph with the options that it was trained with{other}"
             )));
         }
-        match &self.design.encoding {
+        match &self.config.encoding {
             _ if task != Task::Signals => Ok(None),
             Encoding::Columns { names, .. }
                 if names.len() == nodes.len() && names.iter().all(|name| nodes.position(name).is_some()) =>

@@ -1,19 +1,19 @@
 //! Layers in a row. Each is followed by normalisation, ReLU, its skip and pooling, as far as the recipe has
 //! them. Then the task's read-out makes a row per example, and a perceptron, the head, gives the logits.
 
-use super::ModelKind;
-use super::batch::Batch;
-use super::domain::Domain;
-use super::layers::{self, Layer, Linear, Normalizer, Place};
-use super::parameters::Parameters;
-use super::settings::{Norm, Recipe, Skip};
-use super::stage::{Design, Stage};
-use super::tape::{Pool, Tape, Var};
 use crate::data::Task;
 use crate::linalg::Real;
 use crate::linalg::recurrence::Block;
+use crate::nn::ModelKind;
+use crate::nn::config::settings::{Norm, Recipe, Skip};
+use crate::nn::layers::parameters::Parameters;
+use crate::nn::layers::{self, Layer, Linear, Normalizer, Place};
+use crate::nn::prepare::batch::Batch;
+use crate::nn::prepare::domain::Domain;
+use crate::nn::prepare::stage::{ModelConfig, Stage};
+use crate::nn::tape::{Pool, Tape, Var};
 
-pub(super) struct Network<T: Real> {
+pub(crate) struct Network<T: Real> {
     pub parameters: Parameters,
     entry: Option<Entry>,
     /// Without a head, the last layer gives the logits and has no normaliser.
@@ -36,7 +36,11 @@ struct Entry {
 }
 
 impl<T: Real> Network<T> {
-    pub fn new(Design { kind, recipe, problem, .. }: &Design, classes: usize, stage: &Stage<T>) -> Self {
+    pub fn new(
+        ModelConfig { kind, recipe, spec, .. }: &ModelConfig,
+        classes: usize,
+        stage: &Stage<T>,
+    ) -> Self {
         let (mut parameters, mut width, mut footprint) =
             (Parameters::new(!recipe.no_bias), stage.channels(), 0.0);
         let bypassed = if recipe.skip == Skip::Partial { recipe.hidden[0] / 2 } else { 0 };
@@ -81,7 +85,7 @@ impl<T: Real> Network<T> {
         });
         Self {
             head: head.collect(),
-            inner_dropout: if matches!(problem.task, Task::Graphs | Task::Signals) {
+            inner_dropout: if matches!(spec.task, Task::Graphs | Task::Signals) {
                 0.0
             } else {
                 recipe.dropout
@@ -116,14 +120,14 @@ impl<T: Real> Network<T> {
             x = match self.recipe.skip {
                 Skip::None => y,
                 Skip::Residual | Skip::Partial => tape.sum(x, y),
-                Skip::Dense => tape.beside(&[x, y]),
+                Skip::Dense => tape.hcat(&[x, y]),
             };
             if let Some((groups, coarser)) = domain.coarser.as_deref() {
                 (x, bypass, domain) =
                     (tape.maximum(groups, x), bypass.map(|own| tape.maximum(groups, own)), coarser);
             }
         }
-        x = bypass.map_or(x, |bypass| tape.beside(&[x, bypass]));
+        x = bypass.map_or(x, |bypass| tape.hcat(&[x, bypass]));
         x = batch.read_out(tape, x);
         for (i, linear) in self.head.iter().enumerate() {
             x = if i > 0 { tape.relu(x) } else { x };

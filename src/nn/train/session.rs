@@ -7,28 +7,28 @@ use std::time::Instant;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::basis::Basis;
-use super::fit::{Job, Run};
-use super::inputs::Encoding;
-use super::loss::Targets;
-use super::network::Network;
-use super::settings::{Select, Settings};
-use super::stage::{Design, Stage};
-use super::tasks::{Layout, Problem};
-use super::{LearnedResponse, Model, ModelKind, TrainOptions, Trained};
 use crate::data::{Dataset, Split, Task};
 use crate::error::{Error, Result};
 use crate::graph::Laplacian;
 use crate::linalg::recurrence::Block;
+use crate::nn::config::settings::{Select, Settings};
+use crate::nn::model::network::Network;
+use crate::nn::prepare::basis::Basis;
+use crate::nn::prepare::inputs::Encoding;
+use crate::nn::prepare::stage::{ModelConfig, Stage};
+use crate::nn::tasks::{TaskGraph, TaskSpec};
+use crate::nn::train::fit::{Run, RunContext};
+use crate::nn::train::loss::Targets;
+use crate::nn::{LearnedResponse, Model, ModelKind, TrainOptions, Trained};
 use crate::note::{Note, Noted};
 
 const MAX_RUNS: usize = 100_000;
 
 /// What the models that are trained on one data set share.
-pub(super) struct Session<'a> {
+pub(crate) struct Session<'a> {
     dataset: &'a Dataset,
     options: &'a TrainOptions,
-    pub problem: Problem,
+    pub spec: TaskSpec,
     basis: Option<KnownBasis>,
     pub notes: Vec<Note>,
 }
@@ -37,10 +37,10 @@ pub(super) struct Session<'a> {
 type KnownBasis = (Arc<Basis<f32>>, (Laplacian, usize), f64);
 
 /// One model, ready to run.
-pub(super) struct Prepared<'a> {
+pub(crate) struct Prepared<'a> {
     dataset: &'a Dataset,
     options: &'a TrainOptions,
-    design: Design,
+    config: ModelConfig,
     stage: Stage<f32>,
     /// Those of the first split.
     classes: usize,
@@ -48,14 +48,16 @@ pub(super) struct Prepared<'a> {
 }
 
 /// What a run learned: its classes, and the weights that were kept.
-pub(super) type Learned = (Vec<String>, Vec<Block<f32>>);
+pub(crate) type Learned = (Vec<String>, Vec<Block<f32>>);
+
+type Keep<'a> = dyn Fn(usize, &Run, Learned) -> Result<()> + Sync + 'a;
 
 impl<'a> Session<'a> {
     pub fn new(dataset: &'a Dataset, options: &'a TrainOptions) -> Result<Self> {
         if !(1..=MAX_RUNS).contains(&options.runs) {
             return Err(Error::Usage(format!("--runs must be between 1 and {MAX_RUNS}")));
         }
-        Ok(Self { dataset, options, problem: Problem::of(dataset), basis: None, notes: dataset.doubts() })
+        Ok(Self { dataset, options, spec: TaskSpec::of(dataset), basis: None, notes: dataset.doubts() })
     }
 
     /// Each note once.
@@ -66,30 +68,30 @@ impl<'a> Session<'a> {
 
     pub fn prepare(&mut self, kind: ModelKind, settings: &Settings) -> Result<Prepared<'a>> {
         let (dataset, options, start) = (self.dataset, self.options, Instant::now());
-        let recipe = kind.recipe(settings, &self.problem)?;
-        let layout = Layout::new(dataset, &recipe, None)?;
+        let recipe = kind.recipe(settings, &self.spec)?;
+        let layout = TaskGraph::new(dataset, &recipe, None)?;
         // A fault of the split shows before any time goes into the set-up.
         let classes = split(dataset, options, 0, 1.0, &mut Vec::new())?.1.classes.len();
-        let encoding = Encoding::fit(&layout, self.problem.many, recipe.scale_features);
+        let encoding = Encoding::fit(&layout, self.spec.many_graphs, recipe.scale_features);
         self.notes.push(encoding.note());
         let made_with = (recipe.laplacian, recipe.frequencies);
         let known = self.basis.clone().filter(|own| kind.needs_basis() && own.1 == made_with);
-        let (design, basis) = (
-            Design { kind, recipe, problem: self.problem.clone(), encoding },
+        let (config, basis) = (
+            ModelConfig { kind, recipe, spec: self.spec.clone(), encoding },
             known.as_ref().map(|own| own.0.clone()),
         );
-        let stage = Stage::new(dataset, layout, &design, basis, &options.resources, &mut self.notes)?;
+        let stage = Stage::new(dataset, layout, &config, basis, &options.resources, &mut self.notes)?;
         let setup_seconds = known.as_ref().map_or(0.0, |own| own.2) + start.elapsed().as_secs_f64();
         if let (None, Some(basis)) = (known, &stage.domain.basis) {
             self.basis = Some((basis.clone(), made_with, setup_seconds));
         }
-        Ok(Prepared { dataset, options, design, stage, classes, setup_seconds })
+        Ok(Prepared { dataset, options, config, stage, classes, setup_seconds })
     }
 
     pub fn train(&mut self, kind: ModelKind, settings: &Settings) -> Result<Trained> {
         let (prepared, best) = (self.prepare(kind, settings)?, Mutex::new(None));
         let numbers: Vec<usize> = (0..self.options.runs * self.options.splitting.folds()).collect();
-        let runs = prepared.run(&numbers, None, |number, run, learned| {
+        let runs = prepared.run(&numbers, &|number, run, learned| {
             let rank = (run.validation.as_ref().map_or(0.0, |score| score.loss), number);
             let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
             if best.as_ref().is_none_or(|(least, _)| rank < *least) {
@@ -121,21 +123,26 @@ fn split<'a>(
 impl Prepared<'_> {
     /// The number of parameters, if all hidden layers had this width.
     pub fn parameters_at(&self, width: usize) -> usize {
-        let mut design = self.design.clone();
-        design.recipe.hidden = vec![width];
-        Network::new(&design, self.classes, &self.stage).parameters.count()
+        let mut config = self.config.clone();
+        config.recipe.hidden = vec![width];
+        Network::new(&config, self.classes, &self.stage).parameters.count()
+    }
+
+    /// The runs of these `numbers`. `keep` gets each as it ends.
+    pub fn run(&self, numbers: &[usize], keep: &Keep<'_>) -> Result<Noted<Vec<Run>>> {
+        self.run_until(numbers, None, keep)
     }
 
     /// The runs of these `numbers`. `keep` gets each as it ends, and a `deadline` makes them a search's
     /// trials: they end there, and all have the first run's split, whose test part then decides nothing.
-    pub fn run(
+    pub fn run_until(
         &self,
         numbers: &[usize],
         deadline: Option<Instant>,
-        keep: impl Fn(usize, &Run, Learned) -> Result<()> + Sync,
+        keep: &Keep<'_>,
     ) -> Result<Noted<Vec<Run>>> {
-        let (recipe, stage) = (&self.design.recipe, &self.stage);
-        let (epochs, title) = (AtomicUsize::new(0), format!("training {}", self.design.kind));
+        let (recipe, stage) = (&self.config.recipe, &self.stage);
+        let (epochs, title) = (AtomicUsize::new(0), format!("training {}", self.config.kind));
         let goes_on = || {
             let done =
                 epochs.fetch_add(1, Ordering::Relaxed) as f64 / numbers.len() as f64 / recipe.epochs as f64;
@@ -158,8 +165,8 @@ impl Prepared<'_> {
                 &mut notes,
             )?;
             let seed = seed.wrapping_add(deadline.map_or(0, |_| numbers[at] as u64));
-            let network = &Network::new(&self.design, targets.classes.len(), stage);
-            let (run, weights) = Job { stage, network, recipe, targets: &targets, seed }.run(
+            let network = &Network::new(&self.config, targets.classes.len(), stage);
+            let (run, weights) = RunContext { stage, network, recipe, targets: &targets, seed }.run(
                 self.dataset,
                 &split,
                 &goes_on,
@@ -180,8 +187,8 @@ impl Prepared<'_> {
     /// How many runs fit in memory at once, up to one for each thread.
     fn workers(&self, runs: usize) -> Result<usize> {
         let (network, resources) =
-            (Network::new(&self.design, self.classes, &self.stage), &self.options.resources);
-        let (parameters, rows) = (network.parameters.count(), self.stage.rows_in_batch(&self.design));
+            (Network::new(&self.config, self.classes, &self.stage), &self.options.resources);
+        let (parameters, rows) = (network.parameters.count(), self.stage.rows_in_batch(&self.config));
         // Weights, gradients, two averages and three copies; the learner's tape and the judge's.
         let bytes = 4.0 * (7.0 * parameters as f64 + 2.0 * rows * network.footprint);
         let work = format!("training {parameters} parameters on {rows:.0} nodes at once");
@@ -198,17 +205,17 @@ impl Prepared<'_> {
     }
 
     fn into_trained(self, runs: Vec<Run>, best: usize, (classes, weights): Learned) -> Trained {
-        let Self { design, stage, setup_seconds, dataset, .. } = self;
-        let network = Network::new(&design, classes.len(), &stage);
+        let Self { config, stage, setup_seconds, dataset, .. } = self;
+        let network = Network::new(&config, classes.len(), &stage);
         let (eigenvalues, layers) = (stage.domain.frequencies(), network.responses(&weights, &stage.domain));
         let response = (!layers.is_empty()).then(|| LearnedResponse {
             names: layers.iter().map(|(number, _)| format!("layer{number}")).collect(),
             gains: Mat::from_fn(eigenvalues.len(), layers.len(), |i, j| layers[j].1[i]),
             eigenvalues,
         });
-        let is_tied = design.kind.needs_basis() || design.problem.task == Task::Signals;
+        let is_tied = config.kind.needs_basis() || config.spec.task == Task::Signals;
         let fingerprint = is_tied.then(|| dataset.graph().to_undirected().fingerprint());
-        let model = Model { design, classes, fingerprint, tensors: network.parameters.export(&weights) };
+        let model = Model { config, classes, fingerprint, tensors: network.parameters.export(&weights) };
         Trained { model, runs, best, setup_seconds, response }
     }
 }

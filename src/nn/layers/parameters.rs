@@ -3,15 +3,15 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::tape::Var;
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::linalg::Real;
 use crate::linalg::recurrence::Block;
+use crate::nn::tape::Var;
 
 /// How the optimiser treats a parameter.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// A weight or a bias of the first layer.
     First,
     Later,
@@ -28,7 +28,7 @@ enum Start {
     Gains(Vec<f64>, Option<f64>),
 }
 
-pub(super) struct Parameter {
+pub(crate) struct Parameter {
     name: String,
     rows: usize,
     width: usize,
@@ -47,7 +47,7 @@ pub(crate) struct Tensor {
 }
 
 /// The parameters of a network, to which each layer adds its own.
-pub(super) struct Parameters {
+pub(crate) struct Parameters {
     pub list: Vec<Parameter>,
     scope: String,
     role: Role,
@@ -180,6 +180,6 @@ impl Parameter {
 }
 
 /// The limit of a uniform start that keeps variances level both ways (Glorot and Bengio 2010).
-pub(super) fn glorot((inputs, outputs): (usize, usize)) -> f64 {
+pub(crate) fn glorot((inputs, outputs): (usize, usize)) -> f64 {
     (6.0 / (inputs + outputs) as f64).sqrt()
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::domain::Domain;
-use super::inputs::Inputs;
-use super::stage::Stage;
-use super::tape::{Propagator, Tape, Var};
 use crate::linalg::{Csr, Real};
+use crate::nn::prepare::domain::Domain;
+use crate::nn::prepare::inputs::Inputs;
+use crate::nn::prepare::stage::Stage;
+use crate::nn::tape::{Propagator, Tape, Var};
 
-pub(super) struct Batch<T> {
+pub(crate) struct Batch<T> {
     pub domain: Arc<Domain<T>>,
     pub inputs: Arc<Inputs<T>>,
     pub positions: Option<Arc<Inputs<T>>>,

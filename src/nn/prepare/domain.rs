@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use super::ModelKind;
-use super::basis::Basis;
-use super::settings::Recipe;
-use super::tape::Propagator;
 use crate::error::Result;
 use crate::graph::{Graph, Laplacian, Operator};
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real, SparseMatrix};
+use crate::nn::ModelKind;
+use crate::nn::config::settings::Recipe;
+use crate::nn::prepare::basis::Basis;
+use crate::nn::tape::Propagator;
 
 /// Steps from 0 to the bound at which a polynomial's response is given.
 const STEPS: usize = 200;
 
-pub(super) struct Domain<T> {
+pub(crate) struct Domain<T> {
     pub nodes: usize,
     /// Â for `gcn` and `sgc`, and L̃ = 2L/b − I for a polynomial.
     pub operator: Option<Propagator<T>>,
@@ -31,7 +31,7 @@ pub(super) struct Domain<T> {
 }
 
 /// The ways between nodes and arcs, for a layer that keeps a row per arc.
-pub(super) struct Arcs<T> {
+pub(crate) struct Arcs<T> {
     pub sources: Propagator<T>,
     pub targets: Propagator<T>,
     /// Adds up the arcs that end at each node.

@@ -1,13 +1,13 @@
 //! Cross-entropy and its gradient: over a softmax for one label, and over a sigmoid each for many.
 
-use super::score::{Score, auc, f1, macro_f1};
 use crate::data::{Dataset, Labels, Part, Split, Task};
 use crate::error::{Error, Result, listed};
 use crate::linalg::{Csr, Real};
+use crate::nn::train::score::{Score, auc, f1, macro_f1};
 use crate::note::Note;
 
 /// What the items of one split should be classified as.
-pub(super) struct Targets<'a> {
+pub(crate) struct Targets<'a> {
     /// Only the training labels decide these, so no test label can change a weight.
     pub classes: Vec<String>,
     truth: Truth<'a>,
@@ -167,19 +167,19 @@ impl<'a> Targets<'a> {
 }
 
 /// Turns a logit z into a probability, and returns log(1 + eᶻ).
-pub(super) fn sigmoid<T: Real>(z: &mut T) -> T {
+pub(crate) fn sigmoid<T: Real>(z: &mut T) -> T {
     let (logit, small) = (*z, (-z.abs()).exp());
     *z = if logit < T::ZERO { small } else { T::ONE } / (T::ONE + small);
     logit.max(T::ZERO) + small.ln_1p()
 }
 
 /// The place of the first largest entry.
-pub(super) fn largest<T: Real>(row: &[T]) -> usize {
+pub(crate) fn largest<T: Real>(row: &[T]) -> usize {
     (1..row.len()).fold(0, |best, j| if row[j] > row[best] { j } else { best })
 }
 
 /// Turns logits z into probabilities, and returns log Σ exp z.
-pub(super) fn softmax<T: Real>(row: &mut [T]) -> T {
+pub(crate) fn softmax<T: Real>(row: &mut [T]) -> T {
     let (top, mut sum) = (row[largest(row)], T::ZERO);
     for z in row.iter_mut() {
         *z = (*z - top).exp();

@@ -29,13 +29,13 @@ impl Score {
     }
 
     /// The figure that the task is judged by.
-    pub(super) fn merit(&self) -> f64 {
+    pub(crate) fn merit(&self) -> f64 {
         self.micro_f1.or(self.macro_f1).unwrap_or(self.accuracy)
     }
 }
 
 /// 2·hits/(predicted + true), for pairs of (predicted, true). With neither, it is not defined.
-pub(super) fn f1(decisions: impl Iterator<Item = (bool, bool)>) -> Option<f64> {
+pub(crate) fn f1(decisions: impl Iterator<Item = (bool, bool)>) -> Option<f64> {
     let (hits, all) = decisions.fold((0, 0), |(hits, all), (a, b)| {
         (hits + usize::from(a && b), all + usize::from(a) + usize::from(b))
     });
@@ -43,14 +43,14 @@ pub(super) fn f1(decisions: impl Iterator<Item = (bool, bool)>) -> Option<f64> {
 }
 
 /// The mean F1 of the classes that are predicted or true, for pairs of (predicted, true).
-pub(super) fn macro_f1(pairs: impl Iterator<Item = (usize, usize)> + Clone, classes: usize) -> f64 {
+pub(crate) fn macro_f1(pairs: impl Iterator<Item = (usize, usize)> + Clone, classes: usize) -> f64 {
     let each: Vec<f64> =
         (0..classes).filter_map(|class| f1(pairs.clone().map(|(a, b)| (a == class, b == class)))).collect();
     each.iter().sum::<f64>() / each.len().max(1) as f64
 }
 
 /// The chance that a true example outscores a false one. A tie counts half.
-pub(super) fn auc(mut scored: Vec<(f32, bool)>) -> Option<f64> {
+pub(crate) fn auc(mut scored: Vec<(f32, bool)>) -> Option<f64> {
     scored.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut wins, mut trues, mut falses) = (0.0, 0.0, 0.0);
     for tied in scored.chunk_by(|a, b| a.0 == b.0) {

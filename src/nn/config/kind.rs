@@ -1,10 +1,10 @@
 //! The models, and which tasks and settings each has no use for.
 
-use super::Problem;
-use super::settings::Settings;
 use crate::data::Task;
 use crate::error::{Error, Result};
 use crate::named::named_enum;
+use crate::nn::TaskSpec;
+use crate::nn::config::settings::Settings;
 
 named_enum! {
     /// Which kind of layer a network is made of. σ is ReLU.
@@ -49,26 +49,26 @@ impl ModelKind {
     pub const GENERATIONS: &'static [Self] = &[Bruna, Spline, Polynomial, Chebyshev, Gcn, Sgc, Mlp];
 
     /// Whether the layer works in the Fourier basis, and so belongs to one graph.
-    pub(super) fn needs_basis(self) -> bool {
+    pub(crate) fn needs_basis(self) -> bool {
         matches!(self, Bruna | Spline)
     }
 
     /// Whether it is a perceptron with one filter at its end.
-    pub(super) fn is_decoupled(self) -> bool {
+    pub(crate) fn is_decoupled(self) -> bool {
         matches!(self, Appnp | Gpr | Bernstein | Chebyshev2 | Jacobi)
     }
 
-    pub(super) fn is_relational(self, problem: &Problem) -> bool {
-        self == Gcn && !problem.relations.is_empty()
+    pub(crate) fn is_relational(self, spec: &TaskSpec) -> bool {
+        self == Gcn && !spec.relations.is_empty()
     }
 
     /// Why this model cannot do a task, if it cannot.
-    pub(super) fn refusal(self, problem: &Problem) -> Option<&'static str> {
-        match problem.task {
+    pub(crate) fn refusal(self, spec: &TaskSpec) -> Option<&'static str> {
+        match spec.task {
             Task::Edges if self.needs_basis() => {
                 Some("a Fourier basis belongs to one graph, and this graph changes; use chebyshev or gcn")
             }
-            _ if self.needs_basis() && problem.many => {
+            _ if self.needs_basis() && spec.many_graphs => {
                 Some("a Fourier basis belongs to one graph, and there are many; use chebyshev or gcn")
             }
             Task::Signals if matches!(self, Magnet | Gated) => {
@@ -79,15 +79,15 @@ impl ModelKind {
     }
 
     /// Why this model has no use for a setting on a task, if it has none.
-    pub(super) fn objection(self, setting: &str, problem: &Problem) -> Option<&'static str> {
-        let (task, relational) = (problem.task, self.is_relational(problem));
+    pub(crate) fn objection(self, setting: &str, spec: &TaskSpec) -> Option<&'static str> {
+        let (task, relational) = (spec.task, self.is_relational(spec));
         let (applies, reason) = match setting {
             "degree" => {
                 (!matches!(self, Bruna | Spline | Gcn | Mlp | Gated), "its layers have no degree to choose")
             }
             "frequencies" | "per-channel" => (self.needs_basis(), "it does not work in the Fourier basis"),
             "control-points" => (self == Spline, "it has no spline"),
-            "laplacian" if problem.many || task == Task::Edges => {
+            "laplacian" if spec.many_graphs || task == Task::Edges => {
                 (false, "only the normalized one has the same bound on every graph")
             }
             "laplacian" if self == Magnet => (false, "it has the normalized magnetic Laplacian"),
@@ -128,7 +128,7 @@ impl ModelKind {
             ),
             "history" => (task == Task::Edges, "only edges in time have snapshots"),
             "minority-weight" => {
-                (!problem.tags, "with many labels for each example there is no rarest class")
+                (!spec.multi_label, "with many labels for each example there is no rarest class")
             }
             _ => (true, ""),
         };
@@ -137,13 +137,13 @@ impl ModelKind {
 }
 
 /// Refuses a setting that none of the models has a use for.
-pub(super) fn check_use(models: &[ModelKind], settings: &Settings, problem: &Problem) -> Result<()> {
+pub(crate) fn check_use(models: &[ModelKind], settings: &Settings, spec: &TaskSpec) -> Result<()> {
     for (name, _) in settings.given() {
-        let reasons: Option<Vec<&str>> = models.iter().map(|model| model.objection(&name, problem)).collect();
+        let reasons: Option<Vec<&str>> = models.iter().map(|model| model.objection(&name, spec)).collect();
         if let Some([reason, ..]) = reasons.as_deref() {
             return Err(Error::Usage(format!(
                 "--{name} does not apply to {} on {}: {reason}",
-                models[0], problem.task
+                models[0], spec.task
             )));
         }
     }

@@ -6,18 +6,18 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::adam::Adam;
-use super::batch::Batch;
-use super::loss::Targets;
-use super::network::Network;
-use super::score::Score;
-use super::settings::{Recipe, Select};
-use super::stage::Stage;
-use super::tape::{Pool, Tape};
 use crate::data::{Dataset, Part, Split};
 use crate::error::{Error, Result};
 use crate::hash;
 use crate::linalg::recurrence::Block;
+use crate::nn::config::settings::{Recipe, Select};
+use crate::nn::model::network::Network;
+use crate::nn::prepare::batch::Batch;
+use crate::nn::prepare::stage::Stage;
+use crate::nn::tape::{Pool, Tape};
+use crate::nn::train::adam::Adam;
+use crate::nn::train::loss::Targets;
+use crate::nn::train::score::Score;
 
 /// A loss that has grown this many times over will not come back.
 const DIVERGED: f64 = 1e3;
@@ -66,7 +66,7 @@ pub struct Epoch {
 
 /// What stays the same throughout a run.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
+pub(crate) struct RunContext<'a> {
     pub stage: &'a Stage<f32>,
     pub network: &'a Network<f32>,
     pub recipe: &'a Recipe,
@@ -74,7 +74,7 @@ pub(super) struct Job<'a> {
     pub seed: u64,
 }
 
-impl Job<'_> {
+impl RunContext<'_> {
     /// Trains, and returns the weights that were kept. `goes_on` hears of each epoch, and may end the run.
     pub fn run(
         self,
@@ -84,20 +84,20 @@ impl Job<'_> {
     ) -> Result<(Run, Vec<Block<f32>>)> {
         let (start, recipe) = (Instant::now(), self.recipe);
         let part = |part| split.items(part).filter(|&item| dataset.is_labelled(item)).collect::<Vec<_>>();
-        let (mut learner, mut judge) =
-            (Learner::new(self, part(Part::Train)), Judge::new(self, part(Part::Validation)));
-        let (mut latest, mut best) = (learner.weights.clone(), learner.weights.clone());
+        let (mut trainer, mut evaluator) =
+            (Trainer::new(self, part(Part::Train)), Evaluator::new(self, part(Part::Validation)));
+        let (mut latest, mut best) = (trainer.weights.clone(), trainer.weights.clone());
         let (mut history, mut record) = (Vec::<Epoch>::new(), None::<(usize, [f64; 2])>);
-        let mut loss = learner.epoch(0);
+        let mut loss = trainer.epoch(0);
         for epoch in 1..=recipe.epochs {
             latest
                 .iter_mut()
-                .zip(&learner.weights)
+                .zip(&trainer.weights)
                 .for_each(|(to, from)| to.as_mut_slice().copy_from_slice(from.as_slice()));
             // One epoch's weights are judged while the next epoch runs.
             let (next, validation) = rayon::join(
-                || (epoch < recipe.epochs).then(|| learner.epoch(epoch)),
-                || judge.score(&latest),
+                || (epoch < recipe.epochs).then(|| trainer.epoch(epoch)),
+                || evaluator.score(&latest),
             );
             let badness = validation.as_ref().map(|score| match recipe.select {
                 Select::Accuracy => [-score.merit(), score.loss],
@@ -116,9 +116,10 @@ impl Job<'_> {
                 (next, _) => loss = next.unwrap_or(loss),
             }
         }
-        drop((learner, judge, latest));
+        drop((trainer, evaluator, latest));
         let kept = record.filter(|_| recipe.select != Select::Last).map_or(history.len(), |record| record.0);
-        let [train, test] = [Part::Train, Part::Test].map(|which| Judge::new(self, part(which)).score(&best));
+        let [train, test] =
+            [Part::Train, Part::Test].map(|which| Evaluator::new(self, part(which)).score(&best));
         let train = train
             .filter(|score| score.loss.is_finite())
             .ok_or_else(|| diverged("is not finite", kept, recipe))?;
@@ -161,14 +162,14 @@ struct Batches {
 }
 
 impl Batches {
-    fn new(job: Job<'_>, mut items: Vec<usize>) -> Self {
+    fn new(job: RunContext<'_>, mut items: Vec<usize>) -> Self {
         job.stage.groups.iter().for_each(|groups| items.sort_by_key(|&item| groups[item]));
         let one = job.stage.cut(&items, job.recipe.batch_size).len() == 1;
         let only = if one { job.batches(&items).next() } else { None };
         Self { items, only }
     }
 
-    fn shuffle(&mut self, job: Job<'_>, seed: u64) {
+    fn shuffle(&mut self, job: RunContext<'_>, seed: u64) {
         match &job.stage.groups {
             _ if self.only.is_some() => {}
             Some(groups) => self.items.sort_by_cached_key(|&item| hash::pair(seed, groups[item] as u64)),
@@ -176,7 +177,7 @@ impl Batches {
         }
     }
 
-    fn for_each(&self, job: Job<'_>, mut visit: impl FnMut(&Batch<f32>)) {
+    fn for_each(&self, job: RunContext<'_>, mut visit: impl FnMut(&Batch<f32>)) {
         match &self.only {
             Some(batch) => visit(batch),
             None => job.batches(&self.items).for_each(|batch| visit(&batch)),
@@ -184,8 +185,8 @@ impl Batches {
     }
 }
 
-struct Learner<'a> {
-    job: Job<'a>,
+struct Trainer<'a> {
+    job: RunContext<'a>,
     batches: Batches,
     weights: Vec<Block<f32>>,
     adam: Adam,
@@ -193,8 +194,8 @@ struct Learner<'a> {
     steps: u64,
 }
 
-impl<'a> Learner<'a> {
-    fn new(job: Job<'a>, items: Vec<usize>) -> Self {
+impl<'a> Trainer<'a> {
+    fn new(job: RunContext<'a>, items: Vec<usize>) -> Self {
         let weights = job.network.parameters.initial(job.seed);
         let adam = Adam::new(&job.network.parameters, &weights, job.recipe);
         Self { job, batches: Batches::new(job, items), weights, adam, pool: Pool::new(), steps: 0 }
@@ -221,14 +222,14 @@ impl<'a> Learner<'a> {
     }
 }
 
-struct Judge<'a> {
-    job: Job<'a>,
+struct Evaluator<'a> {
+    job: RunContext<'a>,
     batches: Batches,
     pool: Pool<f32>,
 }
 
-impl<'a> Judge<'a> {
-    fn new(job: Job<'a>, items: Vec<usize>) -> Self {
+impl<'a> Evaluator<'a> {
+    fn new(job: RunContext<'a>, items: Vec<usize>) -> Self {
         Self { job, batches: Batches::new(job, items), pool: Pool::new() }
     }
 

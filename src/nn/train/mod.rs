@@ -1,14 +1,21 @@
 //! Training and comparing models, and what comes of it.
 
+pub(super) mod adam;
+pub(super) mod fit;
+pub(super) mod loss;
+pub(super) mod score;
+pub(super) mod session;
+
+pub(super) use session::Session;
+
 use faer::Mat;
 
-use super::fit::Run;
-use super::kind::check_use;
-use super::session::Session;
-use super::settings::Settings;
 use super::{Model, ModelKind};
 use crate::data::{Dataset, Splitting};
 use crate::error::{Error, Result};
+use crate::nn::config::kind::check_use;
+use crate::nn::config::settings::Settings;
+use crate::nn::train::fit::Run;
 use crate::note::{Note, Noted};
 use crate::resources::Resources;
 
@@ -72,7 +79,7 @@ impl Trained {
 }
 
 /// The mean and the sample standard deviation, unless there are no values.
-pub(super) fn spread(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+pub(crate) fn spread(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     let values: Vec<f64> = values.collect();
     let (count, mean) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
@@ -87,7 +94,7 @@ pub fn train(dataset: &Dataset, kind: ModelKind) -> Result<Trained> {
 /// Trains a model as `options` say. A setting that it has no use for is an error.
 pub fn train_with(dataset: &Dataset, kind: ModelKind, options: &TrainOptions) -> Result<Noted<Trained>> {
     let mut session = Session::new(dataset, options)?;
-    check_use(&[kind], &options.settings, &session.problem)?;
+    check_use(&[kind], &options.settings, &session.spec)?;
     let value = session.train(kind, &options.settings)?;
     Ok(Noted { value, notes: session.into_notes() })
 }
@@ -101,10 +108,10 @@ pub fn compare(
     options: &TrainOptions,
 ) -> Result<Noted<Vec<Trained>>> {
     let (mut session, mut value) = (Session::new(dataset, options)?, Vec::new());
-    check_use(kinds, &options.settings, &session.problem)?;
+    check_use(kinds, &options.settings, &session.spec)?;
     for (place, &kind) in kinds.iter().enumerate() {
         let (refuses, others) =
-            (kind.refusal(&session.problem).is_some(), !value.is_empty() || place + 1 < kinds.len());
+            (kind.refusal(&session.spec).is_some(), !value.is_empty() || place + 1 < kinds.len());
         match session.train(kind, &options.settings) {
             Err(error) if others && (refuses || matches!(error, Error::Memory { .. })) => {
                 session.notes.push(Note::warning(format!("{kind} is left out: {error}")));

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::parameters::{Parameters, Role};
-use super::settings::Recipe;
 use crate::linalg::recurrence::Block;
 use crate::linalg::vectorized;
+use crate::nn::config::settings::Recipe;
+use crate::nn::layers::parameters::{Parameters, Role};
 
 const BETAS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-8;
@@ -15,7 +15,7 @@ const TINY: f32 = 1e-15;
 const MOMENTUM: f32 = 0.1;
 const SHARE: usize = 1 << 16;
 
-pub(super) struct Adam {
+pub(crate) struct Adam {
     states: Vec<State>,
     steps: i32,
     /// The share of the learning rates that is in force.

@@ -1,17 +1,17 @@
 //! The Fourier basis as layers use it.
 
-use super::settings::Recipe;
-use super::tape::{Propagator, Tape, Var};
 use crate::error::{Error, Result};
 use crate::fourier::{Spectrum, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real};
+use crate::nn::config::settings::Recipe;
+use crate::nn::tape::{Propagator, Tape, Var};
 use crate::note::Note;
 use crate::resources::Resources;
 
 /// The canonical basis U in the precision of training.
-pub(super) struct Basis<T> {
+pub(crate) struct Basis<T> {
     pub eigenvalues: Vec<f64>,
     /// A row per frequency.
     pub vectors: Block<T>,

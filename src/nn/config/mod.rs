@@ -1,0 +1,5 @@
+pub(super) mod kind;
+pub(super) mod recipe;
+pub(super) mod settings;
+
+pub(super) use kind::check_use;
