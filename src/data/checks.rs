@@ -39,7 +39,7 @@ impl Dataset {
     }
 
     /// Warnings about data that trains without a fault, and means nothing.
-    pub(crate) fn doubts(&self) -> Vec<Note> {
+    pub(crate) fn warnings(&self) -> Vec<Note> {
         let leaks = [
             (self.labels().filter(|_| self.task() == Task::Nodes), "the label"),
             (self.membership(), "the number of its graph"),

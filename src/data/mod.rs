@@ -13,7 +13,7 @@ pub use features::Features;
 pub use labels::Labels;
 pub use split::{Part, Split, Splitting};
 pub use task::Task;
-pub(crate) use task::{Event, Examples, Relations};
+pub(crate) use task::{Examples, Relations, TimedEdge};
 
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Graph, Nodes};
@@ -131,8 +131,8 @@ impl Dataset {
     }
 
     /// The same with edges to classify by their sign. One of weight 0 has no label.
-    pub(crate) fn with_events(self, events: Vec<Event>, period: f64) -> Self {
-        let sign = |event: &Event| {
+    pub(crate) fn with_timed_edges(self, events: Vec<TimedEdge>, period: f64) -> Self {
+        let sign = |event: &TimedEdge| {
             (event.weight != 0.0).then_some(if event.weight < 0.0 { "negative" } else { "positive" })
         };
         Self {
@@ -171,7 +171,7 @@ impl Dataset {
         self.events().iter().map(|event| (event.ends[0] as usize, event.ends[1] as usize, event.time))
     }
 
-    fn events(&self) -> &[Event] {
+    fn events(&self) -> &[TimedEdge] {
         if let Examples::Edges(events, _) = &self.examples { events } else { &[] }
     }
 
@@ -263,10 +263,9 @@ impl Dataset {
                 (Examples::Signals(names, values), kept)
             }
             Examples::Edges(events, period) => {
-                let kept = events
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(at, event)| Some((Event { ends: moved(event.ends)?, ..*event }, Some(at))));
+                let kept = events.iter().enumerate().filter_map(|(at, event)| {
+                    Some((TimedEdge { ends: moved(event.ends)?, ..*event }, Some(at)))
+                });
                 let (events, kept) = kept.unzip();
                 (Examples::Edges(events, period), kept)
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Dataset, Event, Examples, Labels, Task};
+use super::{Dataset, Examples, Labels, Task, TimedEdge};
 use crate::error::{Error, Result, listed, quoted};
 use crate::graph::Nodes;
 use crate::hash;
@@ -27,17 +27,17 @@ named_enum! {
 pub struct Split {
     parts: Vec<Option<Part>>,
     /// It comes from a rule or with a published data set, so its user cannot mend it.
-    pub(crate) is_made: bool,
+    pub(crate) is_predefined: bool,
 }
 
 impl Split {
     /// A part, or none, for each node in order.
     pub fn new(parts: impl IntoIterator<Item = Option<Part>>) -> Self {
-        Self { parts: parts.into_iter().collect(), is_made: false }
+        Self { parts: parts.into_iter().collect(), is_predefined: false }
     }
 
-    pub(crate) fn made(parts: impl IntoIterator<Item = Option<Part>>) -> Self {
-        Self { is_made: true, ..Self::new(parts) }
+    pub(crate) fn predefined(parts: impl IntoIterator<Item = Option<Part>>) -> Self {
+        Self { is_predefined: true, ..Self::new(parts) }
     }
 
     /// Each node's part.
@@ -321,14 +321,14 @@ impl Splitting {
             }
             Self::Own | Self::Index(_) | Self::Time(_) => unreachable!("these are not dealt"),
         }
-        Ok(Split::made(parts))
+        Ok(Split::predefined(parts))
     }
 }
 
-fn in_time(events: &[Event], [a, b, c]: [f64; 3]) -> Split {
+fn in_time(events: &[TimedEdge], [a, b, c]: [f64; 3]) -> Split {
     let count = events.iter().map(|event| f64::from(event.snapshot) + 1.0).fold(0.0, f64::max);
     let ends = [a, a + b].map(|share| (count * share / (a + b + c)).round().max(1.0));
-    Split::made(
+    Split::predefined(
         events.iter().map(|event| {
             Some(Part::ALL[ends.iter().filter(|&&end| f64::from(event.snapshot) >= end).count()])
         }),

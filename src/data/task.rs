@@ -27,12 +27,12 @@ pub(crate) enum Examples {
     /// Their names, and a row for each with a column per node.
     Signals(Nodes, Features),
     /// In the order of their file, with the time that a snapshot spans.
-    Edges(Vec<Event>, f64),
+    Edges(Vec<TimedEdge>, f64),
 }
 
 /// An edge that appears at some time.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Event {
+pub(crate) struct TimedEdge {
     pub ends: [u32; 2],
     pub weight: f64,
     pub time: f64,

@@ -4,7 +4,7 @@ use super::tape::Pool;
 use super::tape::check::{gradients, random};
 use super::tasks::TaskGraph;
 use super::*;
-use crate::data::{Event, Relations};
+use crate::data::{Relations, TimedEdge};
 use crate::graph::{Graph, GraphBuilder, Nodes};
 use crate::linalg::recurrence::Block;
 use crate::nn::layers::parameters::Role;
@@ -58,14 +58,14 @@ fn typed() -> Dataset {
 fn timed(late_sign: f64) -> Dataset {
     let event = |at: u32| {
         let sign = if at.is_multiple_of(3) { -1.0 } else { 1.0 };
-        Event {
+        TimedEdge {
             ends: [at % 5, 5 + at % 3],
             weight: sign * if at >= 8 { late_sign } else { 1.0 },
             time: at.into(),
             snapshot: at / 4,
         }
     };
-    Dataset::new(graph(8, true)).with_events((0..16).map(event).collect(), 4.0)
+    Dataset::new(graph(8, true)).with_timed_edges((0..16).map(event).collect(), 4.0)
 }
 
 type Built = (Network<f64>, Stage<f64>);

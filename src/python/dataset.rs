@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 use super::arrays::{Matrix, NewTriplets, Triplets, entries, triplets};
 use super::graph::{Names, PyGraph, Reading};
 use super::job::Job;
-use crate::data::{Dataset, Event, Examples, Features, Labels, Part, Relations, Split};
+use crate::data::{Dataset, Examples, Features, Labels, Part, Relations, Split, TimedEdge};
 use crate::io::{self, DownloadOptions, Published, SignalOptions};
 use crate::{Error, Result};
 
@@ -145,9 +145,13 @@ impl PyDataset {
     }
 
     fn add_events(&mut self, _job: &Job, events: Events, period: f64) -> PyResult<()> {
-        let events =
-            events.into_iter().map(|(ends, weight, time, snapshot)| Event { ends, weight, time, snapshot });
-        self.change(|own| Ok(own.with_events(events.collect(), period)))
+        let events = events.into_iter().map(|(ends, weight, time, snapshot)| TimedEdge {
+            ends,
+            weight,
+            time,
+            snapshot,
+        });
+        self.change(|own| Ok(own.with_timed_edges(events.collect(), period)))
     }
 
     fn add_relations(&mut self, _job: &Job, names: Vec<String>, arcs: Vec<([u32; 2], u32)>) {
@@ -167,7 +171,7 @@ impl PyDataset {
     fn add_splits(&mut self, _job: &Job, splits: Vec<(Words, bool)>) -> PyResult<()> {
         let split = |(parts, made): (Words, bool)| {
             let parts = parts.iter().map(|part| part.as_deref().map(str::parse::<Part>).transpose());
-            Ok(if made { Split::made } else { Split::new }(parts.collect::<Result<Vec<_>>>()?))
+            Ok(if made { Split::predefined } else { Split::new }(parts.collect::<Result<Vec<_>>>()?))
         };
         self.change(|own| own.with_splits(splits.into_iter().map(split).collect::<Result<Vec<_>>>()?))
     }
@@ -195,8 +199,9 @@ impl PyDataset {
         own.relations.as_ref().map(|own| state.set_item("relations", (&own.names, &own.arcs))).transpose()?;
         own.labels().map(|labels| state.set_item("labels", (words(labels),))).transpose()?;
         own.tags().map(|tags| state.set_item("tags", (table(py, tags),))).transpose()?;
-        let split =
-            |split: &Split| (Vec::from_iter(split.iter().map(|part| part.map(Part::name))), split.is_made);
+        let split = |split: &Split| {
+            (Vec::from_iter(split.iter().map(|part| part.map(Part::name))), split.is_predefined)
+        };
         state.set_item("splits", (Vec::from_iter(own.splits().iter().map(split)),))?;
         own.incomplete().map(|fault| state.set_item("incomplete", (fault,))).transpose()?;
         Ok(state)

@@ -64,6 +64,6 @@ pub(super) fn read(
     let builder = GraphBuilder::from_parts(Nodes::from_distinct(names), arcs, Vec::new());
     Ok(Draft::from(builder.directed(options.directed.unwrap_or(true))).after_build(|mut dataset| {
         dataset.relations = Some(relations);
-        dataset.with_labels(Labels::new(classes))?.with_splits([Split::made(parts)])
+        dataset.with_labels(Labels::new(classes))?.with_splits([Split::predefined(parts)])
     }))
 }

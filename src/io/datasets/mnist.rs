@@ -62,7 +62,7 @@ pub(super) fn read(
     // The usual 55,000, 5,000 and 10,000. A file on its own has no split, and its end is no fair sample of it.
     let ends = [counts[0] * 11 / 12, counts[0]];
     let part = |at: usize| Some(Part::ALL[ends.iter().filter(|&&end| at >= end).count()]);
-    let split = (counts.len() > 1).then(|| Split::made((0..digits.len()).map(part)));
+    let split = (counts.len() > 1).then(|| Split::predefined((0..digits.len()).map(part)));
     Ok(Draft::from(grid(rows, columns, options)?).after_build(move |dataset| {
         let dataset = dataset.with_signals(Nodes::numbered(digits.len())?, signals?)?;
         dataset

@@ -54,9 +54,9 @@ pub(super) fn read(
     };
     let chosen =
         |name: &str| marker.map_or_else(|| marks(name) && !is_later_part(name), |marker| name == marker);
-    let Some(member) = bundle.only(chosen)? else {
+    let Some(member) = bundle.unique_member(chosen)? else {
         return bundle
-            .only(tables::marks)?
+            .unique_member(tables::marks)?
             .map(|edges| tables::read(bundle, edges, options, notes))
             .transpose();
     };

@@ -65,6 +65,6 @@ fn splits(arrays: Arrays<'_>) -> Result<Vec<Split>> {
     let part =
         |split, node| masks.iter().position(|mask| mask[(split, node)] != 0.0).map(|part| Part::ALL[part]);
     Ok((0..masks[0].nrows())
-        .map(|split| Split::made((0..masks[0].ncols()).map(|node| part(split, node))))
+        .map(|split| Split::predefined((0..masks[0].ncols()).map(|node| part(split, node))))
         .collect())
 }

@@ -55,7 +55,7 @@ pub(super) fn read(
     let draft = Draft::of_mutual_arcs(Nodes::numbered(n)?, arcs, options);
     let class = |row: usize| *known.get(row).unwrap_or_else(|| &tested[row - known.len()]);
     let labels = Labels::new(rows.iter().map(|&row| Some(class(row?)?.to_string())));
-    let splits = [Split::made(rows.iter().map(|&row| match row? {
+    let splits = [Split::predefined(rows.iter().map(|&row| match row? {
         row if row >= known.len() => Some(Part::Test),
         row if row < train => Some(Part::Train),
         row => (row < train + VALIDATION).then_some(Part::Validation),

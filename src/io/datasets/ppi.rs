@@ -79,6 +79,6 @@ pub(super) fn read(
     });
     Ok(Draft::of_mutual_arcs(Nodes::numbered(graphs.len())?, arcs, options).after_build(move |dataset| {
         let dataset = dataset.with_graphs(Labels::new(graphs), Task::Nodes)?.with_features(features?)?;
-        dataset.with_tags(tags?)?.with_splits(whole.then(|| Split::made(parts)))
+        dataset.with_tags(tags?)?.with_splits(whole.then(|| Split::predefined(parts)))
     }))
 }

@@ -9,7 +9,7 @@ use crate::plot::{Figure, Report};
 
 /// Saves a figure as `.svg` or, with the feature `png`, as `.png`.
 pub fn write_figure(path: impl AsRef<Path>, figure: &Figure) -> Result<()> {
-    let bytes = match extension(path.as_ref(), false).as_str() {
+    let bytes = match extension(path.as_ref()).as_str() {
         "svg" => figure.to_svg().into_bytes(),
         #[cfg(feature = "png")]
         "png" => figure.to_png()?,

@@ -117,7 +117,7 @@ impl Bundle {
     }
 
     /// The only member that `marks` a data set, if there is one.
-    pub fn only(&self, marks: impl Fn(&str) -> bool) -> Result<Option<&Member>> {
+    pub fn unique_member(&self, marks: impl Fn(&str) -> bool) -> Result<Option<&Member>> {
         let found: Vec<&Member> = self.members.iter().filter(|member| marks(&member.name)).collect();
         // PyG keeps a second, cleaned copy of some sets.
         let raw: Vec<&Member> = found
@@ -164,7 +164,7 @@ impl Bundle {
             }
             _ => Input::open(&member.path),
         };
-        Ok(input?.within(&self.resources))
+        Ok(input?.with_resources(&self.resources))
     }
 
     pub fn bytes(&self, member: &Member) -> Result<Vec<u8>> {

@@ -48,7 +48,7 @@ impl Input {
         Ok(input)
     }
 
-    pub fn within(self, resources: &Resources) -> Self {
+    pub fn with_resources(self, resources: &Resources) -> Self {
         Self { resources: resources.clone(), ..self }
     }
 

@@ -8,8 +8,13 @@ pub(super) mod input;
 
 use std::path::Path;
 
-/// A file's extension in lower case. `past_gzip` looks at the one before `.gz`.
-pub(super) fn extension(path: &Path, past_gzip: bool) -> String {
-    let last = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if past_gzip && last == "gz" { extension(&path.with_extension(""), false) } else { last }
+/// A file's last extension in lower case, or the empty string.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The extension of a file once it is unpacked: `csv` for both `a.csv` and `a.csv.gz`.
+pub(super) fn extension_before_gz(path: &Path) -> String {
+    let last = extension(path);
+    if last == "gz" { extension(&path.with_extension("")) } else { last }
 }

@@ -10,7 +10,7 @@ use super::formats;
 use crate::data::Attributes;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::io::files::{atomic, extension};
+use crate::io::files::{atomic, extension, extension_before_gz};
 use crate::io::{GraphFormat, TableFormat, TableOptions};
 use crate::note::Note;
 use crate::resources::Resources;
@@ -51,14 +51,14 @@ pub fn write_graph_with(path: impl AsRef<Path>, graph: &Graph, options: &WriteOp
             "write .npz or .mtx, which stay sparse",
         )?;
     }
-    let table = if extension(path, true) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };
+    let table = if extension_before_gz(path) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };
     let mut write = |to: &mut dyn Write| {
         let guard = TableOptions { raw_names: options.raw_names, ..TableOptions::default() };
         formats::write(to, format, (graph, &options.attributes), (table, &guard))
             .map(|more| notes.extend(more))
     };
     atomic::write_file(path, |file| {
-        if extension(path, false) != "gz" {
+        if extension(path) != "gz" {
             return write(file);
         }
         let mut packer = std::io::BufWriter::new(GzEncoder::new(file, Compression::default()));

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use super::array::npy;
 use super::datasets::{self, bitcoin, karate, npz};
 use super::files::bundle::Bundle;
-use super::files::extension;
 use super::files::input::Input;
+use super::files::{extension, extension_before_gz};
 use super::text::Source;
 use super::{GraphFormat, Published};
 use crate::data::Dataset;
@@ -130,7 +130,7 @@ fn draft(path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<D
             datasets::read(&Bundle::of_folder(folder, false, resources)?, Some(name), options, notes)?;
         found.ok_or_else(|| Error::input(path, "a hidden file is not read as part of a data set"))
     } else {
-        from_input(Input::open(path)?.within(resources), 0, options, notes)
+        from_input(Input::open(path)?.with_resources(resources), 0, options, notes)
     }
 }
 
@@ -141,7 +141,7 @@ fn from_input(
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
     let path = &input.path.clone();
-    if Bundle::is_archive(&mut input)? && !["xlsx", "ods"].contains(&extension(path, false).as_str()) {
+    if Bundle::is_archive(&mut input)? && !["xlsx", "ods"].contains(&extension(path).as_str()) {
         if nesting == NESTING {
             return Err(Error::input(path, format!("archives are nested more than {NESTING} deep")));
         }
@@ -172,10 +172,10 @@ fn from_bundle(
         return npz::read(Arrays(bundle), options);
     }
     let holds_graph = |name: &str| {
-        let packed = ["zip", "tgz", "tar"].contains(&extension(Path::new(name), true).as_str());
+        let packed = ["zip", "tgz", "tar"].contains(&extension_before_gz(Path::new(name)).as_str());
         members.len() == 1 || packed || GraphFormat::of(name).is_some() || name.starts_with("out.")
     };
-    match bundle.only(holds_graph)? {
+    match bundle.unique_member(holds_graph)? {
         Some(member) => from_input(bundle.open(member)?, nesting, options, notes),
         None => Err(Error::input(
             &bundle.path,

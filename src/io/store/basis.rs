@@ -35,7 +35,7 @@ pub fn write_basis_with<T: Scalar>(
     options: &TableOptions,
 ) -> Result<Vec<Note>> {
     let (path, vectors) = (path.as_ref(), spectrum.eigenvectors());
-    match extension(path, false).as_str() {
+    match extension(path).as_str() {
         "npz" => atomic::write_file(path, |file| encode_basis(file, spectrum))?,
         "npy" => atomic::write_file(path, |file| npy::write_matrix(file, vectors))?,
         _ => {

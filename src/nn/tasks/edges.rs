@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::TaskGraph;
-use crate::data::{Event, Features};
+use crate::data::{Features, TimedEdge};
 use crate::error::Result;
 use crate::graph::{GraphBuilder, Nodes};
 use crate::linalg::Csr;
@@ -16,7 +16,11 @@ use crate::nn::Scaling;
 
 const COUNTS: [&str; 4] = ["positive out", "negative out", "positive in", "negative in"];
 
-pub(super) fn layout<'a>(nodes: &TaskGraph<'_>, events: &[Event], history: usize) -> Result<TaskGraph<'a>> {
+pub(super) fn layout<'a>(
+    nodes: &TaskGraph<'_>,
+    events: &[TimedEdge],
+    history: usize,
+) -> Result<TaskGraph<'a>> {
     // Each snapshot gets a copy of the nodes that it or its past touches.
     let (mut copies, mut arcs, mut ends) =
         (Vec::<(usize, [f64; 4])>::new(), Vec::new(), vec![[0; 2]; events.len()]);

@@ -67,7 +67,7 @@ impl<'a> Targets<'a> {
             (Vec::from_iter(names(|seen| seen[1]).cloned()), listed(names(|seen| seen == [true, false])));
         if !untrained.is_empty() {
             let fault = format!("class {untrained} has no training example");
-            if !split.is_made {
+            if !split.is_predefined {
                 return Err(Error::Invalid(format!(
                     "{fault}; put some of its {task} into the training part of the split"
                 )));

@@ -57,7 +57,7 @@ impl<'a> Session<'a> {
         if !(1..=MAX_RUNS).contains(&options.runs) {
             return Err(Error::Usage(format!("--runs must be between 1 and {MAX_RUNS}")));
         }
-        Ok(Self { dataset, options, spec: TaskSpec::of(dataset), basis: None, notes: dataset.doubts() })
+        Ok(Self { dataset, options, spec: TaskSpec::of(dataset), basis: None, notes: dataset.warnings() })
     }
 
     /// Each note once.

@@ -39,7 +39,7 @@ impl TableFormat {
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
         let unknown =
             |_| Error::input(path.as_ref(), "the extension names no format; use .csv, .tsv, .json or .npy");
-        extension(path.as_ref(), false).parse().map_err(unknown)
+        extension(path.as_ref()).parse().map_err(unknown)
     }
 }
 

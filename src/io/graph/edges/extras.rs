@@ -1,7 +1,7 @@
 //! The further columns that an edge list may have: each edge's type, and its time.
 
 use super::header::Columns;
-use crate::data::{Dataset, Event, Labels, Relations};
+use crate::data::{Dataset, Labels, Relations, TimedEdge};
 use crate::error::{Error, Result, quoted};
 use crate::io::GraphOptions;
 use crate::io::text::{Notation, TableLayout};
@@ -48,7 +48,7 @@ pub(super) fn read(
                 let time = notation
                     .parse(row.cell(column))
                     .ok_or_else(|| fault("number for its time, such as seconds since 1970"))?;
-                events.push(Event { ends, weight, time, snapshot: 0 });
+                events.push(TimedEdge { ends, weight, time, snapshot: 0 });
             }
         }
     }
@@ -67,6 +67,6 @@ pub(super) fn read(
     events.iter_mut().for_each(|event| event.snapshot = ((event.time - first) / period) as u32);
     Ok(move |mut dataset: Dataset| {
         dataset.relations = relations;
-        Ok(if events.is_empty() { dataset } else { dataset.with_events(events, period) })
+        Ok(if events.is_empty() { dataset } else { dataset.with_timed_edges(events, period) })
     })
 }

@@ -24,7 +24,7 @@ use super::edges;
 use crate::data::Attributes;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Operator};
-use crate::io::files::extension;
+use crate::io::files::extension_before_gz;
 use crate::io::text::Source;
 use crate::io::{GraphOptions, Table, TableFormat, TableOptions};
 use crate::named::named_enum;
@@ -69,7 +69,7 @@ use GraphFormat::*;
 impl GraphFormat {
     /// The format that a file's extension names, if any. `.gz` is looked past.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
-        match extension(path.as_ref(), true).as_str() {
+        match extension_before_gz(path.as_ref()).as_str() {
             "csv" | "tsv" | "edgelist" => Some(Edges),
             "mm" => Some(MatrixMarket),
             "graph" => Some(Metis),

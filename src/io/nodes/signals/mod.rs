@@ -145,7 +145,7 @@ pub(in crate::io) fn features_from(
     let mut notes = Vec::new();
     if let Origin::File(input) = &mut origin
         && input.starts_with(b"PK")?
-        && crate::io::files::extension(&input.path, false) == "npz"
+        && crate::io::files::extension(&input.path) == "npz"
     {
         let bundle = Bundle::of_archive(Input::open(&input.path)?, &Default::default())?;
         notes.push(Note::remark(format!(
