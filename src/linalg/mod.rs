@@ -13,12 +13,12 @@ pub(crate) mod conjugate;
 mod csr;
 pub(crate) mod dense;
 pub(crate) mod lowest;
+mod orthogonalize;
 mod pages;
 mod real;
 pub(crate) mod recurrence;
 mod scalar;
 mod sparse;
-mod tall;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::householder;
@@ -30,11 +30,11 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 pub(crate) use csr::Csr;
+pub(crate) use orthogonalize::inner;
 pub(crate) use pages::{reserved, tabulate, zeroed, zeros};
 pub(crate) use real::{Real, dot, in_tiles, multiply, sum_tiles, vectorized};
 pub use scalar::Scalar;
 pub use sparse::SparseMatrix;
-pub(crate) use tall::inner;
 
 #[cfg(test)]
 thread_local! {

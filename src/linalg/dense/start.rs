@@ -11,7 +11,7 @@ use super::reduce::Reduction;
 use super::symmetric::Hermitian;
 use super::unitary::Unitary;
 use crate::error::Result;
-use crate::linalg::tall::{orthonormalize, random, rotate};
+use crate::linalg::orthogonalize::{orthonormalize, random, rotate};
 use crate::linalg::{Scalar, SparseMatrix};
 
 /// Columns of the rest that are made together.

@@ -9,8 +9,8 @@ use faer::{Mat, MatMut, MatRef, unzip, zip};
 use super::subspace::Active;
 use crate::linalg::Scalar;
 use crate::linalg::cholesky::Factor;
+use crate::linalg::orthogonalize::deflate;
 use crate::linalg::recurrence::{Block, PANEL, Stencil, Step};
-use crate::linalg::tall::deflate;
 
 #[derive(Clone, Copy)]
 pub(super) enum Variable {

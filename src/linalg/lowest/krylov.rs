@@ -11,8 +11,8 @@ use super::amplifier::Amplifier;
 use super::order::Reordered;
 use super::{Problem, block_width, target};
 use crate::linalg::dense::{Eigenpairs, small};
+use crate::linalg::orthogonalize::{deflate, inner, orthonormalize, random, rotate, whitening};
 use crate::linalg::recurrence::{Block, Stencil};
-use crate::linalg::tall::{deflate, inner, orthonormalize, random, rotate, whitening};
 use crate::linalg::{Scalar, product, zeros};
 use crate::resources::Resources;
 

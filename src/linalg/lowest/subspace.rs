@@ -4,8 +4,8 @@ use faer::{Mat, MatMut, MatRef};
 
 use crate::error::Result;
 use crate::linalg::dense::{Eigenpairs, small};
+use crate::linalg::orthogonalize::{deflate, inner, orthonormalize, random, rotate};
 use crate::linalg::recurrence::{Block, Stencil, Step};
-use crate::linalg::tall::{deflate, inner, orthonormalize, random, rotate};
 use crate::linalg::{Scalar, SparseMatrix, in_tiles, product, sum_tiles, zeros};
 
 pub(super) struct Subspace<'a, T: Scalar> {
