@@ -1,90 +1,119 @@
-//! From the blocks' eigenpairs and the twins' contrasts to one ascending basis of the whole graph.
+//! From the components' eigenpairs and the twins' contrasts to one ascending basis of the whole graph.
 
 use faer::{ColMut, Mat};
 use rayon::prelude::*;
 
-use super::canonical::{SAME, clusters};
-use super::plan::Block;
-use crate::linalg::dense::Eigenpairs;
+use super::canonical::{CLUSTER_WIDTH, clusters};
+use super::plan::FoldedComponent;
+use super::solve::Solved;
 use crate::linalg::{Scalar, zeros};
+
+/// The fewest vectors that a thread writes, so that a few of them stay on one thread.
+const MIN_VECTORS_PER_THREAD: usize = 8;
 
 /// An eigenvalue and where its vector comes from.
 #[derive(Clone, Copy)]
 pub(super) struct Mode {
     pub value: f64,
-    block: usize,
+    /// The index of the component on which the vector lives.
+    component: usize,
     source: Source,
 }
 
 #[derive(Clone, Copy)]
 enum Source {
-    /// A column of the block's eigenvectors.
+    /// This column of the folded component's eigenvectors.
     Folded(usize),
     /// The Helmert vector that sets member `member` of a class against those before it.
     Contrast { class: usize, member: usize },
 }
 
 /// All known modes in canonical order: by eigenvalue, then by component, folded before contrasts.
-/// The copies of a repeated eigenvalue get exactly the same value.
-pub(super) fn modes<T: Scalar>(blocks: &[Block<'_, T>], solved: &[Eigenpairs<T>]) -> Vec<Mode> {
-    let mut modes = Vec::new();
-    for (b, (block, pairs)) in blocks.iter().zip(solved).enumerate() {
-        let folded = pairs.values.iter().enumerate();
-        modes.extend(folded.map(|(column, &value)| Mode { value, block: b, source: Source::Folded(column) }));
-        let mut twins: Vec<usize> = (0..block.size()).filter(|&a| block.class(a).len() > 1).collect();
-        twins.sort_unstable_by_key(|&a| block.name(block.class(a)[0]));
-        for class in twins {
-            let value = block.contrast_value(block.class(class));
-            let contrast = |member| Mode { value, block: b, source: Source::Contrast { class, member } };
-            modes.extend((1..block.class(class).len()).map(contrast));
-        }
-    }
-    // The list is in tie-breaking order, so a mode's place in it settles ties.
+/// The modes of a repeated eigenvalue get exactly the same value.
+pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[Solved<T>]) -> Vec<Mode> {
+    let modes = in_tie_breaking_order(components, solved);
     let mut order: Vec<usize> = (0..modes.len()).collect();
     order.sort_by(|&a, &b| modes[a].value.total_cmp(&modes[b].value));
     let near = |first: usize, other: usize| {
-        let (a, b) = (modes[order[first]], modes[order[other]]);
-        // A component of tiny weights has tiny eigenvalues, which another's zero must not swallow.
-        let norm = if a.value == 0.0 { 0.0 } else { blocks[a.block].norm.max(blocks[b.block].norm) };
-        b.value - a.value <= SAME * norm
+        let lower = modes[order[first]];
+        let upper = modes[order[other]];
+        // A component of tiny weights has tiny eigenvalues, which must not be merged with another's exact zero.
+        let larger_norm = components[lower.component].norm.max(components[upper.component].norm);
+        let norm = if lower.value == 0.0 { 0.0 } else { larger_norm };
+        upper.value - lower.value <= CLUSTER_WIDTH * norm
     };
     let mut sorted = Vec::with_capacity(modes.len());
     for run in clusters(order.len(), near) {
         let tied = &mut order[run];
-        let closed_form = tied.iter().find(|&&i| matches!(modes[i].source, Source::Contrast { .. }));
-        let value = modes[*closed_form.unwrap_or(&tied[tied.len() / 2])].value;
+        // A contrast's value is known in closed form, so it is preferred to the median of the computed ones.
+        let contrast = tied.iter().copied().find(|&i| matches!(modes[i].source, Source::Contrast { .. }));
+        let value = modes[contrast.unwrap_or(tied[tied.len() / 2])].value;
         tied.sort_unstable();
         sorted.extend(tied.iter().map(|&i| Mode { value, ..modes[i] }));
     }
     sorted
 }
 
+/// All modes, in the order that they keep among equal eigenvalues. Classes of twins go by their first name.
+fn in_tie_breaking_order<T: Scalar>(
+    components: &[FoldedComponent<'_, T>],
+    solved: &[Solved<T>],
+) -> Vec<Mode> {
+    let mut modes = Vec::new();
+    for (index, component) in components.iter().enumerate() {
+        for (column, &value) in solved[index].pairs.values.iter().enumerate() {
+            modes.push(Mode { value, component: index, source: Source::Folded(column) });
+        }
+        let mut twin_classes: Vec<usize> =
+            (0..component.size()).filter(|&class| component.class(class).len() > 1).collect();
+        twin_classes.sort_unstable_by_key(|&class| component.name(component.class(class)[0]));
+        for class in twin_classes {
+            let members = component.class(class);
+            let value = component.contrast_value(members);
+            for member in 1..members.len() {
+                modes.push(Mode { value, component: index, source: Source::Contrast { class, member } });
+            }
+        }
+    }
+    modes
+}
+
 /// The modes' orthonormal vectors on all `n` nodes.
 pub(super) fn vectors<T: Scalar>(
     n: usize,
     modes: &[Mode],
-    blocks: &[Block<'_, T>],
-    solved: &[Eigenpairs<T>],
+    components: &[FoldedComponent<'_, T>],
+    solved: &[Solved<T>],
 ) -> Mat<T> {
-    let unfold = |(mut u, mode): (ColMut<'_, T>, &Mode)| {
-        let block = &blocks[mode.block];
+    let mut vectors = zeros(n, modes.len());
+    vectors.par_col_iter_mut().zip(modes).with_min_len(MIN_VECTORS_PER_THREAD).for_each(|(vector, mode)| {
+        let component = &components[mode.component];
         match mode.source {
             Source::Folded(column) => {
-                for (class, &entry) in block.classes().zip(solved[mode.block].vectors.col_as_slice(column)) {
-                    let entry =
-                        if class.len() == 1 { entry } else { entry.over((class.len() as f64).sqrt()) };
-                    class.iter().for_each(|&i| u[i as usize] = entry);
-                }
+                unfold(vector, component, solved[mode.component].pairs.vectors.col_as_slice(column));
             }
-            Source::Contrast { class, member } => {
-                let (class, k) = (block.class(class), member as f64);
-                let length = (k * (k + 1.0)).sqrt();
-                class[..member].iter().for_each(|&i| u[i as usize] = T::from(1.0 / length));
-                u[class[member] as usize] = T::from(-k / length);
-            }
+            Source::Contrast { class, member } => write_helmert(vector, component.class(class), member),
         }
-    };
-    let mut vectors = zeros(n, modes.len());
-    vectors.par_col_iter_mut().zip(modes).with_min_len(8).for_each(unfold);
+    });
     vectors
+}
+
+/// Spreads each entry of a `folded` vector over the m nodes of its class. Dividing by √m keeps the length.
+fn unfold<T: Scalar>(mut vector: ColMut<'_, T>, component: &FoldedComponent<'_, T>, folded: &[T]) {
+    for (class, &entry) in component.classes().zip(folded) {
+        let share = if class.len() == 1 { entry } else { entry.over((class.len() as f64).sqrt()) };
+        for &i in class {
+            vector[i as usize] = share;
+        }
+    }
+}
+
+/// Writes (1, …, 1, −k)/√(k(k + 1)) on the first k + 1 nodes of a class, where k is `member`.
+fn write_helmert<T: Scalar>(mut vector: ColMut<'_, T>, class: &[u32], member: usize) {
+    let k = member as f64;
+    let length = (k * (k + 1.0)).sqrt();
+    for &i in &class[..member] {
+        vector[i as usize] = T::from(1.0 / length);
+    }
+    vector[class[member] as usize] = T::from(-k / length);
 }

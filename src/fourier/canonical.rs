@@ -7,16 +7,19 @@
 
 use std::ops::Range;
 
-use faer::Mat;
+use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::plan::Block;
+use super::plan::FoldedComponent;
 use crate::hash;
 use crate::linalg::dense::Eigenpairs;
 use crate::linalg::{Scalar, product, rotate_by_factor};
 
-/// Eigenvalues this close, relative to the norm, are copies of one.
-pub(super) const SAME: f64 = 1e-13;
+/// Eigenvalues this close, relative to the norm, count as one repeated eigenvalue. The value is part of the released
+/// definition of the basis, in `docs/conventions.md`.
+pub(super) const CLUSTER_WIDTH: f64 = 1e-13;
+/// The fewest eigenspaces that a thread takes. Most have one vector, which is too little work to share.
+const MIN_EIGENSPACES_PER_THREAD: usize = 64;
 
 /// Splits 0…`count` into runs, each holding what is `near` its first index. Measuring from the first
 /// keeps a chain of close values from growing into one wide cluster.
@@ -31,41 +34,56 @@ pub(super) fn clusters(count: usize, near: impl Fn(usize, usize) -> bool) -> Vec
     runs
 }
 
-/// Makes a block's eigenpairs canonical. The first `exact` of them are so already.
-pub(super) fn settle<T: Scalar>(block: &Block<'_, T>, pairs: &mut Eigenpairs<T>, exact: usize) {
+/// Makes a component's eigenpairs canonical. The first `exact` of them are so already.
+pub(super) fn canonicalize<T: Scalar>(
+    component: &FoldedComponent<'_, T>,
+    pairs: &mut Eigenpairs<T>,
+    exact: usize,
+) {
     let values = &mut pairs.values[exact..];
-    let runs = clusters(values.len(), |first, i| values[i] - values[first] <= SAME * block.norm);
+    let runs = clusters(values.len(), |first, i| values[i] - values[first] <= CLUSTER_WIDTH * component.norm);
     for run in &runs {
-        let middle = values[run.start + run.len() / 2];
-        values[run.clone()].fill(middle);
+        let median = values[run.start + run.len() / 2];
+        values[run.clone()].fill(median);
     }
     if pairs.vectors.ncols() == 0 {
         return;
     }
-    let probes = probes::<T>(block, runs.iter().map(Range::len).max().unwrap_or(0));
-    let mut rest = Some(pairs.vectors.get_mut(.., exact..));
-    let parts = runs.iter().filter_map(|run| {
-        let (part, later) = rest.take()?.split_at_col_mut(run.len());
-        rest = Some(later);
-        Some(part)
-    });
-    parts.collect::<Vec<_>>().into_par_iter().with_min_len(64).for_each(|mut v| {
-        let overlap = product(v.as_ref().adjoint(), probes.get(.., ..v.ncols()));
-        if v.ncols() == 1 {
-            v *= faer::Scale(overlap[(0, 0)].phase());
-        } else {
-            rotate_by_factor(v, overlap);
-        }
-    });
+    let largest_multiplicity = runs.iter().map(Range::len).max().unwrap_or(0);
+    let probes = probes(component, largest_multiplicity);
+    let mut eigenspaces = Vec::with_capacity(runs.len());
+    let mut rest = pairs.vectors.get_mut(.., exact..);
+    for run in &runs {
+        let (eigenspace, later) = rest.split_at_col_mut(run.len());
+        eigenspaces.push(eigenspace);
+        rest = later;
+    }
+    eigenspaces
+        .into_par_iter()
+        .with_min_len(MIN_EIGENSPACES_PER_THREAD)
+        .for_each(|eigenspace| align_with_probes(eigenspace, probes.as_ref()));
 }
 
-/// The first `count` probes, folded like the block. Probe j is a hash of j and a node's name.
-pub(super) fn probes<T: Scalar>(block: &Block<'_, T>, count: usize) -> Mat<T> {
-    let mut probes = Mat::zeros(block.size(), count);
-    for (a, class) in block.classes().enumerate() {
-        let root = (class.len() as f64).sqrt();
-        for name in class.iter().map(|&node| hash::text(block.name(node))) {
-            (0..count).for_each(|j| probes[(a, j)] += T::from(hash::unit(hash::pair(name, j as u64)) / root));
+/// V ← VQ, where VᴴP = QR. For a single vector, Q is a sign or a phase.
+fn align_with_probes<T: Scalar>(mut v: MatMut<'_, T>, probes: MatRef<'_, T>) {
+    let overlap = product(v.as_ref().adjoint(), probes.get(.., ..v.ncols()));
+    if v.ncols() == 1 {
+        v *= faer::Scale(overlap[(0, 0)].phase());
+    } else {
+        rotate_by_factor(v, overlap);
+    }
+}
+
+/// The first `count` probes, folded like the component. Probe j is a hash of j and a node's name.
+fn probes<T: Scalar>(component: &FoldedComponent<'_, T>, count: usize) -> Mat<T> {
+    let mut probes = Mat::zeros(component.size(), count);
+    for (row, class) in component.classes().enumerate() {
+        let root_of_size = (class.len() as f64).sqrt();
+        for &node in class {
+            let name = hash::text(component.name(node));
+            for j in 0..count {
+                probes[(row, j)] += T::from(hash::unit(hash::pair(name, j as u64)) / root_of_size);
+            }
         }
     }
     probes

@@ -1,4 +1,5 @@
-//! Holds an answer against the Laplacian itself, which the solver never saw unfolded.
+//! Tests an answer against the Laplacian itself. The solvers saw only its folded components, so this also tests
+//! the folding and the assembly.
 
 use faer::{Mat, MatRef};
 
@@ -7,11 +8,15 @@ use crate::graph::{Laplacian, LaplacianMatrix};
 use crate::hash;
 use crate::linalg::{Scalar, inner, power_of_two, product, scale_rows};
 
-/// The accuracy that a dense decomposition must show.
-pub(super) const TOLERANCE: f64 = 1e-12;
-/// A basis of more vectors than this is checked on random combinations of them.
+/// The accuracy that a dense decomposition must show, as [`SpectrumOptions`](super::SpectrumOptions) promises.
+pub(super) const DENSE_TOLERANCE: f64 = 1e-12;
+/// A basis of more vectors than this is checked on random combinations of them, because testing all k vectors costs
+/// O(nk²). The value is a judgement.
 const CHECKED_IN_FULL: usize = 64;
-const PROBES: usize = 4;
+/// The number of those combinations. Each of them holds every vector, so a few are enough.
+const COMBINATIONS: usize = 4;
+/// The stream of [`hash::noise`] that gives the combinations' signs.
+const SIGN_STREAM: u64 = 0;
 
 /// How far a decomposition is from exact. An answer that fails these is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,32 +32,32 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// Measures the residual and the orthogonality of the eigenvectors `u`.
     pub(super) fn of_basis<T: Scalar>(
         laplacian: &LaplacianMatrix<T>,
         values: &[f64],
         u: MatRef<'_, T>,
     ) -> Self {
-        let (k, norm) =
-            (values.len(), values.iter().copied().fold(laplacian.norm(), f64::max).max(f64::MIN_POSITIVE));
-        let c = match k {
-            ..=CHECKED_IN_FULL => Mat::<T>::identity(k, k),
-            _ => Mat::from_fn(k, PROBES, |i, j| T::from(hash::noise(0, i, j).signum() / (k as f64).sqrt())),
-        };
+        let norm = values.iter().copied().fold(laplacian.norm(), f64::max).max(f64::MIN_POSITIVE);
+        let c = test_vectors::<T>(values.len());
         // M^½ takes random-walk eigenvectors to those of the Hermitian form.
-        let walk = laplacian.kind() == Laplacian::RandomWalk;
-        let weigh = |x: Mat<T>| if walk { scale_rows(x, |i| laplacian.mass()[i].sqrt()) } else { x };
-        let (x, matrix) = rayon::join(|| weigh(product(u, c.as_ref())), || laplacian.hermitian_form(norm));
-        let mut residual = matrix.times(x.as_ref());
-        let orthogonality = inner(u, weigh(x).as_ref(), false) - &c;
-        residual -=
-            weigh(product(u, Mat::from_fn(k, c.ncols(), |i, j| c[(i, j)].times(values[i] / norm)).as_ref()));
-        // Unlike `f64::max`, the total order lets NaN through.
-        let worst =
-            |error: Mat<T>| error.col_iter().map(|column| column.norm_l2().abs()).max_by(f64::total_cmp);
-        Self { residual: worst(residual), orthogonality: worst(orthogonality), moments: None }
+        let is_random_walk = laplacian.kind() == Laplacian::RandomWalk;
+        let weigh =
+            |x: Mat<T>| if is_random_walk { scale_rows(x, |i| laplacian.mass()[i].sqrt()) } else { x };
+        let (uc, matrix) = rayon::join(|| weigh(product(u, c.as_ref())), || laplacian.hermitian_form(norm));
+        let mut residual = matrix.times(uc.as_ref());
+        // Weighing again gives UᴴMUc, the inner product in which random-walk eigenvectors are orthonormal.
+        let orthogonality = inner(u, weigh(uc).as_ref(), false) - &c;
+        let lambda_c = Mat::from_fn(c.nrows(), c.ncols(), |i, j| c[(i, j)].times(values[i] / norm));
+        residual -= weigh(product(u, lambda_c.as_ref()));
+        Self {
+            residual: longest_column(residual.as_ref()),
+            orthogonality: longest_column(orthogonality.as_ref()),
+            moments: None,
+        }
     }
 
-    /// Checks all n eigenvalues.
+    /// Compares all n eigenvalues with the identities Σλ = trace(L) and Σλ² = Σ|Lᵢⱼ|².
     pub(super) fn of_values<T: Scalar>(laplacian: &LaplacianMatrix<T>, values: &[f64]) -> Self {
         let scale = power_of_two(laplacian.norm());
         let matrix = laplacian.hermitian_form(scale);
@@ -60,27 +65,42 @@ impl Checks {
         let row_square = |i| matrix.row(i).map(|(_, entry)| entry.modulus().powi(2)).sum::<f64>();
         let frobenius: f64 = (0..values.len()).map(row_square).sum();
         let moment = |power| values.iter().map(|value| (value / scale).powi(power)).sum::<f64>();
-        let error =
-            (moment(1) - trace).abs() / trace.max(1.0) + (moment(2) - frobenius).abs() / frobenius.max(1.0);
-        Self { moments: Some(error), ..Self::default() }
+        let first_error = (moment(1) - trace).abs() / trace.max(1.0);
+        let second_error = (moment(2) - frobenius).abs() / frobenius.max(1.0);
+        Self { moments: Some(first_error + second_error), ..Self::default() }
     }
 
     /// Fails unless the residual is within `tolerance` and the rest within rounding.
     pub(super) fn passed(self, tolerance: f64, n: usize) -> Result<Self> {
-        // The moments are sums of n terms, whose own rounding can grow with n.
-        let moments = TOLERANCE.max(4.0 * n as f64 * f64::EPSILON);
-        let limits = [
-            ("residual", self.residual, tolerance),
-            ("orthogonality", self.orthogonality, TOLERANCE),
-            ("trace and norm", self.moments, moments),
-        ];
-        for (name, error, limit) in limits {
-            if let Some(error) = error.filter(|error| error.is_nan() || *error > limit) {
-                return Err(Error::Numerical(format!(
-                    "the decomposition fails its check of the {name}, with an error of {error:.1e} where {limit:.0e} is allowed"
-                )));
-            }
-        }
+        require_within("residual", self.residual, tolerance)?;
+        require_within("orthogonality", self.orthogonality, DENSE_TOLERANCE)?;
+        // The error of the moments comes from four sums of n terms, each of which can round by nε.
+        let rounding = 4.0 * n as f64 * f64::EPSILON;
+        require_within("trace and norm", self.moments, DENSE_TOLERANCE.max(rounding))?;
         Ok(self)
+    }
+}
+
+/// The unit vectors c, as columns, on which a basis of `k` vectors is tested.
+fn test_vectors<T: Scalar>(k: usize) -> Mat<T> {
+    if k <= CHECKED_IN_FULL {
+        return Mat::identity(k, k);
+    }
+    Mat::from_fn(k, COMBINATIONS, |i, j| T::from(hash::noise(SIGN_STREAM, i, j).signum() / (k as f64).sqrt()))
+}
+
+/// The largest length of a column, or NaN if there is one.
+fn longest_column<T: Scalar>(errors: MatRef<'_, T>) -> Option<f64> {
+    // `f64::max` would drop a NaN. The total order puts it last, once `abs` has cleared its sign.
+    errors.col_iter().map(|column| column.norm_l2().abs()).max_by(f64::total_cmp)
+}
+
+/// Fails if the check of this `name` was made, and its error is above the `limit` or NaN.
+fn require_within(name: &str, error: Option<f64>, limit: f64) -> Result<()> {
+    match error {
+        Some(error) if error.is_nan() || error > limit => Err(Error::Numerical(format!(
+            "the decomposition fails its check of the {name}, with an error of {error:.1e} where {limit:.0e} is allowed"
+        ))),
+        _ => Ok(()),
     }
 }

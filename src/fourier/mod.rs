@@ -1,5 +1,12 @@
 //! The first engine: from a Laplacian to its Fourier basis, L = U·Λ·Uᴴ, and what that basis does.
 //!
+//! 1. `plan` splits the graph into components, and folds each class of `twins` into one row.
+//! 2. `solve` finds the eigenpairs of one folded component, and `canonical` fixes their signs and rotations.
+//! 3. `assemble` merges the components' eigenpairs into one ascending basis.
+//! 4. `check` tests the result against the Laplacian.
+//!
+//! `decompose` runs the first three steps, and `spectrum` is the public interface to all four.
+//!
 //! ```
 //! use spectral_gcn::{Laplacian, Spectrum, faer::Mat, io};
 //!
@@ -13,7 +20,9 @@
 mod assemble;
 mod canonical;
 mod check;
+mod decompose;
 mod eigenmap;
+mod options;
 mod plan;
 mod solve;
 mod spectrum;
@@ -22,5 +31,6 @@ mod twins;
 
 pub use check::Checks;
 pub use eigenmap::Eigenmap;
+pub use options::SpectrumOptions;
 pub(crate) use spectrum::Origin;
-pub use spectrum::{Eigenvalues, Spectrum, SpectrumOptions};
+pub use spectrum::{Eigenvalues, Spectrum};

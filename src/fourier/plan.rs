@@ -2,108 +2,127 @@
 //!
 //! Components decompose separately. Within one, a class of m twins has m − 1 eigenvectors in closed
 //! form, the contrasts between its members. All other eigenvectors are constant on the class, so it
-//! folds into one row of a smaller Hermitian block B = SᵀLS, where column a of S is 1/√m on class a.
+//! folds into one row of a smaller Hermitian matrix B = SᵀLS, where column a of S is 1/√m on class a.
+//! A node without a twin is a class of one.
 
+use super::twins;
 use crate::graph::{Components, LaplacianMatrix};
 use crate::linalg::{Scalar, SparseMatrix, power_of_two};
 
+/// A graph's nodes, grouped into components and within those into classes of twins.
 pub(super) struct Plan<'a, T> {
-    pub laplacian: &'a LaplacianMatrix<T>,
-    /// The nodes, class after class and block after block; in a class, by name.
+    laplacian: &'a LaplacianMatrix<T>,
+    /// The nodes, class after class and component after component; in a class, by name.
     members: Vec<u32>,
-    /// Where each class starts in `members`.
+    /// Where each class starts in `members`, and where the last one ends.
     class_starts: Vec<usize>,
-    /// The first class of each block.
-    block_starts: Vec<usize>,
-    /// Each node's row in its block.
-    row: Vec<u32>,
+    /// The first class of each component, and then the number of classes.
+    component_starts: Vec<usize>,
+    /// Each node's row in its component's folded matrix.
+    folded_row: Vec<u32>,
 }
 
 impl<'a, T: Scalar> Plan<'a, T> {
     pub fn new(laplacian: &'a LaplacianMatrix<T>) -> Self {
-        let (nodes, leader) = (laplacian.nodes(), super::twins::leaders(laplacian));
-        let (mut members, mut class_starts, mut block_starts) = (Vec::new(), vec![0], vec![0]);
-        let mut row = vec![0; nodes.len()];
+        let nodes = laplacian.nodes();
+        let leaders = twins::leaders(laplacian);
+        let leader = |node: u32| leaders[node as usize];
+        let mut members = Vec::new();
+        let mut class_starts = vec![0];
+        let mut component_starts = vec![0];
+        let mut folded_row = vec![0; nodes.len()];
         for component in Components::new(laplacian.edges(), nodes).iter() {
             let start = members.len();
             members.extend_from_slice(component);
-            members[start..].sort_by_key(|&i| leader[i as usize]);
+            members[start..].sort_by_key(|&i| leader(i));
+            let classes = members[start..].chunk_by_mut(|&i, &j| leader(i) == leader(j));
             let mut end = start;
-            for (a, class) in
-                members[start..].chunk_by_mut(|&i, &j| leader[i as usize] == leader[j as usize]).enumerate()
-            {
+            for (row, class) in classes.enumerate() {
                 class.sort_unstable_by_key(|&i| nodes.name(i as usize));
-                class.iter().for_each(|&i| row[i as usize] = a as u32);
+                for &i in class.iter() {
+                    folded_row[i as usize] = row as u32;
+                }
                 end += class.len();
                 class_starts.push(end);
             }
-            block_starts.push(class_starts.len() - 1);
+            component_starts.push(class_starts.len() - 1);
         }
-        Self { laplacian, members, class_starts, block_starts, row }
+        Self { laplacian, members, class_starts, component_starts, folded_row }
     }
 
-    /// A block for each component, the largest component first.
-    pub fn blocks(&self) -> Vec<Block<'_, T>> {
-        let block = |at: &[usize]| {
-            let starts = &self.class_starts[at[0]..=at[1]];
-            let nodes = &self.members[starts[0]..starts[starts.len() - 1]];
+    /// The components, the largest first.
+    pub fn components(&self) -> Vec<FoldedComponent<'_, T>> {
+        let mut components = Vec::with_capacity(self.component_starts.len() - 1);
+        for classes in self.component_starts.windows(2) {
+            let class_starts = &self.class_starts[classes[0]..=classes[1]];
+            let nodes = &self.members[self.class_starts[classes[0]]..self.class_starts[classes[1]]];
             let norm = nodes.iter().map(|&i| self.laplacian.diagonal()[i as usize]).fold(0.0, f64::max);
-            Block { plan: self, starts, nodes, norm }
-        };
-        self.block_starts.windows(2).map(block).collect()
+            components.push(FoldedComponent { plan: self, class_starts, node_count: nodes.len(), norm });
+        }
+        components
     }
 }
 
-/// One component, with its twins folded.
-pub(super) struct Block<'a, T> {
+/// One connected component, with each class of twins folded into one row.
+pub(super) struct FoldedComponent<'a, T> {
     plan: &'a Plan<'a, T>,
-    starts: &'a [usize],
-    pub nodes: &'a [u32],
+    /// This component's part of the plan's `class_starts`.
+    class_starts: &'a [usize],
+    /// The number of nodes before folding.
+    pub node_count: usize,
     /// The component's largest diagonal entry: its norm, to a factor of 2.
     pub norm: f64,
 }
 
-impl<'a, T: Scalar> Block<'a, T> {
-    /// The number of classes.
+impl<'a, T: Scalar> FoldedComponent<'a, T> {
+    /// The number of classes, which is the size of B.
     pub fn size(&self) -> usize {
-        self.starts.len() - 1
+        self.class_starts.len() - 1
     }
 
-    /// At least as many as [`Self::matrix`] has.
-    pub fn entries(&self) -> usize {
+    /// An upper bound on the number of entries in [`Self::matrix`].
+    pub fn max_entries(&self) -> usize {
         self.classes().map(|class| 1 + self.plan.laplacian.edges().columns(class[0] as usize).len()).sum()
     }
 
-    pub fn class(&self, a: usize) -> &'a [u32] {
-        &self.plan.members[self.starts[a]..self.starts[a + 1]]
+    /// The nodes that are folded into this `row`, sorted by name.
+    pub fn class(&self, row: usize) -> &'a [u32] {
+        &self.plan.members[self.class_starts[row]..self.class_starts[row + 1]]
     }
 
+    /// All classes, in the order of the rows.
     pub fn classes(&self) -> impl Iterator<Item = &'a [u32]> {
-        (0..self.size()).map(|a| self.class(a))
+        (0..self.size()).map(|row| self.class(row))
     }
 
     pub fn name(&self, node: u32) -> &'a str {
         self.plan.laplacian.nodes().name(node as usize)
     }
 
-    /// What the block is divided by to bring its norm near 1.
+    /// What B is divided by to bring its norm near 1.
     pub fn scale(&self) -> f64 {
         power_of_two(self.norm)
     }
 
     /// B divided by [`Self::scale`].
+    ///
+    /// For classes a and b, with m and m′ members and the first members i and j, `B[a][b]` = √(mm′)·`L[i][j]`. On the
+    /// diagonal, `B[a][a]` is `L[i][i]` plus the m − 1 entries between i and its twins.
     pub fn matrix(&self) -> SparseMatrix<T> {
-        let (laplacian, scale) = (self.plan.laplacian, self.scale());
+        let laplacian = self.plan.laplacian;
+        let scale = self.scale();
         SparseMatrix::from_rows(self.size(), |a, row| {
             let class = self.class(a);
-            let (i, m) = (class[0] as usize, class.len() as f64);
-            row.push((a, T::from((laplacian.diagonal()[i] + (m - 1.0) * self.within(class)) / scale)));
+            let i = class[0] as usize;
+            let members = class.len() as f64;
+            let diagonal = laplacian.diagonal()[i] + (members - 1.0) * self.entry_between_twins(class);
+            row.push((a, T::from(diagonal / scale)));
             for (j, weight) in laplacian.edges().row(i) {
-                let b = self.plan.row[j] as usize;
+                let b = self.plan.folded_row[j] as usize;
                 let other = self.class(b);
                 if b != a && other[0] as usize == j {
                     let entry = laplacian.hermitian_entry(i, j, weight);
-                    row.push((b, entry.over(scale).times((m * other.len() as f64).sqrt())));
+                    row.push((b, entry.over(scale).times((members * other.len() as f64).sqrt())));
                 }
             }
         })
@@ -111,13 +130,17 @@ impl<'a, T: Scalar> Block<'a, T> {
 
     /// The eigenvalue of the contrasts within a class.
     pub fn contrast_value(&self, class: &[u32]) -> f64 {
-        self.plan.laplacian.diagonal()[class[0] as usize] - self.within(class)
+        self.plan.laplacian.diagonal()[class[0] as usize] - self.entry_between_twins(class)
     }
 
-    /// The entry of L between two members of a class.
-    fn within(&self, class: &[u32]) -> f64 {
-        let (laplacian, &[i, j, ..]) = (self.plan.laplacian, class) else { return 0.0 };
-        let (i, j) = (i as usize, j as usize);
+    /// The entry of L between any two members of a class, or 0 for a class of one.
+    fn entry_between_twins(&self, class: &[u32]) -> f64 {
+        if class.len() < 2 {
+            return 0.0;
+        }
+        let laplacian = self.plan.laplacian;
+        let i = class[0] as usize;
+        let j = class[1] as usize;
         laplacian.hermitian_entry(i, j, laplacian.edges().get(i, j)).re()
     }
 
@@ -125,15 +148,15 @@ impl<'a, T: Scalar> Block<'a, T> {
     /// real and positive.
     pub fn null_vector(&self) -> Option<Vec<f64>> {
         let laplacian = self.plan.laplacian;
-        let positive = |i: usize| {
+        let has_positive_weights = |i: usize| {
             laplacian.loops()[i] >= 0.0
-                && laplacian.edges().row(i).all(|(_, w)| w.im() == 0.0 && w.re() > 0.0)
+                && laplacian.edges().row(i).all(|(_, weight)| weight.im() == 0.0 && weight.re() > 0.0)
         };
-        self.classes().all(|class| positive(class[0] as usize)).then(|| {
-            let masses =
-                || self.classes().map(|class| class.len() as f64 * laplacian.mass()[class[0] as usize]);
-            let total = masses().sum::<f64>().sqrt();
-            masses().map(|mass| mass.sqrt() / total).collect()
-        })
+        if !self.classes().all(|class| has_positive_weights(class[0] as usize)) {
+            return None;
+        }
+        let mass = |class: &[u32]| class.len() as f64 * laplacian.mass()[class[0] as usize];
+        let length = self.classes().map(mass).sum::<f64>().sqrt();
+        Some(self.classes().map(|class| mass(class).sqrt() / length).collect())
     }
 }

@@ -2,49 +2,15 @@
 
 use faer::{Mat, MatRef};
 
-use super::check::{Checks, TOLERANCE};
-use super::solve::{self, Solution};
+use super::check::Checks;
+use super::decompose::{Decomposition, decompose, split_warning};
+use super::options::SpectrumOptions;
+use super::solve::Wanted;
 use crate::error::{Error, Result};
 use crate::graph::{Laplacian, LaplacianMatrix, Nodes};
 use crate::linalg::dense::Eigenpairs;
 use crate::linalg::{Scalar, scale_rows};
 use crate::note::Note;
-use crate::resources::Resources;
-
-/// Rounding leaves residuals not far below this.
-const LEAST_TOLERANCE: f64 = 1e-14;
-
-/// How much of a spectrum to compute, and with what.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SpectrumOptions {
-    /// How many of the lowest frequencies; all by default.
-    pub count: Option<usize>,
-    /// The residual ‖Lu − λu‖ / ‖L‖ that the lowest frequencies must reach; 1e-10 by default. A
-    /// full decomposition always reaches 1e-12.
-    pub tolerance: f64,
-    /// The memory limit and the progress callback.
-    pub resources: Resources,
-}
-
-impl Default for SpectrumOptions {
-    fn default() -> Self {
-        Self { count: None, tolerance: 1e-10, resources: Resources::default() }
-    }
-}
-
-impl SpectrumOptions {
-    /// The residual that the answer is held to.
-    fn residual_limit(&self) -> Result<f64> {
-        if (LEAST_TOLERANCE..1.0).contains(&self.tolerance) {
-            return Ok(if self.count.is_some() { self.tolerance } else { TOLERANCE });
-        }
-        Err(Error::Invalid(format!(
-            "a tolerance of {:e} cannot be met; choose a --tol from {LEAST_TOLERANCE:e} to below 1",
-            self.tolerance
-        )))
-    }
-}
 
 /// A Laplacian's eigenvalues without its vectors, which takes less time and memory.
 ///
@@ -75,12 +41,12 @@ impl Eigenvalues {
     /// The eigenvalues that `options` ask for.
     pub fn with<T: Scalar>(laplacian: &LaplacianMatrix<T>, options: &SpectrumOptions) -> Result<Self> {
         if options.count.is_some() {
-            // A part of the spectrum has no trace to be held against, so its vectors vouch for it.
+            // A part of the spectrum cannot be compared with the trace, so it is checked by its vectors' residual.
             return Ok(Spectrum::with(laplacian, options)?.eigenvalues);
         }
         let limit = options.residual_limit()?;
-        let Solution { pairs: Eigenpairs { values, .. }, notes, .. } =
-            solve::solve(laplacian, options, false)?;
+        let Decomposition { pairs, notes, .. } = decompose(laplacian, options, Wanted::Values)?;
+        let values = pairs.values;
         let checks = Checks::of_values(laplacian, &values).passed(limit, values.len())?;
         Ok(Self { values, checks, notes })
     }
@@ -90,7 +56,9 @@ impl Eigenvalues {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Origin {
     pub kind: Laplacian,
+    /// The charge of a magnetic Laplacian.
     pub charge: Option<f64>,
+    /// A hash of the graph.
     pub fingerprint: u64,
 }
 
@@ -128,8 +96,11 @@ pub struct Spectrum<T = f64> {
     pub(super) mass: Option<Vec<f64>>,
     nodes: Nodes,
     pub(crate) origin: Origin,
+    /// False if the last eigenvalue may have more eigenvectors than were found, so that its basis is arbitrary.
     pub(crate) canonical: bool,
+    /// The Laplacian's largest diagonal entry, which tolerances are relative to.
     pub(crate) norm: f64,
+    /// The Laplacian's spectral bound, which no eigenvalue exceeds.
     pub(crate) bound: f64,
     /// The residual that it was held to.
     pub(crate) tolerance: f64,
@@ -149,13 +120,14 @@ impl<T: Scalar> Spectrum<T> {
     /// The eigenpairs that `options` ask for.
     pub fn with(laplacian: &LaplacianMatrix<T>, options: &SpectrumOptions) -> Result<Self> {
         let limit = options.residual_limit()?;
-        let Solution { pairs: Eigenpairs { values, mut vectors }, notes, canonical } =
-            solve::solve(laplacian, options, true)?;
+        let Decomposition { mut pairs, notes, canonical } = decompose(laplacian, options, Wanted::Pairs)?;
         if laplacian.kind() == Laplacian::RandomWalk {
-            vectors = scale_rows(vectors, |i| laplacian.mass()[i].sqrt().recip());
+            // M^-½ takes the eigenvectors of the Hermitian form to those of the random-walk Laplacian.
+            pairs.vectors = scale_rows(pairs.vectors, |i| laplacian.mass()[i].sqrt().recip());
         }
-        let mut spectrum = Self::checked(laplacian, Eigenpairs { values, vectors }, limit)?;
-        (spectrum.eigenvalues.notes, spectrum.canonical) = (notes, canonical);
+        let mut spectrum = Self::checked(laplacian, pairs, limit)?;
+        spectrum.eigenvalues.notes = notes;
+        spectrum.canonical = canonical;
         Ok(spectrum)
     }
 
@@ -186,8 +158,8 @@ impl<T: Scalar> Spectrum<T> {
                 values.len()
             )));
         }
-        if values.get(count) == values.get(count - 1) && count < values.len() {
-            notes.push(solve::split_warning(count, values[count]));
+        if count < values.len() && values[count] == values[count - 1] {
+            notes.push(split_warning(count, values[count]));
         }
         values.truncate(count);
         self.vectors.truncate(self.nodes.len(), values.len());

@@ -51,7 +51,9 @@ impl<T: Scalar> Spectrum<T> {
     /// # Ok::<(), spectral_gcn::Error>(())
     /// ```
     pub fn convolution_matrix(&self, kernel: ColRef<'_, T>) -> Result<Mat<T>> {
-        let (u, gains) = (self.eigenvectors(), self.transform(kernel.as_mat())?);
+        let u = self.eigenvectors();
+        let gains = self.transform(kernel.as_mat())?;
+        // The transform is the product with the adjoint of this matrix.
         let analysis = scale_rows(u.to_owned(), |i| self.mass.as_ref().map_or(1.0, |mass| mass[i]));
         finite(product((u * gains.col(0).as_diagonal()).as_ref(), analysis.adjoint()))
     }
