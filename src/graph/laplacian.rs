@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use num_complex::Complex64;
 
-use super::operator::geometric_mean;
+use super::matrices::geometric_mean;
 use super::{Graph, Nodes, Weights, magnetic};
 use crate::error::Result;
 use crate::linalg::{Scalar, SparseMatrix, tabulate};

@@ -16,8 +16,8 @@ mod generate;
 mod knn;
 mod laplacian;
 mod magnetic;
+mod matrices;
 mod nodes;
-mod operator;
 mod weights;
 
 use std::sync::Arc;
@@ -27,8 +27,8 @@ pub(crate) use components::Components;
 pub use generate::{Generated, Generator};
 pub use knn::KnnOptions;
 pub use laplacian::{Laplacian, LaplacianMatrix};
+pub use matrices::Operator;
 pub use nodes::Nodes;
-pub use operator::Operator;
 use weights::Weights;
 
 use crate::error::{Error, Result};
