@@ -12,16 +12,10 @@
 //! # Ok::<(), spectral_gcn::Error>(())
 //! ```
 
-mod agreement;
 mod cluster;
-mod cuts;
 mod denoise;
-mod kmeans;
 mod layout;
-mod smoother;
-mod strength;
 
-pub use agreement::Agreement;
-pub use cluster::{ClusterOptions, Clusters, cluster, cluster_with};
+pub use cluster::{Agreement, ClusterOptions, Clusters, cluster, cluster_with};
 pub use denoise::{DenoiseOptions, Denoised, Holdout, denoise, denoise_with, rms_error};
 pub use layout::layout;
