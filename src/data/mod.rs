@@ -3,8 +3,10 @@
 mod attributes;
 mod checks;
 mod features;
+pub(crate) mod join;
 mod labels;
 mod split;
+pub(crate) mod table;
 mod task;
 
 pub use attributes::Attributes;

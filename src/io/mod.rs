@@ -45,7 +45,6 @@ pub use store::journal::Journal;
 pub use store::model::{read_model, read_model_with, write_model};
 #[cfg(feature = "python")]
 pub(crate) use {
-    graph::edges::header::usual_columns,
     graph::memory::from_entries,
     store::basis::{decode_basis, encode_basis},
     store::model::{decode_model, encode_model},

@@ -87,11 +87,6 @@ impl Names {
     }
 }
 
-#[pyfunction]
-pub fn usual_columns(header: Vec<String>) -> [Option<usize>; 3] {
-    io::usual_columns(&header)
-}
-
 #[pyclass(frozen, name = "Graph")]
 pub struct PyGraph(pub Graph);
 

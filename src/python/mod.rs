@@ -9,18 +9,20 @@ mod laplacian;
 mod model;
 mod response;
 mod spectrum;
+mod tables;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
         dataset::{PyDataset, download},
-        graph::{PyGraph, usual_columns},
+        graph::PyGraph,
         job::Job,
         laplacian::PyLaplacian,
         model::PyModel,
         response::PyResponse,
         spectrum::PySpectrum,
+        tables::{PyJoin, edge_columns, name_column, node_order, table_kind},
     };
 
     #[pymodule_export]

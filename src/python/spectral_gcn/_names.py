@@ -1,38 +1,55 @@
-"""Python's labels as the text that Rust names things by, and joining by them."""
+"""Python's labels as the text that Rust names things by, and joining by them.
 
-import re
+The rules are the library's, in `src/data/join.rs` and `src/data/table`. This looks labels up with
+pandas, and words the errors.
+"""
+
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _native
 from ._jobs import tell
 
-#: What else a column of names is called, in lower case and without punctuation.
-_IDENTIFIER = re.compile("id|name|(node|station|sensor|site|point)(id)?")
+#: How many names a message lists before it only counts the rest, as in the library's messages.
+_LISTED_NAMES = 5
 
 
 def is_instance(value: object, module: str, *types: str) -> bool:
     """`isinstance`, without importing a package that the user has not."""
     found = sys.modules.get(module)
-    return found is not None and isinstance(value, tuple(getattr(found, own) for own in types))
+    return found is not None and isinstance(value, tuple(getattr(found, name) for name in types))
 
 
 def is_pandas(value: object) -> bool:
+    """Whether this is a Series or a DataFrame."""
     return is_instance(value, "pandas", "Series", "DataFrame")
 
 
+def holds_numbers(table: Any) -> bool:
+    """Whether every column of a Series or a DataFrame has a type of real numbers or truth values."""
+    dtypes = [table.dtype] if table.ndim == 1 else table.dtypes
+    return all(dtype.kind in "biuf" for dtype in dtypes)
+
+
+def header_of(table: Any) -> list[str]:
+    """The names of a DataFrame's columns, as a file would have them."""
+    return [str(name) for name in table.columns]
+
+
 def text(label: Hashable) -> str:
-    """A whole number is spelled as one, since pandas makes floats of a column with a gap."""
+    """A label as a name. 7.0 is "7", since pandas makes floats of a column with a gap."""
     if isinstance(label, float | np.floating) and label.is_integer():
         return str(int(label))
     return str(label)
 
 
 def is_missing(label: Any) -> bool:
+    """Whether this is None, NaN, the empty string, or one of pandas' marks for a gap."""
     if is_instance(label, "pandas.api.typing", "NAType", "NaTType"):
         return True
     if isinstance(label, float | np.floating):
@@ -41,7 +58,7 @@ def is_missing(label: Any) -> bool:
 
 
 def labels_of(names: int | list[str]) -> Sequence[Any]:
-    """What stands for Rust's names: integers if all are spelled as such."""
+    """The labels for Rust's names, or for a count of them: integers if all are spelled as such."""
     if isinstance(names, int):
         return range(names)
     try:
@@ -52,8 +69,11 @@ def labels_of(names: int | list[str]) -> Sequence[Any]:
 
 
 def listed(labels: Iterable[Any]) -> str:
-    shown = [f'"{text(label)}"' for label in labels]
-    return ", ".join(shown[:5]) + (f" and {len(shown) - 5} more" if len(shown) > 5 else "")
+    """The first few labels in quotes, and how many more there are."""
+    quoted = [f'"{text(label)}"' for label in labels]
+    shown = ", ".join(quoted[:_LISTED_NAMES])
+    more = len(quoted) - _LISTED_NAMES
+    return f"{shown} and {more} more" if more > 0 else shown
 
 
 def reindexed(table: Any) -> Any:
@@ -63,15 +83,20 @@ def reindexed(table: Any) -> Any:
     return table
 
 
-def _folded(name: Hashable) -> str:
-    return re.sub(r"[\W_]", "", str(name)).lower()
+class Joined(NamedTuple):
+    """How the rows of a table and some labels belong together. -1 stands for none."""
+
+    label_of_row: NDArray[np.intp]
+    row_of_label: NDArray[np.intp]
 
 
 class Rows:
     """The labels of a signal's rows, in order: nodes, frequencies or examples."""
 
     def __init__(self, labels: Sequence[Any], what: str = "node", lenient: bool = False) -> None:
-        self.labels, self.what = labels, what
+        self.labels = labels
+        #: What a label stands for, in messages and as the heading of a column of them.
+        self.what = what
         #: Whether other names are skipped, as they are once components have been dropped.
         self.lenient = lenient
 
@@ -80,65 +105,83 @@ class Rows:
 
     @cached_property
     def index(self) -> Any:
+        """The labels as a pandas Index."""
         import pandas as pd
 
         return pd.Index(self.labels, name=self.what, tupleize_cols=False)
 
     def keyed(self, table: Any) -> Any:
-        """A table as pandas reads it from a file has its names in a column."""
+        """The table with its rows' names as its index. `read_csv` leaves them in a column."""
         if table.ndim == 1:
             return table
         table = reindexed(table)
-        key = None if table.shape[1] < 2 else self._key(table)
-        return table if key is None else table.set_index(table.columns[key])
-
-    def _key(self, table: Any) -> int | None:
-        header, is_named = [_folded(name) for name in table.columns], table.index.name is not None
-        if self.what in header and _folded(table.index.name) != self.what:
-            key = header.index(self.what)
-            return None if is_named and not table.iloc[:, key].is_unique else key
-        # Sorting or filtering leaves row numbers behind, which name nothing.
-        if is_named or table.index.dtype.kind != "i":
-            return None
-        first = table.iloc[:, 0]
-        if first.dtype.kind == "O" or self._in(first):
-            return 0
-        for key in (j for j, name in enumerate(header) if _IDENTIFIER.fullmatch(name)):
-            column = table.iloc[:, key]
-            if column.dtype.kind in "iuO" and (key == 0 or column.is_unique):
-                return key
-        is_telling = first.dtype.kind in "iu" and len(first) > 10
-        if is_telling and len(np.unique(self.find(first))) > 0.9 * len(first):
-            doubt = f'"{first.name}" looks like names, but is read as values'
+        if table.shape[1] < 2:
+            return table
+        column, first_looks_like_names = _native.name_column(
+            header_of(table),
+            _Columns(table, self),
+            index_name=None if table.index.name is None else str(table.index.name),
+            index_is_integers=table.index.dtype.kind == "i",
+            noun=self.what,
+            skip_unknown_nodes=self.lenient,
+        )
+        if first_looks_like_names:
+            doubt = f'"{table.columns[0]}" looks like names, but is read as values'
             tell([(True, f"{doubt}; if it is names, make it the index")])
-        return None
+        return table if column is None else table.set_index(table.columns[column])
 
-    def _in(self, column: Any) -> bool:
-        """Whether these integers are exactly the labels, but for those that are skipped."""
-        if column.dtype.kind not in "iu" or not (column.is_unique and self.labels):
-            return False
-        known = np.count_nonzero(self.find(column) >= 0)
-        return bool(known == len(self) and (self.lenient or known == len(column)))
+    def join(self, names: Any, complete: bool = True) -> Joined:
+        """Joins rows with these names to the labels. If `complete`, every label needs a row."""
+        label_of_row = self.find(names)
+        join = _native.Join(label_of_row, len(self))
+        faults = []
+        if join.unknown_rows.size and not self.lenient:
+            faults.append(f"there is no {self.what} {listed(names[join.unknown_rows])}")
+        if join.repeated_rows.size:
+            repeated = self.index[np.unique(label_of_row[join.repeated_rows])]
+            faults.append(f"there is more than one row for {self.what} {listed(repeated)}")
+        if join.absent_nodes.size and complete:
+            absent = self.index[join.absent_nodes]
+            faults.append(f"there is no row for {self.what} {listed(absent)}")
+        if faults:
+            remedy = "pandas objects are joined by name; to go by order, pass .to_numpy()"
+            raise ValueError("; ".join([*faults, remedy]))
+        return Joined(label_of_row, join.row_of_node)
 
     def places(self, index: Any, complete: bool = True) -> NDArray[np.intp]:
-        """The row of each of the index's names, or -1 for one that is skipped."""
-        places = self.find(index)
-        counts = np.bincount(places[places >= 0], minlength=len(self))
-        faults = {
-            f"there is no {self.what}": [] if self.lenient else index[places < 0],
-            f"there is more than one row for {self.what}": self.index[counts > 1],
-            f"there is no row for {self.what}": self.index[counts == 0] if complete else [],
-        }
-        if found := [f"{fault} {listed(names)}" for fault, names in faults.items() if len(names)]:
-            remedy = "pandas objects are joined by name; to go by order, pass .to_numpy()"
-            raise ValueError("; ".join([*found, remedy]))
-        return places
+        """The position of each name among the labels, or -1 if it is skipped. See `join`."""
+        return self.join(index, complete).label_of_row
 
     def find(self, names: Any) -> NDArray[np.intp]:
+        """The position of the label that is spelled like each name, or -1 if there is none."""
+        if not len(self):
+            return np.full(len(names), -1, np.intp)
+        # Values of one type are equal just when their spellings are, so pandas can look them up.
         if names.dtype == self.index.dtype and names.dtype != object and self.index.is_unique:
-            return np.asarray(self.index.get_indexer(names))
-        return np.fromiter((self._by_text.get(text(name), -1) for name in names), np.intp)
+            return np.ascontiguousarray(self.index.get_indexer(names), np.intp)
+        return np.fromiter((self._position_of_text.get(text(name), -1) for name in names), np.intp)
 
     @cached_property
-    def _by_text(self) -> dict[str, int]:
-        return {text(label): row for row, label in enumerate(self.labels)}
+    def _position_of_text(self) -> dict[str, int]:
+        return {text(label): position for position, label in enumerate(self.labels)}
+
+
+class _Columns:
+    """Answers the library's questions about a DataFrame's columns, as it looks for the names."""
+
+    def __init__(self, table: Any, rows: Rows) -> None:
+        self._table = table
+        self._rows = rows
+        self.node_count = len(rows)
+
+    def kind(self, column: int) -> str:
+        """NumPy's letter for the kind of the column's type."""
+        return str(self._table.iloc[:, column].dtype.kind)
+
+    def is_distinct(self, column: int) -> bool:
+        """Whether no value comes twice."""
+        return bool(self._table.iloc[:, column].is_unique)
+
+    def nodes(self, column: int) -> NDArray[np.intp]:
+        """The node that each value names, or -1."""
+        return self._rows.find(self._table.iloc[:, column])

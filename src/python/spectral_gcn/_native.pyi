@@ -21,13 +21,38 @@ Cell: TypeAlias = tuple[tuple[str, str], str, Pairs]
 
 VERSION: str
 
-def usual_columns(header: list[str]) -> list[int | None]: ...
+def table_kind(
+    header: list[str],
+    axes: str,
+    is_numeric: bool,
+    is_labelled_like_matrix: bool,
+    entries: Array | None,
+) -> str: ...
+def edge_columns(
+    header: list[str], source: int | None, target: int | None, weight: int | None
+) -> tuple[int, int, int | None]: ...
+def node_order(names: list[str]) -> list[int]: ...
+def name_column(
+    header: list[str],
+    columns: object,
+    index_name: str | None,
+    index_is_integers: bool,
+    noun: str,
+    skip_unknown_nodes: bool,
+) -> tuple[int | None, bool]: ...
 def download(job: Job, name: str, mirror: str | None) -> Path: ...
 
 class Job:
     def __init__(self, threads: int, max_memory: int | None) -> None: ...
     def stop(self) -> None: ...
     def notes(self) -> list[tuple[bool, str]]: ...
+
+class Join:
+    row_of_node: NDArray[np.intp]
+    unknown_rows: NDArray[np.intp]
+    repeated_rows: NDArray[np.intp]
+    absent_nodes: NDArray[np.intp]
+    def __init__(self, node_of_row: NDArray[np.intp], node_count: int) -> None: ...
 
 class Response:
     def __init__(

@@ -10,53 +10,69 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._jobs import call
-from ._names import Rows, is_instance, is_missing, is_pandas
+from ._names import Rows, holds_numbers, is_instance, is_missing, is_pandas
 
 ResponseLike: TypeAlias = str | Callable[[float], float] | Sequence[float] | NDArray[Any]
 
-_COMPLEX = ("the signals", "the coefficients")
+#: The values that may be complex, if the Laplacian has a charge.
+_MAY_BE_COMPLEX = ("the signals", "the coefficients")
 
 
 def numbers(given: Any, what: str, is_complex: bool = False) -> NDArray[Any]:
-    """An array that Rust can borrow. It is the given one, if that has the type and is contiguous."""
-    if is_instance(given, "scipy.sparse", "sparray", "spmatrix"):
-        given = given.toarray()
-    if is_pandas(given):
-        types = [given.dtype] if given.ndim == 1 else list(given.dtypes)
-        if all(own.kind in "biuf" for own in types):
-            given = given.to_numpy(float, na_value=np.nan)
-    array = np.asarray(given)
-    if array.dtype == object and array.ndim:
-        items = [np.nan if is_missing(own) else own for own in array.flat]
-        if all(isinstance(own, Real) for own in items):
-            array = np.array(items, float).reshape(array.shape)
+    """An array that Rust can borrow. It is the given one, if that has the type and is contiguous.
+
+    Missing values become NaN. `what` names the values in an error.
+    """
+    array = _as_array(given)
     if array.dtype.kind not in ("biufc" if is_complex else "biuf"):
-        hint = (
-            "; complex ones need `charge`" if array.dtype.kind == "c" and what in _COMPLEX else ""
-        )
-        raise TypeError(f"{what} must be real numbers, and not of type {array.dtype}{hint}")
+        message = f"{what} must be real numbers, and not of type {array.dtype}"
+        if array.dtype.kind == "c" and what in _MAY_BE_COMPLEX:
+            message += "; complex ones need `charge`"
+        raise TypeError(message)
     array = array.astype(complex if is_complex else float, copy=False)
     if isinstance(given, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(given), np.nan, array)
-    return array if array.flags.forc and array.flags.aligned else array.copy("K")
+    is_contiguous = array.flags.c_contiguous or array.flags.f_contiguous
+    return array if is_contiguous and array.flags.aligned else array.copy("K")
+
+
+def _as_array(given: Any) -> NDArray[Any]:
+    """A dense array, which is of a type of numbers if it holds only numbers and gaps."""
+    if is_instance(given, "scipy.sparse", "sparray", "spmatrix"):
+        given = given.toarray()
+    if is_pandas(given) and holds_numbers(given):
+        given = given.to_numpy(float, na_value=np.nan)
+    array = np.asarray(given)
+    if array.dtype == object and array.ndim:
+        items = [np.nan if is_missing(item) else item for item in array.flat]
+        if all(isinstance(item, Real) for item in items):
+            return np.array(items, float).reshape(array.shape)
+    return array
+
+
+def _as_pandas(given: Mapping[Any, Any], what: str) -> Any:
+    """A dict of numbers as a Series, and one of vectors as a DataFrame."""
+    import pandas as pd
+
+    entries = np.array(list(given.values()))
+    index = pd.Index(list(given), tupleize_cols=False)
+    if entries.ndim > 1:
+        # A named index keeps a first column of integers from being taken for the names.
+        return pd.DataFrame(entries, index.rename(what))
+    return pd.Series(entries, index)
 
 
 class Signals:
-    """The `values` have a column per signal, and their rows in order.
+    """Signals as Rust takes them, and what is needed to give a result the same form.
 
-    Only pandas objects need the rows' labels, which for a large graph take time to make.
+    `rows` is a function, because only pandas objects need the rows' labels, which for a large graph
+    take time to make.
     """
 
     def __init__(self, given: Any, rows: Callable[[], Rows], is_complex: bool, what: str) -> None:
         if isinstance(given, Mapping):
-            import pandas as pd
-
-            entries, index = np.array([*given.values()]), pd.Index([*given], tupleize_cols=False)
-            given = (
-                pd.DataFrame(entries, index.rename(rows().what))
-                if entries.ndim > 1
-                else pd.Series(entries, index)
-            )
+            given = _as_pandas(given, rows().what)
+        #: The Series or DataFrame with the names as its index, or None for an array.
         self.table: Any = rows().keyed(given) if is_pandas(given) else None
         values = numbers(given if self.table is None else self.table, what, is_complex)
         if values.ndim not in (1, 2) or 0 in values.shape[1:]:
@@ -64,19 +80,28 @@ class Signals:
                 f"{what} have the shape {values.shape}, and need one dimension, or two with a "
                 f"row per {rows().what}"
             )
-        self.is_single, self.places = values.ndim == 1, None
+        #: Whether one signal was given, with one dimension.
+        self.is_single = values.ndim == 1
+        #: A column per signal, with the rows in the order of their labels.
         self.values = values[:, None] if self.is_single else values
+        #: The row of `values` for each row of the table, unless the two are in the same order.
+        self.places: NDArray[np.intp] | None = None
         if self.table is not None and not self.table.index.equals(rows().index):
-            places = rows().places(self.table.index)
-            kept = np.flatnonzero(places >= 0)
-            self.table = self.table if len(kept) == len(places) else self.table.iloc[kept]
-            self.places = places[kept]
-            order = np.empty_like(kept)
-            order[self.places] = kept
-            self.values = self.values.take(order, axis=0)
+            self._reorder(rows())
+
+    def _reorder(self, rows: Rows) -> None:
+        """Puts the values in the order of the labels, and drops the rows that are skipped."""
+        label_of_row, row_of_label = rows.join(self.table.index)
+        self.values = self.values.take(row_of_label, axis=0)
+        self.places = label_of_row
+        if len(label_of_row) > len(row_of_label):
+            kept = np.flatnonzero(label_of_row >= 0)
+            self.table = self.table.iloc[kept]
+            self.places = label_of_row[kept]
 
     @property
     def names(self) -> list[Any]:
+        """The signals' names, of which an array has none."""
         if self.table is None:
             return []
         return [self.table.name] if self.is_single else list(self.table.columns)
@@ -84,26 +109,28 @@ class Signals:
     def like(self, result: object, rows: Callable[[], Rows] | None = None) -> Any:
         """A result in the form of the signals: on their index, or else on other `rows`."""
         values = np.asarray(result)
-        single = self.is_single and values.shape[1] == 1
+        is_single = self.is_single and values.shape[1] == 1
         if self.table is None:
-            return values[:, 0] if single else values
+            return values[:, 0] if is_single else values
         import pandas as pd
 
         if rows is None and self.places is not None:
             values = values.take(self.places, axis=0)
         index = self.table.index if rows is None else rows().index
-        if single:
+        if is_single:
             return pd.Series(values[:, 0], index, name=self.table.name, copy=False)
         return pd.DataFrame(values, index, self._columns(values.shape[1]), copy=False)
 
     def _columns(self, count: int) -> Any:
-        """A bank's bands are called SIGNAL.BAND."""
+        """The names of a result's `count` columns. A bank's bands are called SIGNAL.BAND."""
         names = self.names
         if count > len(names):
+            bands = count // len(names)
             stems = ["x0" if name is None else name for name in names]
-            return [f"{stem}.{band}" for stem in stems for band in range(count // len(names))]
+            return [f"{stem}.{band}" for stem in stems for band in range(bands)]
         if count < len(names):
-            return [str(name).removesuffix(".0") for name in names[:: len(names) // count]]
+            bands = len(names) // count
+            return [str(name).removesuffix(".0") for name in names[::bands]]
         return self.table.columns
 
 
@@ -111,25 +138,33 @@ def grouped(bands: Any) -> Any:
     """Columns called SIGNAL.BAND, with each signal's side by side and in order."""
     if not is_instance(bands, "pandas", "DataFrame"):
         return bands
-    firsts: dict[str, int] = {}
-
-    def place(column: int) -> tuple[int, int]:
-        name = bands.columns[column]
-        found = re.fullmatch(r"(.*)\.(\d+)", name) if isinstance(name, str) else None
-        return (firsts.setdefault(found[1], column), int(found[2])) if found else (column, 0)
-
-    return bands.iloc[:, sorted(range(bands.shape[1]), key=place)]
+    first_column_of_signal: dict[str, int] = {}
+    sort_keys = []
+    for column, name in enumerate(bands.columns):
+        match = (
+            re.fullmatch(r"(?P<signal>.*)\.(?P<band>\d+)", name) if isinstance(name, str) else None
+        )
+        if match:
+            first_column = first_column_of_signal.setdefault(match["signal"], column)
+            sort_keys.append((first_column, int(match["band"])))
+        else:
+            sort_keys.append((column, 0))
+    return bands.iloc[:, sorted(range(len(sort_keys)), key=sort_keys.__getitem__)]
 
 
 def response_of(given: ResponseLike) -> _native.Response:
+    """A response from its text, from a function of one eigenvalue, or from a gain per frequency."""
     if isinstance(given, str):
         return call(_native.Response, given)
     if callable(given):
-        return call(
-            _native.Response, lambda values: numbers([*map(given, values)], "gains").tolist()
-        )
+
+        def gains_at(eigenvalues: list[float]) -> Any:
+            return numbers([given(eigenvalue) for eigenvalue in eigenvalues], "gains").tolist()
+
+        return call(_native.Response, gains_at)
     table: Any = given
     if is_pandas(table) and table.index.dtype.kind in "iu":
+        # An index of integers numbers the frequencies.
         table = table.sort_index()
     gains = numbers(table, "a response that is no text or function")
     if gains.ndim != 1:

@@ -11,7 +11,7 @@ from . import _native
 from ._jobs import tell
 from ._names import Rows, is_instance, listed
 from ._signals import numbers
-from ._tables import as_matrix, coded, edge_columns, in_order
+from ._tables import as_matrix, coded_ends, edge_columns, in_node_order
 
 
 class Reading(TypedDict, total=False):
@@ -39,23 +39,34 @@ _DEFAULTS = dict.fromkeys(Reading.__annotations__) | {
     "unweighted": False,
     "largest_component": False,
 }
-_SHARED = {"directed", "merge", "self_loops", "unweighted", "largest_component"}
+#: The options that Rust applies to a graph from any source.
+_COMMON = {"directed", "merge", "self_loops", "unweighted", "largest_component"}
 
 
-def completed(options: Reading, own: set[str] | None = None) -> dict[str, Any]:
-    """What Rust takes. A source in memory applies its `own` options itself, and has no others."""
+def completed(options: Reading, applied: set[str] | None = None) -> dict[str, Any]:
+    """The options as Rust takes them, with the defaults filled in.
+
+    A file may have any. A source in memory may have the common ones, and those that were `applied`
+    as it was turned into entries.
+    """
     for name, value in options.items():
         if name not in _DEFAULTS:
             raise TypeError(f"there is no option `{name}`")
-        if own is not None and name not in _SHARED | own and value is not None:
+        if applied is not None and name not in _COMMON | applied and value is not None:
             raise TypeError(f"`{name}` does not apply to this kind of graph")
-    if own is None and not isinstance(options.get("nodes"), str | os.PathLike | None):
+    if applied is not None:
+        return _DEFAULTS | {name: value for name, value in options.items() if name in _COMMON}
+    if not isinstance(options.get("nodes"), str | os.PathLike | None):
         raise TypeError("where the graph is a file, `nodes` is the path of another")
-    return _DEFAULTS | {k: v for k, v in options.items() if own is None or k in _SHARED}
+    return _DEFAULTS | dict(options)
 
 
 class Entries(NamedTuple):
+    """A graph in memory, as Rust builds it."""
+
+    #: The nodes, in order.
     labels: Sequence[Any]
+    #: The positions of each edge's ends among the labels, and its weight.
     edges: "_native.Triplets"
     #: None for a matrix, which is directed unless it is symmetric.
     directed: bool | None
@@ -64,24 +75,30 @@ class Entries(NamedTuple):
 
 
 def entries_of(source: Any, options: Reading) -> Entries:
+    """The entries of a NetworkX graph, a DataFrame or a matrix."""
     if is_instance(source, "networkx", "Graph"):
         return _of_networkx(source, options)
-    if is_instance(source, "pandas", "DataFrame"):
-        if (matrix := as_matrix(source, options)) is None:
-            return _of_table(source, options)
-        return _of_matrix(matrix, list(matrix.index))._replace(used=set())
-    return _of_matrix(source, options.get("nodes"))
+    if not is_instance(source, "pandas", "DataFrame"):
+        return _of_matrix(source, options.get("nodes"))
+    matrix = as_matrix(source, options)
+    if matrix is None:
+        return _of_table(source, options)
+    # The index names the nodes, so the option `nodes` does not apply.
+    return _of_matrix(matrix, list(matrix.index))._replace(used=set())
 
 
 def _edges(sources: ArrayLike, targets: ArrayLike, weights: Any) -> "_native.Triplets":
-    ends = [np.require(own, np.int64, ["C", "A"]) for own in (sources, targets)]
-    weights = np.ones(len(ends[0])) if weights is None else numbers(weights, "the weights")
+    """Arrays that Rust can borrow. Without `weights`, each is 1."""
+    rows = np.require(sources, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+    columns = np.require(targets, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+    weights = np.ones(len(rows)) if weights is None else numbers(weights, "the weights")
     if weights.ndim != 1:
         raise ValueError(f"the weights have the shape {weights.shape}, and need one dimension")
-    return ends[0], ends[1], weights
+    return rows, columns, weights
 
 
 def _labels(nodes: Any, count: int | None = None) -> Sequence[Any]:
+    """The option `nodes` as a list, of `count` labels if that is known. By default they count."""
     if nodes is None:
         return range(count or 0)
     if isinstance(nodes, str | os.PathLike):
@@ -95,6 +112,7 @@ def _labels(nodes: Any, count: int | None = None) -> Sequence[Any]:
 
 
 def _of_matrix(source: Any, nodes: Any) -> Entries:
+    """The entries of a square matrix, dense or sparse."""
     is_sparse = is_instance(source, "scipy.sparse", "sparray", "spmatrix")
     if not is_sparse and not (hasattr(source, "__array__") or isinstance(source, list | tuple)):
         raise TypeError(
@@ -126,6 +144,7 @@ def canonical(matrix: Any) -> Any:
 
 
 def of_edge_index(edge_index: Any, weights: Any, count: int | None, nodes: Any) -> Entries:
+    """The entries of PyTorch Geometric's pairs of indices, among `count` nodes if that is given."""
     pairs = np.asarray(edge_index)
     if pairs.ndim != 2 or len(pairs) != 2:
         raise ValueError(f"`edge_index` has the shape {pairs.shape}, and needs (2, edges)")
@@ -137,6 +156,7 @@ def of_edge_index(edge_index: Any, weights: Any, count: int | None, nodes: Any) 
 
 
 def _of_networkx(graph: Any, options: Reading) -> Entries:
+    """The entries of a NetworkX graph. An edge without a weight has 1."""
     attribute = options.get("weight_column")
     if options.get("directed") and not graph.is_directed():
         graph = graph.to_directed(as_view=True)
@@ -144,10 +164,11 @@ def _of_networkx(graph: Any, options: Reading) -> Entries:
         tell([(True, 'parallel edges are averaged; `merge="sum"` adds them up, as NetworkX does')])
     rows = {node: row for row, node in enumerate(graph)}
     edges = list(graph.edges(data="weight" if attribute is None else attribute))
-    if attribute is not None and edges and all(edge[2] is None for edge in edges):
+    if attribute is not None and edges and all(weight is None for _, _, weight in edges):
         raise ValueError(f'no edge has the attribute "{attribute}"')
-    sources, targets = ([rows[edge[end]] for edge in edges] for end in (0, 1))
-    weights = [1 if edge[2] is None else edge[2] for edge in edges]
+    sources = [rows[source] for source, _, _ in edges]
+    targets = [rows[target] for _, target, _ in edges]
+    weights = [1 if weight is None else weight for _, _, weight in edges]
     if options.get("unweighted"):
         weights = [weight != 0 for weight in weights]
     entries = _edges(sources, targets, weights)
@@ -155,11 +176,14 @@ def _of_networkx(graph: Any, options: Reading) -> Entries:
 
 
 def _of_table(table: Any, options: Reading) -> Entries:
-    sources, targets, weights = edge_columns(table, options)
-    (codes, distinct), nodes = coded(sources, targets), options.get("nodes")
-    labels = in_order(distinct) if nodes is None else _labels(nodes)
-    places = Rows(labels).find(distinct)
-    if (places < 0).any():
-        raise ValueError(f"`nodes` leaves out {listed(distinct[places < 0])}")
-    own = {"nodes", "source_column", "target_column", "weight_column"}
-    return Entries(labels, _edges(places[codes[0]], places[codes[1]], weights), False, own)
+    """The entries of a DataFrame with a row per edge."""
+    columns = edge_columns(table, options)
+    ends = coded_ends(columns.sources, columns.targets)
+    nodes = options.get("nodes")
+    labels = in_node_order(ends.names) if nodes is None else _labels(nodes)
+    node_of_name = Rows(labels).find(ends.names)
+    if (node_of_name < 0).any():
+        raise ValueError(f"`nodes` leaves out {listed(ends.names[node_of_name < 0])}")
+    edges = _edges(node_of_name[ends.sources], node_of_name[ends.targets], columns.weights)
+    applied = {"nodes", "source_column", "target_column", "weight_column"}
+    return Entries(labels, edges, False, applied)

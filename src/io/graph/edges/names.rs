@@ -1,40 +1,53 @@
 //! From the names in an edge list to sorted nodes, without hashing the integers that most files use.
+//!
+//! 1. Each part of the file, on a thread of its own, turns its names into codes. A small integer is its own code, and
+//!    any other name gets the next code in the part's hash table.
+//! 2. The names of all parts are sorted, which numbers the nodes.
+//! 3. Each part replaces its codes by those numbers.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use crate::data::table::name_order;
 use crate::graph::Nodes;
 
-/// Codes below this are the integers themselves; the others count a part's text names.
-const TEXT: u32 = 1 << 31;
+/// Codes below this are the integers themselves. Those from here on count a part's other names.
+const FIRST_TEXT_CODE: u32 = 1 << 31;
+/// A name takes at least a digit and a separator, which bounds the number of nodes in a file.
+const LEAST_BYTES_PER_NAME: usize = 2;
+/// Integers up to here are their own codes even in a tiny file. Their table takes only a few pages of memory.
+const ALWAYS_SMALL: usize = 4096;
+/// One more digit than any code has. Stopping there keeps a longer number from overflowing.
+const MOST_DIGITS: usize = 11;
 
 /// The names that one part of a file uses.
 pub(super) struct Names<'a> {
     /// Integers from here on count as text, which keeps their table linear in the file's size.
-    limit: u64,
-    texts: HashMap<Cow<'a, str>, u32>,
+    integer_limit: u64,
+    text_codes: HashMap<Cow<'a, str>, u32>,
     /// The edges, as codes.
     pub pairs: Vec<[u32; 2]>,
 }
 
 impl<'a> Names<'a> {
+    /// No names yet, for a part of a file of this size.
     pub fn new(file_bytes: usize) -> Self {
-        let limit = (file_bytes / 2 + 4096).min(TEXT as usize) as u64;
-        Self { limit, texts: HashMap::default(), pairs: Vec::new() }
+        let limit = (file_bytes / LEAST_BYTES_PER_NAME + ALWAYS_SMALL).min(FIRST_TEXT_CODE as usize);
+        Self { integer_limit: limit as u64, text_codes: HashMap::default(), pairs: Vec::new() }
     }
 
+    /// The code of a name, which is new if the name is.
     #[inline]
     pub fn code(&mut self, name: Cow<'a, str>) -> u32 {
         match self.leading_integer(name.as_bytes()) {
             Some((number, length)) if length == name.len() => number,
             _ => {
-                let next = TEXT + self.texts.len() as u32;
-                *self.texts.entry(name).or_insert(next)
+                let next = FIRST_TEXT_CODE + self.text_codes.len() as u32;
+                *self.text_codes.entry(name).or_insert(next)
             }
         }
     }
@@ -43,79 +56,109 @@ impl<'a> Names<'a> {
     /// spelling: not `007` and not `+7`.
     #[inline]
     pub fn leading_integer(&self, text: &[u8]) -> Option<(u32, usize)> {
-        let (mut number, mut length) = (0u64, 0);
-        while let Some(digit @ 0..=9) =
-            text.get(length).map(|byte| byte.wrapping_sub(b'0')).filter(|_| length < 11)
+        let mut number = 0u64;
+        let mut length = 0;
+        while length < MOST_DIGITS
+            && let Some(&byte) = text.get(length)
+            && byte.is_ascii_digit()
         {
-            (number, length) = (10 * number + u64::from(digit), length + 1);
+            number = 10 * number + u64::from(byte - b'0');
+            length += 1;
         }
-        let plain = length == 1 || (length > 1 && text[0] != b'0');
-        (plain && number < self.limit).then_some((number as u32, length))
+        let is_plain = length == 1 || (length > 1 && text[0] != b'0');
+        (is_plain && number < self.integer_limit).then_some((number as u32, length))
     }
+}
+
+/// A name as one part knows it.
+struct CodedName<'a> {
+    name: Cow<'a, str>,
+    /// It does not matter for an integer, which has the same code in all parts.
+    part: usize,
+    code: u32,
+}
+
+/// The node that each code stands for.
+struct NodeOfCode {
+    integers: Vec<u32>,
+    /// A table for each part, from [`FIRST_TEXT_CODE`] on.
+    texts: Vec<Vec<u32>>,
 }
 
 /// The nodes of all parts, sorted, and the edges in terms of them.
 pub(super) fn number_nodes(mut parts: Vec<Names<'_>>) -> (Nodes, Vec<[u32; 2]>) {
-    let integers =
-        || parts.par_iter().flat_map_iter(|part| part.pairs.as_flattened()).filter(|&&code| code < TEXT);
-    let used: Vec<AtomicBool> =
-        (0..integers().max().map_or(0, |last| last + 1)).map(|_| AtomicBool::new(false)).collect();
-    // Looking first keeps the threads from taking cache lines from each other.
-    integers()
-        .map(|&code| &used[code as usize])
-        .filter(|flag| !flag.load(Relaxed))
-        .for_each(|flag| flag.store(true, Relaxed));
-    let mut by_integer = vec![0; used.len()];
-    let integers = (0..by_integer.len() as u32).filter(|&code| used[code as usize].load(Relaxed));
-    let integers: Vec<u32> = integers.collect();
-    let spelled = Nodes::of_integers(integers.iter().copied());
-    // Each name with where it came from: a part and its code there.
-    let mut names: Vec<(Cow<'_, str>, usize, u32)> = Vec::new();
-    let mut by_text: Vec<Vec<u32>> = parts.iter().map(|part| vec![0; part.texts.len()]).collect();
-    for (index, part) in parts.iter_mut().enumerate() {
-        names.extend(std::mem::take(&mut part.texts).into_iter().map(|(name, code)| (name, index, code)));
-    }
-    let nodes = if names.is_empty() {
-        (0..).zip(&integers).for_each(|(node, &code)| by_integer[code as usize] = node);
-        spelled
+    let integers = used_integers(&parts);
+    let mut node_of_code = NodeOfCode {
+        integers: vec![0; integers.last().map_or(0, |&largest| largest as usize + 1)],
+        texts: parts.iter().map(|part| vec![0; part.text_codes.len()]).collect(),
+    };
+    let nodes = if parts.iter().all(|part| part.text_codes.is_empty()) {
+        for (node, &code) in (0..).zip(&integers) {
+            node_of_code.integers[code as usize] = node;
+        }
+        Nodes::of_integers(integers.into_iter())
     } else {
-        names.extend(spelled.iter().zip(integers).map(|(name, code)| (name.to_owned().into(), 0, code)));
-        let order =
-            if names.iter().all(|(name, ..)| digits(name).is_some()) { by_value } else { <str as Ord>::cmp };
-        names.par_sort_unstable_by(|a, b| order(&a.0, &b.0));
-        let same_name = || names.chunk_by(|a, b| a.0 == b.0);
-        for (node, uses) in (0..).zip(same_name()) {
-            for &(_, part, code) in uses {
-                *(if code < TEXT {
-                    &mut by_integer[code as usize]
-                } else {
-                    &mut by_text[part][(code - TEXT) as usize]
-                }) = node;
+        sort_names(take_names(&mut parts, &integers), &mut node_of_code)
+    };
+
+    parts.par_iter_mut().zip(&node_of_code.texts).for_each(|(part, node_of_text)| {
+        for code in part.pairs.as_flattened_mut() {
+            *code = if *code < FIRST_TEXT_CODE {
+                node_of_code.integers[*code as usize]
+            } else {
+                node_of_text[(*code - FIRST_TEXT_CODE) as usize]
+            };
+        }
+    });
+    // The first part's pairs are extended in place, which saves copying them.
+    let mut parts = parts.into_iter();
+    let mut pairs = parts.next().map(|part| part.pairs).unwrap_or_default();
+    for part in parts {
+        pairs.extend(part.pairs);
+    }
+    (nodes, pairs)
+}
+
+/// The integers that are their own codes in any part, in increasing order.
+fn used_integers(parts: &[Names<'_>]) -> Vec<u32> {
+    let all_codes = || parts.par_iter().flat_map_iter(|part| part.pairs.as_flattened());
+    let integer_codes = || all_codes().filter(|&&code| code < FIRST_TEXT_CODE);
+    let end = integer_codes().max().map_or(0, |largest| largest + 1);
+    let is_used: Vec<AtomicBool> = (0..end).map(|_| AtomicBool::new(false)).collect();
+    integer_codes().for_each(|&code| {
+        let flag = &is_used[code as usize];
+        // Reading before writing keeps the threads from taking cache lines from each other.
+        if !flag.load(Relaxed) {
+            flag.store(true, Relaxed);
+        }
+    });
+    (0..end).filter(|&code| is_used[code as usize].load(Relaxed)).collect()
+}
+
+/// Moves the text names out of all parts, and adds the `integers` as text.
+fn take_names<'a>(parts: &mut [Names<'a>], integers: &[u32]) -> Vec<CodedName<'a>> {
+    let mut names = Vec::new();
+    for (part, names_of_part) in parts.iter_mut().enumerate() {
+        let text_codes = std::mem::take(&mut names_of_part.text_codes);
+        names.extend(text_codes.into_iter().map(|(name, code)| CodedName { name, part, code }));
+    }
+    names.extend(integers.iter().map(|&code| CodedName { name: code.to_string().into(), part: 0, code }));
+    names
+}
+
+/// Sorts the names into nodes, and records the node of each code. Several parts may have the same name.
+fn sort_names(mut names: Vec<CodedName<'_>>, node_of_code: &mut NodeOfCode) -> Nodes {
+    let compare = name_order::comparison(names.iter().map(|coded| &*coded.name));
+    names.par_sort_unstable_by(|a, b| compare(&a.name, &b.name));
+    let groups = || names.chunk_by(|a, b| a.name == b.name);
+    for (node, same_name) in (0..).zip(groups()) {
+        for &CodedName { part, code, .. } in same_name {
+            if code < FIRST_TEXT_CODE {
+                node_of_code.integers[code as usize] = node;
+            } else {
+                node_of_code.texts[part][(code - FIRST_TEXT_CODE) as usize] = node;
             }
         }
-        Nodes::from_distinct(same_name().map(|uses| &uses[0].0))
-    };
-    parts.par_iter_mut().zip(&by_text).for_each(|(part, by_text)| {
-        for code in part.pairs.as_flattened_mut() {
-            *code = if *code < TEXT { by_integer[*code as usize] } else { by_text[(*code - TEXT) as usize] };
-        }
-    });
-    let pairs = parts.into_iter().map(|part| part.pairs).reduce(|mut all, more| {
-        all.extend(more);
-        all
-    });
-    (nodes, pairs.unwrap_or_default())
-}
-
-/// An integer's sign and significant digits, however many there are.
-fn digits(name: &str) -> Option<(bool, &str)> {
-    let digits = name.strip_prefix(['-', '+']).unwrap_or(name);
-    let valid = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    valid.then(|| (name.starts_with('-'), digits.trim_start_matches('0')))
-}
-
-fn by_value(a: &str, b: &str) -> Ordering {
-    let [(a_negative, x), (b_negative, y)] = [a, b].map(|name| digits(name).unwrap_or_default());
-    let size = (x.len(), x).cmp(&(y.len(), y));
-    b_negative.cmp(&a_negative).then(if a_negative { size.reverse() } else { size }).then_with(|| a.cmp(b))
+    }
+    Nodes::from_distinct(groups().map(|same_name| &same_name[0].name))
 }

@@ -1,80 +1,94 @@
-//! Which row of a table belongs to which node.
+//! Gives each node its row of a table, by name or else by order, and words the errors for a file.
 
-use super::MISSING;
 use super::frame::Frame;
+use super::{MISSING_VALUE_REMEDY, SIGNAL_HEADER, TRANSPOSE};
+use crate::data::join::Join;
 use crate::error::{Error, Result, counted, listed, quoted};
 use crate::note::Note;
+use crate::option::{NODE_COLUMN, NODES};
 
-/// For each node its row, by the names in column `key` or else by order. Rows start at `top`.
-pub(super) fn rows(
+/// For each node its row of the frame, whose values start at `first_row`.
+pub(super) fn row_of_node(
     frame: &Frame<'_>,
-    top: usize,
-    key: Option<usize>,
+    first_row: usize,
+    node_column: Option<usize>,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<usize>> {
-    let Some(key) = key else { return by_order(frame, top, "there is no column of nodes", notes) };
-    let named: Vec<Option<usize>> =
-        (top..frame.height()).map(|row| frame.node(row, key, row - top)).collect();
-    if frame.nodes.is_anonymous() && named.iter().all(Option::is_none) {
-        return by_order(frame, top, "the names match no node of the matrix", notes);
+    let Some(node_column) = node_column else {
+        return by_order(frame, first_row, "there is no column of nodes", notes);
+    };
+    let join = frame.join(first_row, node_column);
+    // The nodes of a bare matrix are only positions, which a table may call by any names.
+    if frame.nodes.is_anonymous() && join.named_nodes == 0 {
+        return by_order(frame, first_row, "the names match no node of the matrix", notes);
     }
-    let mut rows = vec![None; frame.nodes.len()];
-    for (row, &node) in (top..).zip(&named) {
-        if node.is_some_and(|node| rows[node].replace(row).is_some()) {
-            return Err(frame.error(
-                row,
-                format!("node {} is repeated; keep one row for it", quoted(&frame.text(row, key))),
-            ));
-        }
+    check(frame, &join, first_row, node_column)?;
+    if !join.unknown_rows.is_empty() {
+        let skipped = counted(join.unknown_rows.len(), "node");
+        notes.push(frame.source().remark(format!("skipped {skipped} outside the graph")));
     }
-    let unknown = || (top..).zip(&named).filter(|(_, node)| node.is_none()).map(|(row, _)| row);
-    let absent = listed(frame.nodes.iter().zip(&rows).filter(|(_, row)| row.is_none()).map(|(name, _)| name));
-    let source = frame.grid.layout.source;
-    match unknown().next() {
-        Some(_) if frame.options.skip_unknown_nodes => {
-            notes.push(
-                source.remark(format!("skipped {} outside the graph", counted(unknown().count(), "node"))),
-            );
-        }
-        Some(first) => {
-            let names = listed(unknown().map(|row| frame.text(row, key)));
-            let also =
-                if absent.is_empty() { String::new() } else { format!(", and there is no row for {absent}") };
-            return Err(frame.error(first, format!(
-                "the graph has no node {names}{also}; spell names as the graph does, or add isolated nodes with --nodes"
-            )));
-        }
-        None => {}
-    }
-    let complete = rows.into_iter().collect::<Option<_>>();
-    complete.ok_or_else(|| {
-        Error::input(&source.path, format!("there is no row for node {absent}; every node needs a value"))
-    })
+    Ok(join.row_of_node.into_iter().flatten().map(|row| first_row + row).collect())
 }
 
-fn by_order(frame: &Frame<'_>, top: usize, reason: &str, notes: &mut Vec<Note>) -> Result<Vec<usize>> {
-    let (count, n, source) = (frame.height() - top, frame.nodes.len(), frame.grid.layout.source);
-    if count == n {
-        notes.push(source.remark(format!("{reason}, so values follow the graph's node order")));
-        return Ok((top..top + n).collect());
+/// Fails if a node has two rows or none, or if a row names no node and may not be skipped.
+fn check(frame: &Frame<'_>, join: &Join, first_row: usize, node_column: usize) -> Result<()> {
+    let name_in = |row: usize| frame.text(first_row + row, node_column);
+    if let Some(&row) = join.repeated_rows.first() {
+        let message = format!("node {} is repeated; keep one row for it", quoted(&name_in(row)));
+        return Err(frame.error(first_row + row, message));
     }
-    let mut rows = frame.grid.layout.rows(frame.grid.layout.sample[0].end);
-    while let Some(row) = rows.next_row()?.filter(|_| count < n && !frame.options.transpose) {
+    let absent = listed(join.absent_nodes().map(|node| frame.nodes.name(node)));
+    if !frame.options.skip_unknown_nodes
+        && let Some(&row) = join.unknown_rows.first()
+    {
+        let unknown = listed(join.unknown_rows.iter().map(|&row| name_in(row)));
+        let mut message = format!("the graph has no node {unknown}");
+        if !absent.is_empty() {
+            message += &format!(", and there is no row for {absent}");
+        }
+        message += &format!("; spell names as the graph does, or add isolated nodes with {NODES}");
+        return Err(frame.error(first_row + row, message));
+    }
+    if !absent.is_empty() {
+        let message = format!("there is no row for node {absent}; every node needs a value");
+        return Err(Error::input(&frame.source().path, message));
+    }
+    Ok(())
+}
+
+/// Takes the rows in the order of the nodes. The `reason` says why names cannot be used.
+fn by_order(frame: &Frame<'_>, first_row: usize, reason: &str, notes: &mut Vec<Note>) -> Result<Vec<usize>> {
+    let rows = frame.height() - first_row;
+    let n = frame.nodes.len();
+    if rows == n {
+        notes.push(frame.source().remark(format!("{reason}, so values follow the graph's node order")));
+        return Ok((first_row..frame.height()).collect());
+    }
+    if rows < n && !frame.options.transpose {
+        refuse_empty_rows(frame)?;
+    }
+    let remedy = if frame.width() == n || frame.width() == n + 1 {
+        format!("if the table lies the other way, switch {TRANSPOSE}")
+    } else if rows == n + 1 && first_row == 0 && !frame.options.transpose {
+        format!("if the first row is a header, give {SIGNAL_HEADER}")
+    } else {
+        format!("name the column of nodes with {NODE_COLUMN}, or give a value for each node")
+    };
+    let message =
+        format!("{reason}, and there are values for {rows} nodes where the graph has {n}; {remedy}");
+    Err(Error::input(&frame.source().path, message))
+}
+
+/// Fails at the first empty line inside the table. Reading passes over those, but where rows are too few, one is
+/// likely a missing value.
+fn refuse_empty_rows(frame: &Frame<'_>) -> Result<()> {
+    let layout = frame.grid.layout;
+    let mut rows = layout.rows(layout.sample[0].end);
+    while let Some(row) = rows.next_row()? {
         if row.follows_empty_row {
-            return Err(
-                source.error(row.start - 1, format!("the row is empty, so a value is missing; {MISSING}"))
-            );
+            let message = format!("the row is empty, so a value is missing; {MISSING_VALUE_REMEDY}");
+            return Err(frame.source().error(row.start - 1, message));
         }
     }
-    let remedy = if (n..=n + 1).contains(&frame.width()) {
-        "if the table lies the other way, switch --transpose"
-    } else if count == n + 1 && top == 0 && !frame.options.transpose {
-        "if the first row is a header, give --signal-header"
-    } else {
-        "name the column of nodes with --node-column, or give a value for each node"
-    };
-    Err(Error::input(
-        &source.path,
-        format!("{reason}, and there are values for {count} nodes where the graph has {n}; {remedy}"),
-    ))
+    Ok(())
 }

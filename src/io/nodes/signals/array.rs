@@ -1,0 +1,61 @@
+//! Signals from a `.npy` array, which has no names.
+
+use std::path::Path;
+
+use faer::Mat;
+
+use super::{MISSING_VALUE_REMEDY, SignalOptions, Signals, TRANSPOSE, chosen_signals, default_name};
+use crate::error::{Error, Result, file_name, quoted};
+use crate::graph::Nodes;
+use crate::io::array::npy;
+use crate::linalg::Scalar;
+use crate::note::Note;
+
+/// Reads the chosen columns of the array in `bytes`, whose rows are in the order of the nodes.
+pub(super) fn read<T: Scalar>(
+    path: &Path,
+    bytes: &[u8],
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Signals<T>> {
+    let mut values = npy::from_bytes::<T>(path, bytes, &Default::default())?;
+    // An array of one dimension is read as a column, and is one signal either way.
+    if options.transpose && values.ncols() > 1 {
+        values = values.transpose().to_owned();
+    }
+    let n = nodes.len();
+    if values.nrows() != n {
+        let remedy = if values.ncols() == n {
+            format!("switch {TRANSPOSE}")
+        } else {
+            "it needs a row for each".into()
+        };
+        let message = format!("the array has {} rows, but the graph has {n} nodes; {remedy}", values.nrows());
+        return Err(Error::input(path, message));
+    }
+
+    let all_names: Vec<String> = (0..values.ncols()).map(default_name).collect();
+    let chosen = chosen_signals(path, &all_names, options)?;
+    if !options.columns.is_empty() {
+        values = Mat::from_fn(n, chosen.len(), |i, j| values[(i, chosen[j])]);
+    }
+    let names: Vec<String> = chosen.iter().map(|&column| all_names[column].clone()).collect();
+
+    let is_allowed =
+        |value: &T| value.modulus().is_finite() || (options.allow_missing && value.re().is_nan());
+    for (j, name) in names.iter().enumerate() {
+        if let Some(i) = values.col_as_slice(j).iter().position(|value| !is_allowed(value)) {
+            let node = quoted(nodes.name(i));
+            return Err(Error::input(
+                path,
+                format!("{name} is NaN or infinite at node {node}; {MISSING_VALUE_REMEDY}"),
+            ));
+        }
+    }
+    let file = file_name(path);
+    notes.push(Note::remark(format!(
+        "{file}: an array has no names, so its rows follow the graph's node order"
+    )));
+    Ok(Signals { names, values })
+}

@@ -1,0 +1,50 @@
+//! Signals that are the coordinates of points, on a plane or on the Earth.
+
+use faer::Mat;
+
+use super::Signals;
+use crate::data::table::headings::folded;
+use crate::error::Result;
+use crate::graph::{Graph, KnnOptions, Nodes};
+use crate::note::{Note, Noted};
+
+const LATITUDES: &[&str] = &["lat", "latitude"];
+const LONGITUDES: &[&str] = &["lon", "lng", "long", "longitude"];
+
+impl Signals {
+    /// The columns of latitude and of longitude, if their names say so.
+    pub fn geographic(&self) -> Option<[usize; 2]> {
+        let find = |usual: &[&str]| self.names.iter().position(|name| usual.contains(&folded(name).as_str()));
+        Some([find(LATITUDES)?, find(LONGITUDES)?])
+    }
+
+    /// [`Graph::knn_with`] for these coordinates. If they are [`geographic`](Self::geographic), only those two count.
+    pub fn knn(&self, nodes: Nodes, options: &KnnOptions) -> Result<Noted<Graph>> {
+        let Some(columns) = self.geographic() else {
+            return Graph::knn_with(nodes, self.values.as_ref(), options);
+        };
+        let places = Mat::from_fn(self.values.nrows(), 2, |i, j| self.values[(i, columns[j])]);
+        let options = KnnOptions { geographic: true, ..options.clone() };
+        let mut graph = Graph::knn_with(nodes, places.as_ref(), &options)?;
+        let remark = "distances are along the Earth, from the columns of latitude and longitude alone";
+        graph.notes.insert(0, Note::remark(remark));
+        Ok(graph)
+    }
+
+    /// The first two columns, or a map if they are [`geographic`](Self::geographic).
+    pub fn plane(&self) -> Mat<f64> {
+        let Some([latitude, longitude]) = self.geographic() else {
+            return self.values.subcols(0, self.names.len().min(2)).to_owned();
+        };
+        let latitudes = self.values.col(latitude);
+        let longitudes = self.values.col(longitude);
+        // The equirectangular projection: a degree of longitude is shorter than one of latitude by cos(latitude).
+        let mean_latitude = latitudes.sum() / latitudes.nrows() as f64;
+        let scale = mean_latitude.to_radians().cos();
+        Mat::from_fn(
+            latitudes.nrows(),
+            2,
+            |i, axis| if axis == 0 { scale * longitudes[i] } else { latitudes[i] },
+        )
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads signals from a table of text: finds its header and its nodes, chooses the columns and joins the rows.
+
+use super::cells::{Cells, Collect};
+use super::frame::Frame;
+use super::{SignalOptions, chosen_signals, default_name, header, join, node_column};
+use crate::error::{Result, listed, quoted};
+use crate::graph::Nodes;
+use crate::io::text::formula::unguard;
+use crate::io::text::{Grid, Row, Source, TableLayout};
+use crate::note::Note;
+use crate::option::SIGNAL_COLUMNS;
+
+/// Reads the signals that `options` ask for, and hands their cells to `collect` in the order of the nodes.
+pub(super) fn read<R>(
+    source: &Source,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+    collect: Collect<R>,
+) -> Result<R> {
+    let layout = find_layout(source, nodes, options, notes)?;
+    let headed_node_column = headed_node_column(&layout, nodes, options)?;
+    let frame = Frame { grid: Grid::read(&layout, headed_node_column.unwrap_or(0))?, nodes, options };
+    let structure = Structure::find(&frame, headed_node_column, notes);
+
+    let columns = structure.value_columns(&frame, notes);
+    let names = structure.signal_names(&frame, &columns);
+    let chosen = chosen_signals(&source.path, &names, options)?;
+    let row_of_node = join::row_of_node(&frame, structure.first_row(), structure.node_column, notes)?;
+    collect(Cells {
+        node_count: nodes.len(),
+        names: chosen.iter().map(|&signal| names[signal].clone()).collect(),
+        value: &|node, signal| frame.signal_value(row_of_node[node], columns[chosen[signal]]),
+    })
+}
+
+/// Finds the table below any title and comments.
+fn find_layout<'a>(
+    source: &'a Source,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+) -> Result<TableLayout<'a>> {
+    let is_header = |row: &Row<'_>| node_column::by_heading(row, nodes, options).is_some();
+    let is_data = |_: &TableLayout<'_>, row: &Row<'_>| Ok(nodes.position(row.cell(0)).is_some());
+    TableLayout::find(source, TableLayout::separator(source), is_header, is_data, notes)
+}
+
+/// The column of nodes, if the first row has a heading for it. It is an error if the one that the user chose is absent.
+fn headed_node_column(
+    layout: &TableLayout<'_>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Option<usize>> {
+    let first = &layout.sample[0];
+    // In a transposed table the file's first row lists the nodes, so only its first cell can be their heading.
+    if let Some(column) = node_column::by_heading(first, nodes, options)
+        && options.header != Some(false)
+        && (column == 0 || !options.transpose)
+    {
+        return Ok(Some(column));
+    }
+    let Some(name) = &options.node_column else { return Ok(None) };
+    let message = format!("there is no column {}; the first row has {}", quoted(name), listed(&first.cells));
+    Err(layout.source.error(first.start, message))
+}
+
+/// The row and the columns of a frame that hold no values.
+struct Structure {
+    has_header: bool,
+    /// Whether the first column numbers the rows. It may be the column of nodes as well.
+    has_index: bool,
+    node_column: Option<usize>,
+}
+
+impl Structure {
+    /// Guesses the structure, and notes what is in doubt.
+    fn find(frame: &Frame<'_>, headed_node_column: Option<usize>, notes: &mut Vec<Note>) -> Self {
+        let has_header = headed_node_column.is_some() || header::has_header(frame);
+        let has_index = has_header && node_column::starts_with_index(frame);
+        let first_row = usize::from(has_header);
+        let node_column =
+            headed_node_column.or_else(|| node_column::by_content(frame, first_row, has_index, notes));
+        if !has_header && node_column.is_none() && header::may_be_header(frame) {
+            notes.push(frame.possible_header_warning());
+        }
+        Self { has_header, has_index, node_column }
+    }
+
+    /// The first row of values.
+    fn first_row(&self) -> usize {
+        usize::from(self.has_header)
+    }
+
+    /// The columns that hold signals. Those with nothing but text are left out, with a warning.
+    fn value_columns(&self, frame: &Frame<'_>, notes: &mut Vec<Note>) -> Vec<usize> {
+        let rows = self.first_row()..frame.height();
+        // In a single row, text is more likely a bad value than a column of remarks.
+        let may_have_remarks = self.has_header && rows.len() > 1;
+        let mut value_columns = Vec::new();
+        let mut text_columns = Vec::new();
+        for column in usize::from(self.has_index)..frame.width() {
+            if Some(column) == self.node_column {
+                continue;
+            }
+            if may_have_remarks && rows.clone().all(|row| frame.is_text(row, column)) {
+                text_columns.push(column);
+            } else {
+                value_columns.push(column);
+            }
+        }
+        if !text_columns.is_empty() && frame.options.columns.is_empty() {
+            let names = listed(text_columns.iter().map(|&column| frame.text(0, column)));
+            notes.push(frame.warning(format!(
+                "{names} holds only text, and is left out; {SIGNAL_COLUMNS} chooses the signals"
+            )));
+        }
+        value_columns
+    }
+
+    /// The names of the signals in these columns: their headings, or else `x0`, `x1`, ….
+    fn signal_names(&self, frame: &Frame<'_>, columns: &[usize]) -> Vec<String> {
+        let mut names = Vec::with_capacity(columns.len());
+        for (signal, &column) in columns.iter().enumerate() {
+            let heading = frame.text(0, column);
+            if self.has_header && !heading.is_empty() {
+                names.push(unguard(&heading, frame.options.raw_names).to_owned());
+            } else {
+                names.push(default_name(signal));
+            }
+        }
+        names
+    }
+}
