@@ -45,6 +45,11 @@ impl Split {
         self.parts.iter().copied()
     }
 
+    /// The part of node `i`.
+    pub(crate) fn part(&self, i: usize) -> Option<Part> {
+        self.parts[i]
+    }
+
     /// The nodes of one part.
     pub fn items(&self, part: Part) -> impl Iterator<Item = usize> + '_ {
         (0..self.parts.len()).filter(move |&i| self.parts[i] == Some(part))

@@ -23,11 +23,9 @@ mod store;
 mod text;
 
 pub use datasets::catalogue::Published;
-pub use datasets::tables::write_dataset;
+pub use export::dataset::write_dataset;
 pub use export::picture::{write_figure, write_report};
 pub use export::table::{Cell, Table, TableFormat, TableOptions};
-#[cfg(feature = "download")]
-pub use files::download::{DownloadOptions, download};
 pub use graph::convert::{WriteOptions, write_graph, write_graph_with};
 pub use graph::formats::{GraphFormat, write_matrix_market};
 pub use graph::{GraphOptions, read_dataset, read_dataset_with, read_graph, read_graph_with};
@@ -43,6 +41,8 @@ pub use nodes::signals::{
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};
 pub use store::journal::Journal;
 pub use store::model::{read_model, read_model_with, write_model};
+#[cfg(feature = "download")]
+pub use {datasets::cache::download, files::download::DownloadOptions};
 #[cfg(feature = "python")]
 pub(crate) use {
     graph::memory::from_entries,

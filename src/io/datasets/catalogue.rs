@@ -3,23 +3,29 @@
 use std::path::PathBuf;
 
 use crate::error::{Error, Result, quoted};
+use crate::option::OptionName;
 
+const LIST: OptionName = OptionName("list");
+
+// The folders in which the data sets are published.
 const PLANETOID: &str = "https://github.com/kimiyoung/planetoid/raw/master/data/";
 const SHCHUR: &str = "https://github.com/shchur/gnn-benchmark/raw/master/data/npz/";
-const GAUSS: &str = "https://github.com/abojchevski/graph2gauss/raw/master/data/";
+const GRAPH2GAUSS: &str = "https://github.com/abojchevski/graph2gauss/raw/master/data/";
 const HETEROPHILOUS: &str = "https://github.com/yandex-research/heterophilous-graphs/raw/main/data/";
 const TU: &str = "https://www.chrsmrrs.com/graphkerneldatasets/";
 const DGL: &str = "https://data.dgl.ai/dataset/";
+const SNAP: &str = "https://snap.stanford.edu/data/";
+const MNIST: &str = "https://ossci-datasets.s3.amazonaws.com/mnist/";
 
-/// Each name, with a folder's address and the file in it.
+/// The data sets that are one file each: the name, the folder's address, and the file in that folder.
 const ONE_FILE: [(&str, &str, &str); 29] = [
     ("photo", SHCHUR, "amazon_electronics_photo.npz"),
     ("computers", SHCHUR, "amazon_electronics_computers.npz"),
     ("cs", SHCHUR, "ms_academic_cs.npz"),
     ("physics", SHCHUR, "ms_academic_phy.npz"),
-    ("cora-full", GAUSS, "cora.npz"),
-    ("cora-ml", GAUSS, "cora_ml.npz"),
-    ("dblp", GAUSS, "dblp.npz"),
+    ("cora-full", GRAPH2GAUSS, "cora.npz"),
+    ("cora-ml", GRAPH2GAUSS, "cora_ml.npz"),
+    ("dblp", GRAPH2GAUSS, "dblp.npz"),
     ("chameleon", HETEROPHILOUS, "chameleon.npz"),
     ("squirrel", HETEROPHILOUS, "squirrel.npz"),
     ("actor", HETEROPHILOUS, "actor.npz"),
@@ -41,9 +47,15 @@ const ONE_FILE: [(&str, &str, &str); 29] = [
     ("mutag-rdf", DGL, "mutag.tgz"),
     ("bgs", DGL, "bgs.tgz"),
     ("am", DGL, "am.tgz"),
-    ("bitcoin-otc", "https://snap.stanford.edu/data/", "soc-sign-bitcoinotc.csv.gz"),
+    ("bitcoin-otc", SNAP, "soc-sign-bitcoinotc.csv.gz"),
 ];
-const CITATIONS: [&str; 3] = ["cora", "citeseer", "pubmed"];
+
+/// Planetoid's data sets, each of which is the files `ind.NAME.PART`.
+const PLANETOID_NAMES: [&str; 3] = ["cora", "citeseer", "pubmed"];
+const PLANETOID_PARTS: [&str; 8] = ["x", "y", "tx", "ty", "allx", "ally", "graph", "test.index"];
+/// MNIST is the files `PART-ubyte.gz`.
+const MNIST_PARTS: [&str; 4] =
+    ["train-images-idx3", "train-labels-idx1", "t10k-images-idx3", "t10k-labels-idx1"];
 
 /// A data set that can be fetched by its name, and read by it afterwards.
 #[derive(Clone, Debug)]
@@ -58,42 +70,52 @@ pub struct Published {
 impl Published {
     /// All that have a short name.
     pub fn all() -> Vec<Self> {
-        let names = CITATIONS.into_iter().chain(ONE_FILE.map(|entry| entry.0)).chain(["mnist"]);
-        names.filter_map(|name| Self::named(name).ok()).collect()
+        let mut names = PLANETOID_NAMES.to_vec();
+        names.extend(ONE_FILE.iter().map(|&(name, _, _)| name));
+        names.push("mnist");
+        names.into_iter().filter_map(|name| Self::named(name).ok()).collect()
     }
 
     /// One of [`all`](Self::all) in any letter case, or `tu:NAME` for any other set of the TU collection.
     pub fn named(given: &str) -> Result<Self> {
         let name = given.to_lowercase().replace('_', "-");
-        let is_plain = |own: &&str| {
-            !own.is_empty() && own.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-        };
-        let addresses = if CITATIONS.contains(&name.as_str()) {
-            ["x", "y", "tx", "ty", "allx", "ally", "graph", "test.index"]
-                .map(|part| format!("{PLANETOID}ind.{name}.{part}"))
-                .into()
+        let addresses = if PLANETOID_NAMES.contains(&name.as_str()) {
+            PLANETOID_PARTS.iter().map(|part| format!("{PLANETOID}ind.{name}.{part}")).collect()
         } else if name == "mnist" {
-            let parts = ["train-images-idx3", "train-labels-idx1", "t10k-images-idx3", "t10k-labels-idx1"];
-            parts.map(|part| format!("https://ossci-datasets.s3.amazonaws.com/mnist/{part}-ubyte.gz")).into()
-        } else if let Some((_, folder, file)) = ONE_FILE.iter().find(|entry| entry.0 == name) {
+            MNIST_PARTS.iter().map(|part| format!("{MNIST}{part}-ubyte.gz")).collect()
+        } else if let Some((_, folder, file)) = ONE_FILE.iter().find(|(known, _, _)| *known == name) {
             vec![format!("{folder}{file}")]
-        } else if let Some(own) = given.strip_prefix("tu:").filter(is_plain) {
-            vec![format!("{TU}{own}.zip")]
+        } else if let Some(tu_name) = given.strip_prefix("tu:")
+            && is_plain_name(tu_name)
+        {
+            vec![format!("{TU}{tu_name}.zip")]
         } else {
-            return Err(Error::Usage(format!(
-                "there is no data set {}; download --list names them",
-                quoted(given)
-            )));
+            return Err(Error::Usage(format!("there is no data set {}; {LIST} names them", quoted(given))));
         };
         Ok(Self { name, addresses })
     }
 
     /// Where it is kept: under `SPECTRAL_CACHE` if that is set, and otherwise in the user's cache folder.
     pub fn folder(&self) -> Result<PathBuf> {
-        let given = std::env::var_os("SPECTRAL_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let cache = given.or_else(|| Some(dirs::cache_dir()?.join("spectral")));
-        Ok(cache
-            .ok_or_else(|| Error::Invalid("there is no cache folder; set SPECTRAL_CACHE".into()))?
-            .join(self.name.replace(':', "-")))
+        // Windows allows no colon in a file's name.
+        Ok(cache_folder()?.join(self.name.replace(':', "-")))
+    }
+}
+
+/// Whether `name` can go into an address and a path as it is: it has only letters, digits, `-` and `_`.
+fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_')
+}
+
+/// The folder that holds all downloaded data sets.
+fn cache_folder() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("SPECTRAL_CACHE")
+        && !path.is_empty()
+    {
+        return Ok(path.into());
+    }
+    match dirs::cache_dir() {
+        Some(folder) => Ok(folder.join("spectral")),
+        None => Err(Error::Invalid("there is no cache folder; set SPECTRAL_CACHE".into())),
     }
 }

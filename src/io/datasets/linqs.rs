@@ -1,6 +1,7 @@
 //! LINQS's citation graphs (Sen et al. 2008): `NAME.content` has each paper's id, words and class, and
 //! `NAME.cites` has the cited paper and then the citing one.
 
+use super::read_text;
 use crate::data::{Features, Labels};
 use crate::error::{Error, Result, counted, quoted};
 use crate::graph::Nodes;
@@ -8,58 +9,87 @@ use crate::io::GraphOptions;
 use crate::io::files::bundle::{Bundle, Member};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::Entries;
-use crate::io::text::lines;
+use crate::io::text::{Source, lines};
 use crate::note::Note;
 
-pub(super) fn marks(name: &str) -> bool {
+/// The marker is `NAME.content`.
+pub(super) fn is_marker(name: &str) -> bool {
     name.ends_with(".content")
 }
 
+/// Reads the citations as edges, the words as features, and the classes as labels.
 pub(super) fn read(
     bundle: &Bundle,
-    content: &Member,
+    marker: &Member,
     options: &GraphOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
-    let cites = bundle
-        .text(bundle.require(content, &format!("{}cites", content.name.trim_end_matches("content")))?)?;
-    let content = bundle.text(content)?;
-    let (mut names, mut classes, mut rows, mut width) = (Vec::new(), Vec::new(), Vec::new(), None);
+    let cites_name = format!("{}cites", marker.name.trim_end_matches("content"));
+    let cites = read_text(bundle, bundle.require_sibling(marker, &cites_name)?)?;
+    let content = read_text(bundle, marker)?;
+
+    let papers = read_papers(&content)?;
+    let nodes = Nodes::new(papers.ids).map_err(|error| Error::input(&content.path, error.message()))?;
+    let citations = read_citations(&cites, &nodes, notes)?;
+    let features = Features::from_rows(papers.vocabulary_size.unwrap_or(0), papers.words);
+    let labels = Labels::new(papers.classes);
+    let draft = citations.into_edges(nodes, false, options);
+    Ok(draft.after_build(|dataset| dataset.with_features(features?)?.with_labels(labels)))
+}
+
+/// What `NAME.content` says, paper by paper.
+#[derive(Default)]
+struct Papers<'a> {
+    ids: Vec<&'a str>,
+    classes: Vec<Option<&'a str>>,
+    /// The nonzero entries of each paper's bag of words, as (word, value).
+    words: Vec<Vec<(usize, f64)>>,
+    /// The number of values on each line, once the first has been read.
+    vocabulary_size: Option<usize>,
+}
+
+/// Reads lines of an id, a value for each word of the vocabulary, and a class.
+fn read_papers(content: &Source) -> Result<Papers<'_>> {
+    let mut papers = Papers::default();
     for line in lines(&content.text).filter(|line| !line.trim().is_empty()) {
-        let (mut words, mut row, mut count) = (line.split_ascii_whitespace(), Vec::new(), 0);
-        names.extend(words.next());
-        classes.push(words.next_back());
-        for word in words {
-            if word != "0" {
-                row.push((count, content.number(word)?));
+        let mut cells = line.split_ascii_whitespace();
+        papers.ids.extend(cells.next());
+        papers.classes.push(cells.next_back());
+        let mut words = Vec::new();
+        let mut count = 0;
+        for cell in cells {
+            // Nearly all values are 0, which needs no parsing.
+            if cell != "0" {
+                words.push((count, content.number(cell)?));
             }
             count += 1;
         }
-        if count != *width.get_or_insert(count) {
-            return Err(content.error_in(
-                line,
-                format!("the paper has {count} words, unlike the first; the file may be cut short"),
-            ));
+        if count != *papers.vocabulary_size.get_or_insert(count) {
+            let message = format!("the paper has {count} words, unlike the first; the file may be cut short");
+            return Err(content.error_in(line, message));
         }
-        rows.push(row);
+        papers.words.push(words);
     }
-    let nodes = Nodes::new(names).map_err(|error| Error::input(&content.path, error.to_string()))?;
-    let (mut entries, mut absent) = (Entries::default(), Vec::new());
+    Ok(papers)
+}
+
+/// Reads an arc from each citing paper to the cited one. Citations of unknown papers are left out, with a warning.
+fn read_citations(cites: &Source, papers: &Nodes, notes: &mut Vec<Note>) -> Result<Entries> {
+    let mut citations = Entries::default();
+    let mut skipped_lines = Vec::new();
     for line in lines(&cites.text) {
-        match line.split_ascii_whitespace().map(|name| nodes.position(name)).collect::<Vec<_>>()[..] {
+        let ends: Vec<Option<usize>> = line.split_ascii_whitespace().map(|id| papers.position(id)).collect();
+        match ends[..] {
             [] => {}
-            [Some(cited), Some(citing)] => entries.push([citing as u32, cited as u32], 1.0),
-            [_, _] => absent.push(line),
+            [Some(cited), Some(citing)] => citations.push([citing as u32, cited as u32], 1.0),
+            [_, _] => skipped_lines.push(line),
             _ => return Err(cites.error_in(line, format!("{} is not a pair of papers", quoted(line)))),
         }
     }
-    if let Some(first) = absent.first() {
-        let message =
-            format!("left out {} of papers that have no content", counted(absent.len(), "citation"));
+    if let Some(first) = skipped_lines.first() {
+        let count = counted(skipped_lines.len(), "citation");
+        let message = format!("left out {count} of papers that have no content");
         notes.push(cites.warning(cites.offset(first), message));
     }
-    let (features, labels) = (Features::from_rows(width.unwrap_or(0), rows), Labels::new(classes));
-    Ok(entries
-        .into_edges(nodes, false, options)
-        .after_build(|dataset| dataset.with_features(features?)?.with_labels(labels)))
+    Ok(citations)
 }

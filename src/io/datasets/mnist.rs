@@ -10,107 +10,156 @@ use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::admit;
 use crate::note::Note;
 
-pub(super) fn marks(name: &str) -> bool {
+/// How many nearest pixels each pixel is joined to, as in Defferrard et al.
+const NEIGHBORS: usize = 8;
+/// How many rows and columns away those are looked for. Even a corner has eight other pixels within two.
+const SEARCH_RADIUS: usize = 2;
+/// The IDX format's code for values that are unsigned bytes.
+const IDX_BYTES: u8 = 8;
+
+/// The markers are the files of images. Copies of MNIST spell their names in two ways.
+pub(super) fn is_marker(name: &str) -> bool {
     name.ends_with("-images-idx3-ubyte") || name.ends_with("-images.idx3-ubyte")
 }
 
+/// Reads the images as signals with values in 0…1, and their digits as labels.
 pub(super) fn read(
     bundle: &Bundle,
     marker: &Member,
     options: &GraphOptions,
     _: &mut Vec<Note>,
 ) -> Result<Draft> {
-    let mut files: Vec<&Member> = bundle
-        .members()
-        .iter()
-        .filter(|own| marks(&own.name) && own.path.parent() == marker.path.parent())
-        .collect();
-    files.sort_by_key(|own| !own.name.contains("train"));
-    let (mut pixels, mut digits, mut counts, mut shape) = (Vec::new(), Vec::new(), Vec::new(), None);
-    for images in files {
-        let labels =
-            bundle.require(images, &images.name.replace("images", "labels").replace("idx3", "idx1"))?;
-        let (([count, rows, columns], values), ([labelled], classes)) =
-            (idx(bundle, images)?, idx(bundle, labels)?);
-        if count != labelled
-            || *shape.get_or_insert((rows, columns)) != (rows, columns)
-            || rows.min(columns) < 3
-            || count == 0
-        {
-            return Err(Error::input(
-                &images.path,
-                format!(
-                    "{count} images of {rows}×{columns} do not fit {labelled} labels and the other files"
-                ),
-            ));
-        }
-        pixels.extend(values);
-        digits.extend(classes);
-        counts.push(count);
+    let Images { height, width, pixels, digits, count_per_file } = read_images(bundle, marker)?;
+    let n = height * width;
+    let nonzero_pixels = pixels.iter().filter(|&&value| value > 0).count();
+    admit(&marker.path, n, NEIGHBORS * n + nonzero_pixels, options)?;
+
+    let brightness = |&value: &u8| f64::from(value) / f64::from(u8::MAX);
+    let signals =
+        Features::from_rows(n, pixels.chunks_exact(n).map(|image| image.iter().map(brightness).enumerate()));
+    // One file alone gets no split, since the images at its end are no fair sample of it.
+    let mut splits = Vec::new();
+    if count_per_file.len() > 1 {
+        splits.push(usual_split(count_per_file[0], digits.len()));
     }
-    let (rows, columns) = shape.unwrap_or_default();
-    admit(
-        &marker.path,
-        rows * columns,
-        8 * rows * columns + pixels.iter().filter(|&&value| value > 0).count(),
-        options,
-    )?;
-    let images = pixels
-        .chunks_exact(rows * columns)
-        .map(|image| image.iter().map(|&value| f64::from(value) / 255.0).enumerate());
-    let signals = Features::from_rows(rows * columns, images);
-    // The usual 55,000, 5,000 and 10,000. A file on its own has no split, and its end is no fair sample of it.
-    let ends = [counts[0] * 11 / 12, counts[0]];
-    let part = |at: usize| Some(Part::ALL[ends.iter().filter(|&&end| at >= end).count()]);
-    let split = (counts.len() > 1).then(|| Split::predefined((0..digits.len()).map(part)));
-    Ok(Draft::from(grid(rows, columns, options)?).after_build(move |dataset| {
-        let dataset = dataset.with_signals(Nodes::numbered(digits.len())?, signals?)?;
+    Ok(Draft::from(pixel_graph(height, width, options)?).after_build(move |dataset| {
         dataset
+            .with_signals(Nodes::numbered(digits.len())?, signals?)?
             .with_labels(Labels::new(digits.iter().map(|digit| Some(digit.to_string()))))?
-            .with_splits(split)
+            .with_splits(splits)
     }))
 }
 
-/// An array of bytes: the code of its type, its number of dimensions, their lengths, and the values.
-fn idx<const D: usize>(bundle: &Bundle, member: &Member) -> Result<([usize; D], Vec<u8>)> {
-    let mut bytes = bundle.bytes(member)?;
-    if bytes.len() < 4 + 4 * D || bytes[..4] != [0, 0, 8, D as u8] {
-        return Err(Error::input(
-            &member.path,
-            format!("this is no IDX file of bytes in {D} dimensions; download it again"),
-        ));
+/// The content of all the files, with the training file's first.
+#[derive(Default)]
+struct Images {
+    height: usize,
+    width: usize,
+    /// Image after image, and row after row within each.
+    pixels: Vec<u8>,
+    /// The digit that each image shows.
+    digits: Vec<u8>,
+    /// How many images came from each file.
+    count_per_file: Vec<usize>,
+}
+
+/// Reads every file of images in the marker's folder, and its file of labels.
+fn read_images(bundle: &Bundle, marker: &Member) -> Result<Images> {
+    let mut files: Vec<&Member> =
+        bundle.members().iter().filter(|file| is_marker(&file.name) && file.is_sibling_of(marker)).collect();
+    files.sort_by_key(|file| !file.name.contains("train"));
+    let mut images = Images::default();
+    for file in files {
+        let labels_name = file.name.replace("images", "labels").replace("idx3", "idx1");
+        let labels_file = bundle.require_sibling(file, &labels_name)?;
+        let ([count, height, width], pixels) = read_idx(bundle, file)?;
+        let ([label_count], digits) = read_idx(bundle, labels_file)?;
+        if images.count_per_file.is_empty() {
+            images.height = height;
+            images.width = width;
+        }
+        let same_size = height == images.height && width == images.width;
+        let has_enough_neighbors = height.min(width) > SEARCH_RADIUS;
+        if count == 0 || count != label_count || !same_size || !has_enough_neighbors {
+            let message = format!(
+                "{count} images of {height}×{width} do not fit {label_count} labels and the other files"
+            );
+            return Err(Error::input(&file.path, message));
+        }
+        images.pixels.extend(pixels);
+        images.digits.extend(digits);
+        images.count_per_file.push(count);
     }
-    let shape: [usize; D] = std::array::from_fn(|d| u32::from_be_bytes(bytes.as_chunks().0[d + 1]) as usize);
-    bytes.drain(..4 + 4 * D);
-    if shape.iter().try_fold(1usize, |count, &length| count.checked_mul(length)) != Some(bytes.len()) {
-        return Err(Error::input(
-            &member.path,
-            format!(
-                "the file declares the shape {shape:?}, but has {} values; download it again",
-                bytes.len()
-            ),
-        ));
+    Ok(images)
+}
+
+/// The shape and the values of an IDX file of bytes in `D` dimensions.
+///
+/// Its header is 1 + `D` words of four bytes. The first has two zeros, the code of the values' type, and `D`. The
+/// others are the lengths of the dimensions, in big-endian order.
+fn read_idx<const D: usize>(bundle: &Bundle, member: &Member) -> Result<([usize; D], Vec<u8>)> {
+    let mut bytes = bundle.bytes(member)?;
+    let (words, _) = bytes.as_chunks::<4>();
+    if words.len() < 1 + D || words[0] != [0, 0, IDX_BYTES, D as u8] {
+        let message = format!("this is no IDX file of bytes in {D} dimensions; download it again");
+        return Err(Error::input(&member.path, message));
+    }
+    let shape: [usize; D] = std::array::from_fn(|d| u32::from_be_bytes(words[1 + d]) as usize);
+    bytes.drain(..4 * (1 + D));
+    let declared = shape.iter().try_fold(1usize, |count, &length| count.checked_mul(length));
+    let found = bytes.len();
+    if declared != Some(found) {
+        let message =
+            format!("the file declares the shape {shape:?}, but has {found} values; download it again");
+        return Err(Error::input(&member.path, message));
     }
     Ok((shape, bytes))
 }
 
-/// σ is the mean distance to the eighth neighbour. Of pixels that are equally far, the earlier is nearer.
-fn grid(rows: usize, columns: usize, options: &GraphOptions) -> Result<GraphBuilder> {
-    let (n, mut edges, mut reach) = (rows * columns, Vec::new(), 0.0);
+/// The last twelfth of the training file validates, and the other files test. For the whole of MNIST that gives
+/// the usual 55,000, 5,000 and 10,000.
+fn usual_split(in_training_file: usize, total: usize) -> Split {
+    let mut parts = vec![Some(Part::Train); in_training_file * 11 / 12];
+    parts.resize(in_training_file, Some(Part::Validation));
+    parts.resize(total, Some(Part::Test));
+    Split::predefined(parts)
+}
+
+/// The nearest-neighbour graph of the pixels. σ is the mean distance from a pixel to its furthest neighbour.
+fn pixel_graph(height: usize, width: usize, options: &GraphOptions) -> Result<GraphBuilder> {
+    let n = height * width;
+    let mut edges = Vec::new();
+    let mut sigma = 0.0;
     for i in 0..n {
-        let (y, x) = (i / columns, i % columns);
-        let around = |at: usize, end: usize| at.saturating_sub(2)..end.min(at + 3);
-        let pixel = |v: usize, u: usize| (v.abs_diff(y).pow(2) + u.abs_diff(x).pow(2), v * columns + u);
-        let mut near: Vec<_> =
-            around(y, rows).flat_map(|v| around(x, columns).map(move |u| pixel(v, u))).collect();
-        near.sort_unstable();
-        reach += (near[8].0 as f64).sqrt() / n as f64;
-        edges.extend(near[1..=8].iter().map(|&(squared, j)| (i.min(j), i.max(j), squared)));
+        // The nearest pixel is `i` itself.
+        let nearby = nearby_pixels(i, height, width);
+        for &(squared_distance, j) in &nearby[1..=NEIGHBORS] {
+            edges.push((i.min(j), i.max(j), squared_distance));
+        }
+        let (furthest_squared, _) = nearby[NEIGHBORS];
+        sigma += (furthest_squared as f64).sqrt() / n as f64;
     }
     edges.sort_unstable();
     edges.dedup();
-    let weight =
-        |squared: usize| if options.unweighted { 1.0 } else { (-(squared as f64) / (reach * reach)).exp() };
-    Ok(GraphBuilder::new(Nodes::numbered(n)?)
-        .edges(edges.into_iter().map(|(i, j, squared)| (i, j, weight(squared)))))
+    let weight = |squared_distance: usize| {
+        if options.unweighted { 1.0 } else { (-(squared_distance as f64) / (sigma * sigma)).exp() }
+    };
+    let edges = edges.into_iter().map(|(i, j, squared_distance)| (i, j, weight(squared_distance)));
+    Ok(GraphBuilder::new(Nodes::numbered(n)?).edges(edges))
+}
+
+/// The pixels around `pixel` as (squared distance, index), nearest first. Ties go to the lower index.
+fn nearby_pixels(pixel: usize, height: usize, width: usize) -> Vec<(usize, usize)> {
+    let row = pixel / width;
+    let column = pixel % width;
+    let around =
+        |centre: usize, end: usize| centre.saturating_sub(SEARCH_RADIUS)..end.min(centre + SEARCH_RADIUS + 1);
+    let mut nearby = Vec::new();
+    for y in around(row, height) {
+        for x in around(column, width) {
+            nearby.push((y.abs_diff(row).pow(2) + x.abs_diff(column).pow(2), y * width + x));
+        }
+    }
+    nearby.sort_unstable();
+    nearby
 }

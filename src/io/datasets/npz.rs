@@ -1,5 +1,9 @@
-//! The data sets that come as one `.npz`. Citations, co-authors and Amazon (Shchur et al. 2018) have sparse
-//! matrices in parts. The heterophilous ones (Platonov et al. 2023) have edges, dense features and masks.
+//! The data sets that come as one `.npz`, in two layouts:
+//!
+//! - Citations, co-authors and Amazon (Shchur et al. 2018) have the sparse matrices `adj` and `attr`, and `labels`.
+//! - The heterophilous graphs (Platonov et al. 2023) have `edges`, `node_features`, `node_labels` and masks.
+
+use faer::{Mat, MatRef};
 
 use crate::data::{Features, Labels, Part, Split};
 use crate::error::Result;
@@ -8,63 +12,96 @@ use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
 use crate::io::graph::formats::Arrays;
 
+/// Reads a data set in either layout. Any other `.npz` is read as a graph alone.
 pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<Draft> {
-    let prefix = |stem: &str| {
-        ["_", "_matrix."]
-            .map(|joint| format!("{stem}{joint}"))
-            .into_iter()
-            .find(|prefix| arrays.has(&format!("{prefix}indptr")))
+    let features = read_features(arrays)?;
+    let labels = read_labels(arrays)?;
+    let draft = if let Some(prefix) = sparse_prefix(arrays, "adj") {
+        arrays.compressed_graph(&prefix, false, options)?
+    } else if let Some(features) = &features
+        && arrays.has("edges")
+    {
+        read_edges(arrays, features.height(), options)?
+    } else {
+        return arrays.graph(options);
     };
-    let named = |names: [&'static str; 2]| names.into_iter().find(|name| arrays.has(name));
-    let features = match (prefix("attr"), named(["attr_matrix", "node_features"])) {
-        (Some(prefix), _) => Some(arrays.compressed(&prefix)?.into_features()),
-        (_, Some(name)) if !arrays.holds_objects(name)? => Some(Features::new(arrays.matrix(name)?.as_ref())),
-        _ => None,
-    };
-    let features = features.transpose().map_err(|error| arrays.fault(error.to_string()))?;
-    let labels = named(["labels", "node_labels"]).map(|name| arrays.list(name)).transpose()?;
-    let labels = labels
-        .map(|labels| Labels::new(labels.iter().map(|&class| (class >= 0.0).then(|| class.to_string()))));
-    let draft = match (prefix("adj"), &features) {
-        (Some(prefix), _) => arrays.compressed_graph(&prefix, false, options)?,
-        (None, Some(features)) if arrays.has("edges") => edges(arrays, features.height(), options)?,
-        _ => return arrays.graph(options),
-    };
-    let splits = if arrays.has("train_masks") { splits(arrays)? } else { Vec::new() };
+    let splits = if arrays.has("train_masks") { read_splits(arrays)? } else { Vec::new() };
     Ok(draft.after_build(|mut dataset| {
-        dataset =
-            features.into_iter().try_fold(dataset, |dataset, features| dataset.with_features(features))?;
-        labels
-            .into_iter()
-            .try_fold(dataset, |dataset, labels| dataset.with_labels(labels))?
-            .with_splits(splits)
+        if let Some(features) = features {
+            dataset = dataset.with_features(features)?;
+        }
+        if let Some(labels) = labels {
+            dataset = dataset.with_labels(labels)?;
+        }
+        dataset.with_splits(splits)
     }))
 }
 
-fn edges(arrays: Arrays<'_>, n: usize, options: &GraphOptions) -> Result<Draft> {
-    let edges = arrays.matrix("edges")?;
-    if edges.ncols() != 2
-        || edges.row_iter().any(|ends| ends.iter().any(|end| !(0.0..n as f64).contains(end)))
-    {
-        return Err(arrays.fault(format!("the edges are not pairs of nodes below {n}")));
-    }
-    Ok(Draft::of_mutual_arcs(
-        Nodes::numbered(n)?,
-        edges.row_iter().map(|ends| [ends[0] as u32, ends[1] as u32]).collect(),
-        options,
-    ))
+/// What the names of a sparse matrix's arrays start with, if it is there. The files have either `adj_indptr` or
+/// `adj_matrix.indptr`.
+fn sparse_prefix(arrays: Arrays<'_>, matrix: &str) -> Option<String> {
+    let prefixes = [format!("{matrix}_"), format!("{matrix}_matrix.")];
+    prefixes.into_iter().find(|prefix| arrays.has(&format!("{prefix}indptr")))
 }
 
-/// Each mask has a row per split.
-fn splits(arrays: Arrays<'_>) -> Result<Vec<Split>> {
-    let masks = [arrays.matrix("train_masks")?, arrays.matrix("val_masks")?, arrays.matrix("test_masks")?];
-    if masks.iter().any(|mask| mask.shape() != masks[0].shape()) {
+/// The features, from a sparse or a dense matrix. An array of Python objects counts as none.
+fn read_features(arrays: Arrays<'_>) -> Result<Option<Features>> {
+    let dense_name = ["attr_matrix", "node_features"].into_iter().find(|name| arrays.has(name));
+    let features = if let Some(prefix) = sparse_prefix(arrays, "attr") {
+        arrays.compressed(&prefix)?.into_features()
+    } else if let Some(name) = dense_name
+        && !arrays.holds_objects(name)?
+    {
+        Features::new(arrays.matrix(name)?.as_ref())
+    } else {
+        return Ok(None);
+    };
+    features.map(Some).map_err(|error| arrays.fault(error.message()))
+}
+
+/// The labels, which are numbers. A negative one means that the node has none.
+fn read_labels(arrays: Arrays<'_>) -> Result<Option<Labels>> {
+    let Some(name) = ["labels", "node_labels"].into_iter().find(|name| arrays.has(name)) else {
+        return Ok(None);
+    };
+    let classes = arrays.list(name)?;
+    Ok(Some(Labels::new(classes.iter().map(|&class| (class >= 0.0).then(|| class.to_string())))))
+}
+
+/// The graph on `n` nodes whose edges are the rows of the array `edges`.
+fn read_edges(arrays: Arrays<'_>, n: usize, options: &GraphOptions) -> Result<Draft> {
+    let edges = arrays.matrix("edges")?;
+    let is_node = |end: &f64| (0.0..n as f64).contains(end);
+    if edges.ncols() != 2 || !edges.row_iter().all(|ends| ends.iter().all(is_node)) {
+        return Err(arrays.fault(format!("the edges are not pairs of nodes below {n}")));
+    }
+    let arcs = edges.row_iter().map(|ends| [ends[0] as u32, ends[1] as u32]).collect();
+    Ok(Draft::of_mutual_arcs(Nodes::numbered(n)?, arcs, options))
+}
+
+/// The splits, from a mask for each part. A node that is in several masks gets the first of their parts.
+fn read_splits(arrays: Arrays<'_>) -> Result<Vec<Split>> {
+    let train = arrays.matrix("train_masks")?;
+    let validation = arrays.matrix("val_masks")?;
+    let test = arrays.matrix("test_masks")?;
+    if validation.shape() != train.shape() || test.shape() != train.shape() {
         return Err(arrays.fault("the masks differ in shape"));
     }
-    let masks = masks.each_ref().map(|mask| if mask.ncols() == 1 { mask.transpose() } else { mask.as_ref() });
-    let part =
-        |split, node| masks.iter().position(|mask| mask[(split, node)] != 0.0).map(|part| Part::ALL[part]);
-    Ok((0..masks[0].nrows())
-        .map(|split| Split::predefined((0..masks[0].ncols()).map(|node| part(split, node))))
-        .collect())
+    let masks = [
+        (Part::Train, row_per_split(&train)),
+        (Part::Validation, row_per_split(&validation)),
+        (Part::Test, row_per_split(&test)),
+    ];
+    let (split_count, n) = row_per_split(&train).shape();
+    let mut splits = Vec::new();
+    for split in 0..split_count {
+        let part_of = |node| masks.iter().find(|(_, mask)| mask[(split, node)] != 0.0).map(|&(part, _)| part);
+        splits.push(Split::predefined((0..n).map(part_of)));
+    }
+    Ok(splits)
+}
+
+/// A mask with a row per split and a column per node. A single split has one dimension, and was read as a column.
+fn row_per_split(mask: &Mat<f64>) -> MatRef<'_, f64> {
+    if mask.ncols() == 1 { mask.transpose() } else { mask.as_ref() }
 }

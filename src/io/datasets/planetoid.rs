@@ -1,119 +1,224 @@
-//! Planetoid's citation graphs (Yang et al. 2016): the files `ind.NAME.PART`.
+//! Planetoid's citation graphs (Yang et al. 2016): the files `ind.NAME.PART`, most of which are pickles.
 //!
-//! The first nodes are the rows of `allx` and `ally`, and row i of `tx` and `ty` is node `test.index[i]`.
-//! The rows of `y` train, and the next 500 validate.
+//! | Part | What it holds |
+//! |---|---|
+//! | `graph` | Each node's neighbours |
+//! | `allx`, `ally` | The features and one-hot labels of the first nodes, which are all but the test nodes |
+//! | `y` | The labels of the training nodes, which are the first of those |
+//! | `tx`, `ty` | The features and labels of the test nodes |
+//! | `test.index` | The node that each row of `tx` and `ty` belongs to |
+//!
+//! Below, a *row* counts through `allx` and then `tx`, or through `ally` and then `ty`.
 
 use super::pickle::{Object, Pickle};
+use super::read_text;
 use crate::data::{Features, Labels, Part, Split};
 use crate::error::{Error, Result, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
 use crate::io::array::compressed::Compressed;
-use crate::io::files::bundle::{Bundle, Member, missing};
+use crate::io::files::bundle::{Bundle, Member, missing_file_message};
 use crate::io::graph::draft::Draft;
 use crate::note::Note;
 
-const VALIDATION: usize = 500;
+/// How many nodes after the training nodes validate, as in Kipf and Welling (2017).
+const VALIDATION_NODES: usize = 500;
 
-pub(super) fn marks(name: &str) -> bool {
+/// The marker is `ind.NAME.graph`.
+pub(super) fn is_marker(name: &str) -> bool {
     name.starts_with("ind.") && name.ends_with(".graph")
 }
 
+/// Reads the graph with its labels and its standard split, and its features unless their files are missing.
 pub(super) fn read(
     bundle: &Bundle,
-    graph: &Member,
+    marker: &Member,
     options: &GraphOptions,
     _: &mut Vec<Note>,
 ) -> Result<Draft> {
-    let name = |part: &str| format!("{}{part}", graph.name.trim_end_matches("graph"));
-    let part = |part: &str| bundle.require(graph, &name(part));
-    let [train, known, tested] =
-        ["y", "ally", "ty"].map(|name| unpickle(bundle, part(name)?, "one-hot labels", classes));
-    let (train, known, tested) = (train?.len(), known?, tested?);
-    let (listed, arcs) = unpickle(bundle, graph, "lists of neighbours", arcs)?;
-    let n = listed.max(known.len() + tested.len());
-    let disagree =
-        |what: String| Error::input(&bundle.path, format!("{what}; the files belong to different data sets"));
-
-    // Each node's row among those of `allx` and then `tx`.
-    let mut rows: Vec<Option<usize>> = (0..n).map(|i| (i < known.len()).then_some(i)).collect();
-    let (index, mut count) = (bundle.text(part("test.index")?)?, 0);
-    for word in index.text.split_whitespace() {
-        let slot = word.parse().ok().and_then(|node: usize| rows.get_mut(node)).filter(|slot| slot.is_none());
-        *slot.ok_or_else(|| {
-            index.error_in(word, format!("{} is not a test node, or comes twice", quoted(word)))
-        })? = Some(known.len() + count);
-        count += 1;
-    }
-    if count != tested.len() || train > known.len() {
-        return Err(disagree(format!("there are {count} test nodes and {} test labels", tested.len())));
-    }
+    let files = Files { bundle, marker };
+    let train_count = files.classes("y")?.len();
+    let other_classes = files.classes("ally")?;
+    let test_classes = files.classes("ty")?;
+    let counts = RowCounts { train: train_count, non_test: other_classes.len(), test: test_classes.len() };
+    let Adjacency { node_count, arcs } = files.adjacency()?;
+    let n = node_count.max(counts.non_test + counts.test);
+    let rows = files.row_of_each_node(n, counts)?;
     if let Some(node) = arcs.iter().flatten().find(|&&node| node as usize >= n) {
-        return Err(disagree(format!("the graph names node {node}, but there are {n} nodes")));
+        return Err(files.mismatch(&format!("the graph names node {node}, but there are {n} nodes")));
     }
 
-    let draft = Draft::of_mutual_arcs(Nodes::numbered(n)?, arcs, options);
-    let class = |row: usize| *known.get(row).unwrap_or_else(|| &tested[row - known.len()]);
-    let labels = Labels::new(rows.iter().map(|&row| Some(class(row?)?.to_string())));
-    let splits = [Split::predefined(rows.iter().map(|&row| match row? {
-        row if row >= known.len() => Some(Part::Test),
-        row if row < train => Some(Part::Train),
-        row => (row < train + VALIDATION).then_some(Part::Validation),
-    }))];
-    let draft = draft.after_build(|dataset| dataset.with_labels(labels)?.with_splits(splits));
-    if let Some(absent) = ["allx", "tx"].into_iter().find(|name| part(name).is_err()) {
-        let fault = format!("{}: {}", file_name(&bundle.path), missing(&name(absent)));
+    let class_of_row = [other_classes, test_classes].concat();
+    let labels = Labels::new(rows.iter().map(|&row| Some(class_of_row[row?]?.to_string())));
+    let split = Split::predefined(rows.iter().map(|&row| counts.part_of(row?)));
+    let draft = Draft::of_mutual_arcs(Nodes::numbered(n)?, arcs, options)
+        .after_build(|dataset| dataset.with_labels(labels)?.with_splits([split]));
+
+    // Without features the graph can still be analysed, so only training refuses it.
+    if let Some(absent) = ["allx", "tx"].into_iter().find(|part| files.member(part).is_err()) {
+        let reason = format!("{}: {}", file_name(&bundle.path), missing_file_message(&files.name(absent)));
         return Ok(draft.after_build(|mut dataset| {
-            dataset.incomplete = Some(fault);
+            dataset.incomplete = Some(reason);
             Ok(dataset)
         }));
     }
-    let [all, test] = ["allx", "tx"].map(|name| unpickle(bundle, part(name)?, "a sparse matrix", matrix));
-    let (all, test) = (all?, test?);
-    if (all.height(), test.height(), all.width) != (known.len(), tested.len(), test.width) {
-        return Err(disagree("the features and the labels differ in shape".into()));
+    let others = files.sparse_matrix("allx")?;
+    let test = files.sparse_matrix("tx")?;
+    if others.height() != counts.non_test || test.height() != counts.test || others.width != test.width {
+        return Err(files.mismatch("the features and the labels differ in shape"));
     }
-    let row = |row: usize| if row < known.len() { all.row(row) } else { test.row(row - known.len()) };
-    let features = Features::from_rows(all.width, rows.iter().map(|at| at.iter().flat_map(|&at| row(at))));
+    let features = features_by_node(&rows, &others, &test);
     Ok(draft.after_build(|dataset| dataset.with_features(features?)))
 }
 
-fn unpickle<R>(
-    bundle: &Bundle,
-    member: &Member,
-    what: &str,
-    read: fn(Object<'_>, usize) -> Option<R>,
-) -> Result<R> {
-    let bytes = bundle.bytes(member)?;
-    let pickle = Pickle::parse(&bytes).map_err(|fault| Error::input(&member.path, fault))?;
-    read(pickle.top(), bytes.len()).ok_or_else(|| {
-        Error::input(&member.path, format!("the pickle does not hold {what}; download it again"))
-    })
+/// How many rows the files of labels have.
+#[derive(Clone, Copy)]
+struct RowCounts {
+    /// In `y`.
+    train: usize,
+    /// In `ally`.
+    non_test: usize,
+    /// In `ty`.
+    test: usize,
 }
 
-fn classes(array: Object<'_>, _: usize) -> Option<Vec<Option<usize>>> {
-    let (shape, values) = array.array()?;
-    let [_, width @ (1..)] = shape[..] else { return None };
-    Some(values.chunks_exact(width).map(|row| row.iter().position(|&value| value > 0.0)).collect())
+impl RowCounts {
+    /// The part of the standard split that a row is in, if any.
+    fn part_of(self, row: usize) -> Option<Part> {
+        if row >= self.non_test {
+            Some(Part::Test)
+        } else if row < self.train {
+            Some(Part::Train)
+        } else if row < self.train + VALIDATION_NODES {
+            Some(Part::Validation)
+        } else {
+            None
+        }
+    }
 }
 
-fn matrix(matrix: Object<'_>, _: usize) -> Option<Compressed> {
-    let [offsets, columns, values] =
-        ["indptr", "indices", "data"].map(|name| Some(matrix.attribute(name)?.array()?.1));
+/// The content of `ind.NAME.graph`.
+struct Adjacency {
+    /// How many nodes have a list of neighbours.
+    node_count: usize,
+    arcs: Vec<[u32; 2]>,
+}
+
+/// The files of one data set, by the parts that their names end in.
+struct Files<'a> {
+    bundle: &'a Bundle,
+    marker: &'a Member,
+}
+
+impl Files<'_> {
+    fn name(&self, part: &str) -> String {
+        format!("{}{part}", self.marker.name.trim_end_matches("graph"))
+    }
+
+    fn member(&self, part: &str) -> Result<&Member> {
+        self.bundle.require_sibling(self.marker, &self.name(part))
+    }
+
+    /// The error for files that contradict each other.
+    fn mismatch(&self, how: &str) -> Error {
+        Error::input(&self.bundle.path, format!("{how}; the files belong to different data sets"))
+    }
+
+    /// Parses a pickle, and lets `convert` take the `expected` value from it.
+    fn unpickle<R>(
+        &self,
+        member: &Member,
+        expected: &str,
+        convert: fn(&Pickle<'_>) -> Option<R>,
+    ) -> Result<R> {
+        let bytes = self.bundle.bytes(member)?;
+        let pickle = Pickle::parse(&bytes).map_err(|message| Error::input(&member.path, message))?;
+        convert(&pickle).ok_or_else(|| {
+            Error::input(&member.path, format!("the pickle does not hold {expected}; download it again"))
+        })
+    }
+
+    fn classes(&self, part: &str) -> Result<Vec<Option<usize>>> {
+        self.unpickle(self.member(part)?, "one-hot labels", classes_of_one_hot)
+    }
+
+    fn sparse_matrix(&self, part: &str) -> Result<Compressed> {
+        self.unpickle(self.member(part)?, "a sparse matrix", |pickle| csr_matrix(pickle.root()))
+    }
+
+    fn adjacency(&self) -> Result<Adjacency> {
+        self.unpickle(self.marker, "lists of neighbours", adjacency_lists)
+    }
+
+    /// The row of each of the `n` nodes. Some have none: CiteSeer's test indices have gaps.
+    fn row_of_each_node(&self, n: usize, counts: RowCounts) -> Result<Vec<Option<usize>>> {
+        let mut rows: Vec<Option<usize>> = (0..counts.non_test).map(Some).collect();
+        rows.resize(n, None);
+        let index = read_text(self.bundle, self.member("test.index")?)?;
+        let mut test_nodes = 0;
+        for word in index.text.split_whitespace() {
+            match word.parse::<usize>() {
+                Ok(node) if node < n && rows[node].is_none() => {
+                    rows[node] = Some(counts.non_test + test_nodes)
+                }
+                _ => {
+                    let message = format!("{} is not a test node, or comes twice", quoted(word));
+                    return Err(index.error_in(word, message));
+                }
+            }
+            test_nodes += 1;
+        }
+        if test_nodes != counts.test || counts.train > counts.non_test {
+            let how = format!("there are {test_nodes} test nodes and {} test labels", counts.test);
+            return Err(self.mismatch(&how));
+        }
+        Ok(rows)
+    }
+}
+
+/// The rows of `allx` and `tx` in the order of the nodes. A node without a row gets zeros.
+fn features_by_node(rows: &[Option<usize>], others: &Compressed, test: &Compressed) -> Result<Features> {
+    let entries = |row: usize| {
+        if row < others.height() { others.row(row) } else { test.row(row - others.height()) }
+    };
+    Features::from_rows(others.width, rows.iter().map(|row| row.map(entries).into_iter().flatten()))
+}
+
+/// The column of the 1 in each row of a NumPy matrix. A row of zeros has no class.
+fn classes_of_one_hot(pickle: &Pickle<'_>) -> Option<Vec<Option<usize>>> {
+    let array = pickle.root().array()?;
+    let [_, width] = array.shape[..] else { return None };
+    if width == 0 {
+        return None;
+    }
+    Some(array.values.chunks_exact(width).map(|row| row.iter().position(|&value| value > 0.0)).collect())
+}
+
+/// A SciPy `csr_matrix`.
+fn csr_matrix(matrix: Object<'_>) -> Option<Compressed> {
+    let offsets = matrix.attribute("indptr")?.array()?.values;
+    let columns = matrix.attribute("indices")?.array()?.values;
+    let values = matrix.attribute("data")?.array()?.values;
     let width = matrix.attribute("_shape")?.items().nth(1)?.index()?;
-    Compressed::new(width, &offsets?, &columns?, values?).ok()
+    Compressed::new(width, &offsets, &columns, values).ok()
 }
 
-/// How many nodes are listed, and the arcs. A pickle of `size` bytes has fewer, unless it reuses lists.
-fn arcs(lists: Object<'_>, size: usize) -> Option<(usize, Vec<[u32; 2]>)> {
+/// A dictionary from each node to a list of its neighbours.
+fn adjacency_lists(pickle: &Pickle<'_>) -> Option<Adjacency> {
+    let lists = pickle.root();
     let mut arcs = Vec::new();
     for (node, neighbors) in lists.entries() {
         for neighbor in neighbors.items() {
             arcs.push([node.index()? as u32, neighbor.index()? as u32]);
         }
-        if arcs.len() > size {
+        // Each arc takes at least a byte. More arcs mean that one list is used over and over, by which a small
+        // file could fill the memory.
+        if arcs.len() > pickle.byte_count() {
             return None;
         }
     }
-    (!arcs.is_empty()).then_some((lists.entries().len(), arcs))
+    if arcs.is_empty() {
+        return None;
+    }
+    Some(Adjacency { node_count: lists.entries().len(), arcs })
 }

@@ -1,6 +1,10 @@
 //! PPI (Zitnik and Leskovec 2017): for each of `train`, `valid` and `test`, some graphs in node-link JSON,
-//! with arrays of the nodes' features, their many labels and their graphs. As in PyG, edges have no weights.
+//! with arrays of the nodes' features, their many labels and their graphs. As in PyTorch Geometric, edges have no
+//! weights.
 
+use faer::Mat;
+
+use super::read_text;
 use crate::data::{Features, Labels, Part, Split, Task};
 use crate::error::{Error, Result, file_name};
 use crate::graph::Nodes;
@@ -9,76 +13,120 @@ use crate::io::array::npy;
 use crate::io::files::bundle::{Bundle, Member};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::formats::node_link::File;
+use crate::io::text::Source;
 use crate::note::Note;
 
-const PARTS: [&str; 3] = ["train", "valid", "test"];
+/// What the names of each part's files start with.
+const PARTS: [(&str, Part); 3] = [("train", Part::Train), ("valid", Part::Validation), ("test", Part::Test)];
 
-pub(super) fn marks(name: &str) -> bool {
-    name.strip_suffix("_graph_id.npy").is_some_and(|part| PARTS.contains(&part))
+/// The markers are the three files `PART_graph_id.npy`.
+pub(super) fn is_marker(name: &str) -> bool {
+    name.strip_suffix("_graph_id.npy").is_some_and(|prefix| PARTS.iter().any(|&(known, _)| known == prefix))
 }
 
+/// Reads the parts that are there into one graph. It has a split only if all three are.
 pub(super) fn read(
     bundle: &Bundle,
     marker: &Member,
     options: &GraphOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
-    let (mut arcs, mut graphs, mut parts, mut arrays) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let present =
-        |name: &&str| bundle.members().iter().any(|member| member.name.starts_with(&format!("{name}_")));
-    for (name, &part) in PARTS.iter().zip(Part::ALL).filter(|(name, _)| present(name)) {
-        let member = |what: &str| bundle.require(marker, &format!("{name}_{what}"));
-        let array = |what: &str| {
-            member(what)
-                .and_then(|own| npy::from_bytes::<f64>(&own.path, &bundle.bytes(own)?, &bundle.resources))
-        };
-        let (ids, both, source) = (
-            array("graph_id.npy")?,
-            [array("feats.npy")?, array("labels.npy")?],
-            bundle.text(member("graph.json")?)?,
-        );
-        let (first, n) = (graphs.len(), ids.nrows());
-        let like_first = |k: usize| {
-            arrays.first().is_none_or(|first: &[faer::Mat<f64>; 2]| first[k].ncols() == both[k].ncols())
-        };
-        if ids.ncols() != 1 || (0..2).any(|k| both[k].nrows() != n || !like_first(k)) {
-            return Err(Error::input(
-                &bundle.path,
-                format!("the arrays of {name} do not fit together; download them again"),
-            ));
+    let mut union = Union::default();
+    let mut absent = Vec::new();
+    for (name, part) in PARTS {
+        let prefix = format!("{name}_");
+        if bundle.members().iter().any(|member| member.name.starts_with(&prefix)) {
+            union.read_part(bundle, marker, name, part)?;
+        } else {
+            absent.push(name);
         }
-        for link in File::parse(&source)?.links {
-            let end = |key| {
-                link.get(key)?.parse().ok().filter(|&node: &usize| node < n).map(|node| (first + node) as u32)
-            };
-            let ends = end("source").zip(end("target"));
-            arcs.push(
-                ends.ok_or_else(|| {
-                    Error::input(&source.path, format!("a link does not join two of the {n} nodes"))
-                })?
-                .into(),
-            );
-        }
-        graphs.extend(ids.col(0).iter().map(|id| Some(format!("{name}-{id}"))));
-        parts.resize(graphs.len(), Some(part));
-        arrays.push(both);
     }
-    let whole = arrays.len() == PARTS.len();
-    if !whole {
-        let absent: Vec<&str> = PARTS.into_iter().filter(|name| !present(name)).collect();
+    let mut splits = Vec::new();
+    if absent.is_empty() {
+        splits.push(Split::predefined(union.parts));
+    } else {
         notes.push(Note::warning(format!(
             "{}: the files of {} are missing, so it has no split of its own",
             file_name(&bundle.path),
             absent.join(" and ")
         )));
     }
-    let [features, tags] = [0, 1].map(|k| {
-        let rows =
-            arrays.iter().flat_map(|both| both[k].row_iter()).map(|row| row.iter().copied().enumerate());
-        Features::from_rows(arrays.first().map_or(0, |both| both[k].ncols()), rows)
-    });
-    Ok(Draft::of_mutual_arcs(Nodes::numbered(graphs.len())?, arcs, options).after_build(move |dataset| {
-        let dataset = dataset.with_graphs(Labels::new(graphs), Task::Nodes)?.with_features(features?)?;
-        dataset.with_tags(tags?)?.with_splits(whole.then(|| Split::predefined(parts)))
+    let features = stack_rows(&union.features);
+    let tags = stack_rows(&union.tags);
+    let graph_names = union.graph_names;
+    let draft = Draft::of_mutual_arcs(Nodes::numbered(graph_names.len())?, union.arcs, options);
+    Ok(draft.after_build(move |dataset| {
+        dataset
+            .with_graphs(Labels::new(graph_names), Task::Nodes)?
+            .with_features(features?)?
+            .with_tags(tags?)?
+            .with_splits(splits)
     }))
+}
+
+/// The disjoint union of the parts that have been read, with their nodes numbered through.
+#[derive(Default)]
+struct Union {
+    arcs: Vec<[u32; 2]>,
+    /// For each node, the name of its graph, such as `train-3`.
+    graph_names: Vec<Option<String>>,
+    /// For each node, its part of the split.
+    parts: Vec<Option<Part>>,
+    /// For each part, a matrix with a row per node.
+    features: Vec<Mat<f64>>,
+    /// For each part, a matrix with a row per node and a column per label.
+    tags: Vec<Mat<f64>>,
+}
+
+impl Union {
+    /// Adds the part whose files start with `name`.
+    fn read_part(&mut self, bundle: &Bundle, marker: &Member, name: &str, part: Part) -> Result<()> {
+        let member = |suffix: &str| bundle.require_sibling(marker, &format!("{name}_{suffix}"));
+        let graph_ids = read_array(bundle, member("graph_id.npy")?)?;
+        let features = read_array(bundle, member("feats.npy")?)?;
+        let tags = read_array(bundle, member("labels.npy")?)?;
+        let links = read_text(bundle, member("graph.json")?)?;
+
+        let n = graph_ids.nrows();
+        let fits = |array: &Mat<f64>, earlier: &[Mat<f64>]| {
+            array.nrows() == n && earlier.iter().all(|other| other.ncols() == array.ncols())
+        };
+        if graph_ids.ncols() != 1 || !fits(&features, &self.features) || !fits(&tags, &self.tags) {
+            let message = format!("the arrays of {name} do not fit together; download them again");
+            return Err(Error::input(&bundle.path, message));
+        }
+        self.add_links(&links, n)?;
+        self.graph_names.extend(graph_ids.col(0).iter().map(|id| Some(format!("{name}-{id}"))));
+        self.parts.resize(self.graph_names.len(), Some(part));
+        self.features.push(features);
+        self.tags.push(tags);
+        Ok(())
+    }
+
+    /// Adds the links among a part's `n` nodes, which will follow the nodes that are already there.
+    fn add_links(&mut self, json: &Source, n: usize) -> Result<()> {
+        let offset = self.graph_names.len();
+        for link in File::parse(json)?.links {
+            let end = |key: &str| {
+                let node: usize = link.get(key)?.parse().ok()?;
+                (node < n).then(|| (offset + node) as u32)
+            };
+            let (Some(source), Some(target)) = (end("source"), end("target")) else {
+                return Err(Error::input(&json.path, format!("a link does not join two of the {n} nodes")));
+            };
+            self.arcs.push([source, target]);
+        }
+        Ok(())
+    }
+}
+
+fn read_array(bundle: &Bundle, member: &Member) -> Result<Mat<f64>> {
+    npy::from_bytes(&member.path, &bundle.bytes(member)?, &bundle.resources)
+}
+
+/// The rows of matrices of the same width, one matrix below the other.
+fn stack_rows(matrices: &[Mat<f64>]) -> Result<Features> {
+    let width = matrices.first().map_or(0, |matrix| matrix.ncols());
+    let rows = matrices.iter().flat_map(|matrix| matrix.row_iter());
+    Features::from_rows(width, rows.map(|row| row.iter().copied().enumerate()))
 }

@@ -1,6 +1,7 @@
-//! The TU collection (Morris et al. 2020): many small graphs, whose nodes are counted through from 1.
-//! `NAME_A.txt` has the arcs, and each other file a line per node or per graph.
+//! The TU collection (Morris et al. 2020): many small graphs, whose nodes are numbered through from 1.
+//! `NAME_A.txt` has the arcs, and each other file has a line per node or per graph.
 
+use super::read_text;
 use crate::data::{AttributeWriter, Features, Labels, Task};
 use crate::error::{Error, Result, quoted};
 use crate::graph::Nodes;
@@ -10,97 +11,126 @@ use crate::io::graph::draft::Draft;
 use crate::io::text::{Source, lines};
 use crate::note::Note;
 
-pub(super) fn marks(name: &str) -> bool {
+/// Rows of numbers. There is at least one, and all have the same length.
+type Rows = Vec<Vec<f64>>;
+
+/// The marker is the file that gives each node's graph.
+pub(super) fn is_marker(name: &str) -> bool {
     name.ends_with("_graph_indicator.txt")
 }
 
+/// Reads all the graphs as one, with a label for each graph and features for the nodes if there are any.
 pub(super) fn read(
     bundle: &Bundle,
-    indicator: &Member,
+    marker: &Member,
     options: &GraphOptions,
     _: &mut Vec<Note>,
 ) -> Result<Draft> {
-    let name = |part: &str| format!("{}{part}.txt", indicator.name.trim_end_matches("graph_indicator.txt"));
-    let optional =
-        |part: &str| bundle.beside(indicator, &name(part)).map(|member| bundle.text(member)).transpose();
-    let (graphs, list) = (bundle.text(indicator)?, bundle.text(bundle.require(indicator, &name("A"))?)?);
-    let n = rows(&graphs).count();
-    let numbers: Vec<u32> = rows(&graphs).map(|line| graphs.node(line, n)).collect::<Result<_>>()?;
-    let membership = Labels::new(numbers.iter().map(|graph| Some((graph + 1).to_string())));
-    let arcs = rows(&list).map(|line| {
-        let (i, j) = line
-            .split_once(',')
-            .ok_or_else(|| list.error_in(line, format!("{} is not a pair of nodes", quoted(line))))?;
-        Ok([list.node(i.trim_ascii(), n)?, list.node(j.trim_ascii(), n)?])
-    });
-    let draft =
-        Draft::of_mutual_arcs(Nodes::of_integers(1..=n as u32), arcs.collect::<Result<_>>()?, options);
+    let prefix = marker.name.trim_end_matches("graph_indicator.txt");
+    let indicator = read_text(bundle, marker)?;
+    let arcs = read_text(bundle, bundle.require_sibling(marker, &format!("{prefix}A.txt"))?)?;
+    let membership = read_membership(&indicator)?;
+    let n = membership.len();
+    let draft = Draft::of_mutual_arcs(Nodes::of_integers(1..=n as u32), read_arcs(&arcs, n)?, options);
 
-    let labels = optional("graph_labels")?.map(|source| {
-        table(&source, membership.classes().len())
-            .map(|rows| Labels::new(rows.iter().map(|row| Some(row[0].to_string()))))
-    });
-    let [kinds, values] = ["node_labels", "node_attributes"]
-        .map(|part| optional(part)?.map(|source| table(&source, n)).transpose());
-    let (labels, kinds, values, mut attributes) =
-        (labels.transpose()?, kinds?, values?, AttributeWriter::default());
-    for (name, rows) in [("node_label", &kinds), ("attribute", &values)] {
-        for (row, node) in rows.iter().flatten().zip(0..) {
-            row.iter()
-                .enumerate()
-                .for_each(|(k, value)| attributes.set(node, &format!("{name}.{k}"), &value.to_string()));
-        }
+    let optional_rows =
+        |name: &str, count: usize| match bundle.sibling(marker, &format!("{prefix}{name}.txt")) {
+            Some(member) => read_rows(&read_text(bundle, member)?, count).map(Some),
+            None => Ok(None),
+        };
+    let graph_labels = optional_rows("graph_labels", membership.classes().len())?;
+    let node_labels = optional_rows("node_labels", n)?;
+    let node_attributes = optional_rows("node_attributes", n)?;
+
+    let mut attributes = AttributeWriter::default();
+    if let Some(rows) = &node_labels {
+        add_attributes(&mut attributes, "node_label", rows);
     }
-    // As in PyG, the nodes' labels are the features, and their attributes only if there are no labels.
-    let features = match (kinds, values) {
-        (Some(kinds), _) => Some(one_hot(&kinds)),
-        (_, values) => values.map(|rows| {
-            Features::from_rows(rows[0].len(), rows.iter().map(|row| row.iter().copied().enumerate()))
-        }),
-    };
-    Ok(draft.with_attributes(attributes.finish()).after_build(|mut dataset| {
-        dataset = features
-            .transpose()?
-            .into_iter()
-            .try_fold(dataset, |dataset, features| dataset.with_features(features))?;
-        labels.into_iter().try_fold(dataset.with_graphs(membership, Task::Graphs)?, |dataset, labels| {
-            dataset.with_labels(labels)
-        })
+    if let Some(rows) = &node_attributes {
+        add_attributes(&mut attributes, "attribute", rows);
+    }
+    Ok(draft.with_attributes(attributes.finish()).after_build(move |mut dataset| {
+        // As in PyTorch Geometric, the nodes' attributes are the features only if the nodes have no labels.
+        if let Some(rows) = node_labels {
+            dataset = dataset.with_features(one_hot(&rows)?)?;
+        } else if let Some(rows) = node_attributes {
+            let entries = rows.iter().map(|row| row.iter().copied().enumerate());
+            dataset = dataset.with_features(Features::from_rows(rows[0].len(), entries)?)?;
+        }
+        dataset = dataset.with_graphs(membership, Task::Graphs)?;
+        if let Some(rows) = graph_labels {
+            dataset = dataset.with_labels(Labels::new(rows.iter().map(|row| Some(row[0].to_string()))))?;
+        }
+        Ok(dataset)
     }))
 }
 
-fn rows(source: &Source) -> impl Iterator<Item = &str> {
+fn nonempty_lines(source: &Source) -> impl Iterator<Item = &str> {
     lines(&source.text).map(str::trim_ascii).filter(|line| !line.is_empty())
 }
 
-/// A file of `count` rows of equally many numbers.
-fn table(source: &Source, count: usize) -> Result<Vec<Vec<f64>>> {
-    let row = |line: &str| line.split(',').map(|cell| source.number(cell.trim_ascii())).collect();
-    let table: Vec<Vec<f64>> = rows(source).map(row).collect::<Result<_>>()?;
-    if table.len() != count || count == 0 || table.iter().any(|row| row.len() != table[0].len()) {
-        let found = table.len();
-        return Err(Error::input(
-            &source.path,
-            format!(
-                "the data set needs {count} rows of equal length, and there are {found}; download it again"
-            ),
-        ));
+/// Reads the number of each node's graph.
+fn read_membership(indicator: &Source) -> Result<Labels> {
+    let n = nonempty_lines(indicator).count();
+    let mut graphs = Vec::with_capacity(n);
+    for line in nonempty_lines(indicator) {
+        // Graphs are numbered from 1 as nodes are, and there cannot be more of them.
+        graphs.push(indicator.node(line, n)? + 1);
     }
-    Ok(table)
+    Ok(Labels::new(graphs.iter().map(|graph| Some(graph.to_string()))))
 }
 
-/// A column for each whole number from each column's least to its greatest.
+/// Reads lines of `source, target` among `n` nodes.
+fn read_arcs(source: &Source, n: usize) -> Result<Vec<[u32; 2]>> {
+    let mut arcs = Vec::new();
+    for line in nonempty_lines(source) {
+        let Some((i, j)) = line.split_once(',') else {
+            return Err(source.error_in(line, format!("{} is not a pair of nodes", quoted(line))));
+        };
+        arcs.push([source.node(i.trim_ascii(), n)?, source.node(j.trim_ascii(), n)?]);
+    }
+    Ok(arcs)
+}
+
+/// Reads a file that must have `count` rows of equally many numbers.
+fn read_rows(source: &Source, count: usize) -> Result<Rows> {
+    let mut rows = Rows::new();
+    for line in nonempty_lines(source) {
+        rows.push(line.split(',').map(|cell| source.number(cell.trim_ascii())).collect::<Result<_>>()?);
+    }
+    let found = rows.len();
+    if found != count || count == 0 || rows.iter().any(|row| row.len() != rows[0].len()) {
+        let message = format!(
+            "the data set needs {count} rows of equal length, and there are {found}; download it again"
+        );
+        return Err(Error::input(&source.path, message));
+    }
+    Ok(rows)
+}
+
+/// Keeps the columns of `rows` as the attributes `name.0`, `name.1`, ….
+fn add_attributes(attributes: &mut AttributeWriter, name: &str, rows: &[Vec<f64>]) {
+    for (node, row) in rows.iter().enumerate() {
+        for (column, value) in row.iter().enumerate() {
+            attributes.set(node as u32, &format!("{name}.{column}"), &value.to_string());
+        }
+    }
+}
+
+/// One-hot encodes each column of labels, with a feature for every whole number from its least to its greatest.
 fn one_hot(rows: &[Vec<f64>]) -> Result<Features> {
     let mut width = 0.0;
-    let shift = |k: usize| {
-        let (low, high) =
-            rows.iter().fold((f64::MAX, f64::MIN), |(low, high), row| (row[k].min(low), row[k].max(high)));
-        width += high - low + 1.0;
-        width - high - 1.0
-    };
-    let shifts: Vec<f64> = (0..rows[0].len()).map(shift).collect();
-    Features::from_rows(
-        width as usize,
-        rows.iter().map(|row| row.iter().zip(&shifts).map(|(kind, shift)| ((kind + shift) as usize, 1.0))),
-    )
+    // For each column, what turns a label into the index of its feature.
+    let mut offsets = Vec::new();
+    for column in 0..rows[0].len() {
+        let least = rows.iter().map(|row| row[column]).fold(f64::MAX, f64::min);
+        let greatest = rows.iter().map(|row| row[column]).fold(f64::MIN, f64::max);
+        width += greatest - least + 1.0;
+        // The greatest label gets the last feature so far.
+        offsets.push(width - greatest - 1.0);
+    }
+    let entries = rows
+        .iter()
+        .map(|row| row.iter().zip(&offsets).map(|(label, offset)| ((label + offset) as usize, 1.0)));
+    Features::from_rows(width as usize, entries)
 }

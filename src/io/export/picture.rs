@@ -9,18 +9,14 @@ use crate::plot::{Figure, Report};
 
 /// Saves a figure as `.svg` or, with the feature `png`, as `.png`.
 pub fn write_figure(path: impl AsRef<Path>, figure: &Figure) -> Result<()> {
-    let bytes = match extension(path.as_ref()).as_str() {
+    let path = path.as_ref();
+    let bytes = match extension(path).as_str() {
         "svg" => figure.to_svg().into_bytes(),
         #[cfg(feature = "png")]
         "png" => figure.to_png()?,
-        _ => {
-            return Err(Error::input(
-                path.as_ref(),
-                "the extension names no picture that can be written; use .svg",
-            ));
-        }
+        _ => return Err(Error::input(path, "the extension names no picture that can be written; use .svg")),
     };
-    atomic::write_file(path.as_ref(), |file| file.write_all(&bytes))
+    atomic::write_file(path, |file| file.write_all(&bytes))
 }
 
 /// Saves a report's page.

@@ -1,14 +1,20 @@
-//! Fetches a data set into the cache. Nothing else uses the network.
+//! Fetches files over HTTP. Nothing else uses the network.
 
-use std::fs;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
 use std::time::Duration;
 
 use super::input::read_all;
 use crate::error::{Error, Result};
-use crate::io::{GraphOptions, Published, read_dataset_with};
+use crate::option::OptionName;
 use crate::resources::Resources;
+
+const MIRROR: OptionName = OptionName("mirror");
+
+/// The pause before the first retry. It doubles with each further one (exponential backoff), at most
+/// `MAX_DOUBLINGS` times, which makes 16 seconds. Both are judgements.
+const FIRST_PAUSE_MILLISECONDS: u64 = 250;
+const MAX_DOUBLINGS: u32 = 6;
 
 /// How to download.
 #[derive(Clone, Debug)]
@@ -18,7 +24,7 @@ pub struct DownloadOptions {
     pub mirror: Option<String>,
     /// How long a server may stay silent; 30 seconds by default.
     pub timeout: Duration,
-    /// How often a file is asked for again after a fault that may pass; 3 by default.
+    /// How often a file is asked for again after a failure that may be temporary; 3 by default.
     pub retries: u32,
     /// Fetches a data set even if the cache has it.
     pub force: bool,
@@ -38,110 +44,125 @@ impl Default for DownloadOptions {
     }
 }
 
-/// Fetches a data set unless the cache has it, and returns its folder. The folder appears only once all
-/// files have arrived and have been read, so a failure leaves the cache as it was.
-pub fn download(dataset: &Published, options: &DownloadOptions) -> Result<PathBuf> {
-    let folder = dataset.folder()?;
-    if folder.is_dir() && !options.force {
-        return Ok(folder);
-    }
-    // ring builds in a fraction of the time of rustls's other provider. A program that has chosen one keeps it.
-    #[allow(deprecated)]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let limit = Some(options.timeout);
-    let config = ureq::Agent::config_builder()
-        .timeout_resolve(limit)
-        .timeout_connect(limit)
-        .timeout_per_read(limit)
-        .timeout_per_write(limit);
-    let agent: ureq::Agent =
-        config.user_agent(concat!("spectral/", env!("CARGO_PKG_VERSION"))).build().into();
-    let mut files = Vec::new();
-    for address in &dataset.addresses {
-        let (path, name) = (
-            address.splitn(4, '/').last().unwrap_or_default(),
-            address.rsplit('/').next().unwrap_or_default(),
-        );
-        let address = options
-            .mirror
-            .as_ref()
-            .map_or(address.clone(), |mirror| format!("{}/{path}", mirror.trim_end_matches('/')));
-        files.push((name, fetch(&agent, &address, name, options)?));
-    }
-
-    let (cache, unwritable) = (folder.parent().unwrap_or(&folder), |error| Error::io(&folder, error));
-    fs::create_dir_all(cache).map_err(unwritable)?;
-    let scratch = tempfile::Builder::new().prefix(".partial-").tempdir_in(cache).map_err(unwritable)?;
-    let new = scratch.path().join(folder.file_name().unwrap_or_default());
-    fs::create_dir(&new)
-        .and_then(|()| files.into_iter().try_for_each(|(name, bytes)| fs::write(new.join(name), bytes)))
-        .map_err(unwritable)?;
-    read_dataset_with(
-        &new,
-        &GraphOptions { resources: options.resources.clone(), ..GraphOptions::default() },
-    )
-    .map_err(|error| {
-        let cause = error
-            .to_string()
-            .replace(&format!("{}{}", scratch.path().display(), std::path::MAIN_SEPARATOR), "");
-        Error::Invalid(format!("what the server sent is not {}, and is not kept: {cause}", dataset.name))
-    })?;
-    if folder.is_dir() {
-        fs::rename(&folder, scratch.path().join(".former")).map_err(unwritable)?;
-    }
-    fs::rename(new, &folder).map_err(unwritable)?;
-    Ok(folder)
+/// An HTTP client that follows the [`DownloadOptions`].
+pub(in crate::io) struct Client<'a> {
+    agent: ureq::Agent,
+    options: &'a DownloadOptions,
 }
 
-fn fetch(agent: &ureq::Agent, address: &str, name: &str, options: &DownloadOptions) -> Result<Vec<u8>> {
-    let mut attempt = 0;
-    loop {
-        let (cause, may_pass) = match agent.get(address).call() {
-            Ok(response) => {
-                let size = response.body().content_length().unwrap_or(0) as usize;
-                let body = Counted {
-                    inner: response.into_body().into_reader(),
-                    done: 0,
-                    size,
-                    name,
-                    resources: &options.resources,
-                };
-                match read_all(Path::new(address), body, size, &options.resources) {
-                    Err(Error::Input { .. } | Error::Io { .. }) => {
-                        ("the transfer broke off or timed out".into(), true)
-                    }
-                    other => return other,
+/// How one request for a file ended.
+enum Attempt {
+    Fetched(Vec<u8>),
+    Failed { cause: String, is_temporary: bool },
+}
+
+impl<'a> Client<'a> {
+    pub fn new(options: &'a DownloadOptions) -> Self {
+        // ring builds in a fraction of the time of rustls's other provider. A program that has chosen one keeps it.
+        #[allow(deprecated)]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let timeout = Some(options.timeout);
+        let config = ureq::Agent::config_builder()
+            .timeout_resolve(timeout)
+            .timeout_connect(timeout)
+            .timeout_per_read(timeout)
+            .timeout_per_write(timeout)
+            .user_agent(concat!("spectral/", env!("CARGO_PKG_VERSION")))
+            .build();
+        Self { agent: config.into(), options }
+    }
+
+    /// Fetches a file, and tries again after a temporary failure. Progress is reported under its `name`.
+    pub fn fetch(&self, address: &str, name: &str) -> Result<Vec<u8>> {
+        let address = self.mirrored(address);
+        let mut retries = 0;
+        loop {
+            match self.request(&address, name)? {
+                Attempt::Fetched(bytes) => return Ok(bytes),
+                Attempt::Failed { is_temporary: true, .. } if retries < self.options.retries => {}
+                Attempt::Failed { cause, .. } => {
+                    let message = format!("{address}: {cause}; try again later, or give {MIRROR}");
+                    return Err(Error::Invalid(message));
                 }
             }
-            Err(ureq::Error::StatusCode(code)) => {
-                (format!("the server answers {code}"), code >= 500 || code == 408 || code == 429)
-            }
-            Err(error) => {
-                (error.to_string(), !matches!(error, ureq::Error::BadUri(_) | ureq::Error::Http(_)))
-            }
-        };
-        if !may_pass || attempt == options.retries {
-            return Err(Error::Invalid(format!("{address}: {cause}; try again later, or give --mirror")));
+            std::thread::sleep(Duration::from_millis(FIRST_PAUSE_MILLISECONDS << retries.min(MAX_DOUBLINGS)));
+            retries += 1;
         }
-        std::thread::sleep(Duration::from_millis(250 << attempt.min(6)));
-        attempt += 1;
+    }
+
+    /// The address with the mirror, if there is one, in place of its scheme and host.
+    fn mirrored(&self, address: &str) -> String {
+        let Some(mirror) = &self.options.mirror else { return address.into() };
+        // The path is what follows the third slash of `https://host/path`.
+        let path = address.splitn(4, '/').last().unwrap_or_default();
+        format!("{}/{path}", mirror.trim_end_matches('/'))
+    }
+
+    /// Asks for a file once. Only a lack of memory and cancellation are errors here.
+    fn request(&self, address: &str, name: &str) -> Result<Attempt> {
+        let response = match self.agent.get(address).call() {
+            Ok(response) => response,
+            Err(error) => return Ok(failed_request(&error)),
+        };
+        let resources = &self.options.resources;
+        let size = response.body().content_length().unwrap_or(0) as usize;
+        let mut body = ProgressReader {
+            body: &mut response.into_body().into_reader(),
+            received: 0,
+            size,
+            name,
+            resources,
+            is_cancelled: false,
+        };
+        match read_all(Path::new(address), &mut body, size, resources) {
+            Ok(bytes) => Ok(Attempt::Fetched(bytes)),
+            Err(_) if body.is_cancelled => Err(Error::Cancelled),
+            Err(Error::Input { .. } | Error::Io { .. }) => Ok(Attempt::Failed {
+                cause: "the transfer broke off or timed out".into(),
+                is_temporary: true,
+            }),
+            Err(error) => Err(error),
+        }
     }
 }
 
-/// Reports how much of a body has arrived.
-struct Counted<'a, R> {
-    inner: R,
-    done: usize,
+/// Says why a request got no file, and whether asking again may help.
+fn failed_request(error: &ureq::Error) -> Attempt {
+    match error {
+        ureq::Error::StatusCode(code) => Attempt::Failed {
+            cause: format!("the server answers {code}"),
+            // Request Timeout, Too Many Requests, and all errors of the server itself.
+            is_temporary: matches!(code, 408 | 429 | 500..),
+        },
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
+            Attempt::Failed { cause: error.to_string(), is_temporary: false }
+        }
+        _ => Attempt::Failed { cause: error.to_string(), is_temporary: true },
+    }
+}
+
+/// Reads a response's body, and reports how much of it has arrived.
+struct ProgressReader<'a> {
+    body: &'a mut dyn Read,
+    received: usize,
+    /// The length that the server declared, or 0.
     size: usize,
     name: &'a str,
     resources: &'a Resources,
+    /// Whether reading failed because the work was cancelled, and not because of the network.
+    is_cancelled: bool,
 }
 
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        self.inner.read(buffer).inspect(|count| {
-            self.done += count;
-            self.resources.report(self.name, self.done as f64 / self.size.max(1) as f64);
-        })
+impl Read for ProgressReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.body.read(buffer)?;
+        self.received += count;
+        if let Err(cancelled) =
+            self.resources.report(self.name, self.received as f64 / self.size.max(1) as f64)
+        {
+            self.is_cancelled = true;
+            return Err(io::Error::other(cancelled));
+        }
+        Ok(count)
     }
 }

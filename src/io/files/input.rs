@@ -8,23 +8,29 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Error, Result, file_name};
 use crate::linalg::reserved;
+use crate::option::MAX_MEMORY;
 use crate::resources::Resources;
 
-/// What is read from a file takes up to about this many times its unpacked size.
-const GROWTH: f64 = 4.0;
-/// How much is unpacked between two looks at the limit.
-const STEP: usize = 4 << 20;
+/// The first bytes of a gzip stream (RFC 1952).
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+/// An estimate of the memory that a file and the values parsed from it take, per unpacked byte.
+const MEMORY_PER_BYTE: f64 = 4.0;
+/// How many bytes are unpacked between two checks of the memory limit. A smaller file is not checked at all.
+/// It is a judgement: a check asks the operating system, which should cost little beside the reading.
+const CHECK_INTERVAL: usize = 4 << 20;
 
-/// A stream that is unpacked if it is gzip.
+/// An open stream of bytes, which is unpacked on the way if it is gzip.
 pub(in crate::io) struct Input {
+    /// The name that messages give it.
     pub path: PathBuf,
     reader: Box<dyn BufRead>,
-    size: usize,
+    /// The number of bytes before unpacking, or 0 if that is unknown.
+    size_hint: usize,
     resources: Resources,
 }
 
 impl Input {
-    /// `-` is standard input.
+    /// Opens a file, or standard input if `path` is `-`.
     pub fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
             return Self::new(path, Box::new(std::io::stdin().lock()), 0);
@@ -34,78 +40,82 @@ impl Input {
         Self::new(path, Box::new(BufReader::new(file)), size)
     }
 
-    /// `path` is only for messages.
+    /// Reads bytes that are already in memory. `path` is only for messages.
     pub fn of_bytes(path: &Path, bytes: impl AsRef<[u8]> + 'static) -> Result<Self> {
         let size = bytes.as_ref().len();
         Self::new(path, Box::new(Cursor::new(bytes)), size)
     }
 
-    fn new(path: &Path, reader: Box<dyn BufRead>, size: usize) -> Result<Self> {
-        let mut input = Self { path: path.into(), reader, size, resources: Resources::default() };
-        if input.starts_with(b"\x1f\x8b")? {
+    fn new(path: &Path, reader: Box<dyn BufRead>, size_hint: usize) -> Result<Self> {
+        let mut input = Self { path: path.into(), reader, size_hint, resources: Resources::default() };
+        if input.starts_with(GZIP_MAGIC)? {
             input.reader = Box::new(BufReader::new(MultiGzDecoder::new(input.reader)));
         }
         Ok(input)
     }
 
+    /// The same stream, to be read within the memory limit of `resources`.
     pub fn with_resources(self, resources: &Resources) -> Self {
         Self { resources: resources.clone(), ..self }
     }
 
-    /// The first bytes, which stay unread.
-    pub fn start(&mut self) -> Result<&[u8]> {
-        self.reader.fill_buf().map_err(|error| failure(&self.path, error))
+    /// The first bytes, as many as the buffer holds. They stay in the stream.
+    pub fn peek(&mut self) -> Result<&[u8]> {
+        self.reader.fill_buf().map_err(|error| read_error(&self.path, error))
     }
 
+    /// Whether the stream starts with `magic`, which stays in the stream.
     pub fn starts_with(&mut self, magic: &[u8]) -> Result<bool> {
-        Ok(self.start()?.starts_with(magic))
+        Ok(self.peek()?.starts_with(magic))
     }
 
-    pub fn into_bytes(self) -> Result<Vec<u8>> {
-        self.read_through(|reader| reader)
+    /// Reads the whole stream.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        read_all(&self.path, &mut self.reader, self.size_hint, &self.resources)
     }
 
-    /// All that the reader which `wrap` puts around the stream gives.
+    /// Reads the whole stream through an adapter, such as a text decoder, which `wrap` puts around it.
     pub fn read_through<R: Read>(self, wrap: impl FnOnce(Box<dyn BufRead>) -> R) -> Result<Vec<u8>> {
-        read_all(&self.path, wrap(self.reader), self.size, &self.resources)
+        read_all(&self.path, &mut wrap(self.reader), self.size_hint, &self.resources)
     }
 }
 
-/// Reads a stream of about `size` bytes, and gives up once it is more than the memory allows.
-pub(in crate::io) fn read_all(
+/// Reads a stream of about `size_hint` bytes, and gives up once it is longer than the memory limit allows.
+pub(super) fn read_all(
     path: &Path,
-    mut reader: impl Read,
-    size: usize,
+    reader: &mut dyn Read,
+    size_hint: usize,
     resources: &Resources,
 ) -> Result<Vec<u8>> {
-    admit(path, size, resources)?;
-    let mut bytes = reserved(size + 1);
+    check_memory(path, size_hint, resources)?;
+    // With room for one more byte, the end of the stream is found without growing the vector.
+    let capacity = size_hint + 1;
+    let mut bytes = reserved(capacity);
     loop {
-        let step = (size + 1).saturating_sub(bytes.len()).max(STEP);
-        if reader.by_ref().take(step as u64).read_to_end(&mut bytes).map_err(|error| failure(path, error))?
-            < step
-        {
+        let wanted = capacity.saturating_sub(bytes.len()).max(CHECK_INTERVAL);
+        let mut chunk = (&mut *reader).take(wanted as u64);
+        let received = chunk.read_to_end(&mut bytes).map_err(|error| read_error(path, error))?;
+        if received < wanted {
             return Ok(bytes);
         }
-        admit(path, bytes.len(), resources)?;
+        check_memory(path, bytes.len(), resources)?;
     }
 }
 
-/// Refuses a file that unpacks to at least `size` bytes, unless what it holds will fit.
-pub(in crate::io) fn admit(path: &Path, size: usize, resources: &Resources) -> Result<()> {
-    if size < STEP {
+/// Refuses a file that unpacks to at least `size` bytes, unless what it holds will fit in memory.
+fn check_memory(path: &Path, size: usize, resources: &Resources) -> Result<()> {
+    if size < CHECK_INTERVAL {
         return Ok(());
     }
     let work = format!("reading {}, which unpacks to {size} bytes or more,", file_name(path));
-    resources.admit(GROWTH * size as f64, &work, "check that it is the right file, or raise --max-memory")
+    let advice = format!("check that it is the right file, or raise {MAX_MEMORY}");
+    resources.admit(MEMORY_PER_BYTE * size as f64, &work, &advice)
 }
 
-pub(in crate::io) fn failure(path: &Path, error: std::io::Error) -> Error {
-    match error.raw_os_error() {
-        Some(_) => Error::io(path, error),
-        None => Error::input(
-            path,
-            format!("the packed data is damaged or cut short ({error}); fetch or pack it again"),
-        ),
+/// The error for a failed read. One that the operating system did not raise comes from unpacking.
+pub(super) fn read_error(path: &Path, error: std::io::Error) -> Error {
+    if error.raw_os_error().is_some() {
+        return Error::io(path, error);
     }
+    Error::input(path, format!("the packed data is damaged or cut short ({error}); fetch or pack it again"))
 }

@@ -8,6 +8,9 @@ pub(super) mod input;
 
 use std::path::Path;
 
+/// The size of a buffer in front of a file. It is a judgement: large enough that system calls are rare.
+pub(super) const BUFFER_BYTES: usize = 1 << 16;
+
 /// A file's last extension in lower case, or the empty string.
 pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

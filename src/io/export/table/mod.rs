@@ -1,5 +1,6 @@
 //! Results as rows of cells, made one at a time so that no table needs memory of its own.
 
+mod digits;
 mod training;
 mod write;
 
@@ -8,6 +9,7 @@ use std::fmt;
 
 use faer::MatRef;
 
+use digits::Digits;
 pub use write::{TableFormat, TableOptions};
 
 use crate::error::{Error, Result};
@@ -30,12 +32,20 @@ pub enum Cell<'a> {
     Empty,
 }
 
+impl<'a> Cell<'a> {
+    /// A cell that borrows its text.
+    pub(super) fn text(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
 impl From<Option<f64>> for Cell<'_> {
     fn from(number: Option<f64>) -> Self {
         number.map_or(Self::Empty, Self::Number)
     }
 }
 
+/// Appends the cells of the row with the given index.
 type RowMaker<'a> = dyn Fn(usize, &mut Vec<Cell<'a>>) + Sync + 'a;
 
 /// A header and rows, to be written as CSV, TSV, JSON or `.npy`.
@@ -79,81 +89,91 @@ impl<'a> Table<'a> {
 
     /// `node`, then a column per node, with the zeros written out.
     pub fn of_matrix<T: Scalar>(nodes: &'a Nodes, matrix: &'a SparseMatrix<T>) -> Result<Self> {
-        Self::of_nodes(nodes).extended(nodes.iter(), (matrix.size(), matrix.size()), |i, j| matrix.get(i, j))
+        let names: Vec<&str> = nodes.iter().collect();
+        Self::of_nodes(nodes).with_entries(&names, (matrix.size(), matrix.size()), |i, j| matrix.get(i, j))
     }
 
     /// `node,neighbors,weights`: each row's nonzero columns and their entries, separated by spaces. A
     /// name that holds a space or a quotation mark is written as a JSON string.
     pub fn of_neighbors<T: Scalar>(nodes: &'a Nodes, matrix: &'a SparseMatrix<T>) -> Result<Self> {
-        let name = |(j, _)| match nodes.name(j) {
-            name if name.contains(|letter: char| letter.is_whitespace() || letter == '"') => {
-                serde_json::Value::from(name).to_string()
+        check_shape((matrix.size(), matrix.size()), nodes.len(), nodes.len())?;
+        Ok(Self::new(["node", "neighbors", "weights"], nodes.len(), move |i, row| {
+            let mut neighbors = Vec::new();
+            let mut weights = Vec::new();
+            for (j, weight) in matrix.row(i) {
+                neighbors.push(name_in_list(nodes.name(j)));
+                weights.push(number_in_list(weight));
             }
-            name => name.to_owned(),
-        };
-        let weight = |(_, value): (usize, T)| {
-            let digits = |part: f64| write::Digits::default().number(part).to_owned();
-            let sign = if value.im() < 0.0 { "" } else { "+" };
-            if T::IS_REAL {
-                digits(value.re())
-            } else {
-                format!("{}{sign}{}j", digits(value.re()), digits(value.im()))
-            }
-        };
-        // The dense table checks that the matrix fits the nodes.
-        let height = Self::of_matrix(nodes, matrix)?.height;
-        Ok(Self::new(["node", "neighbors", "weights"], height, move |i, row| {
-            let lists: [Vec<String>; 2] =
-                [matrix.row(i).map(name).collect(), matrix.row(i).map(weight).collect()];
-            row.push(Cell::Text(nodes.name(i).into()));
-            row.extend(lists.map(|list| Cell::Text(list.join(" ").into())));
+            row.push(Cell::text(nodes.name(i)));
+            row.push(Cell::Text(neighbors.join(" ").into()));
+            row.push(Cell::Text(weights.join(" ").into()));
         }))
     }
 
     /// `source,target`, and `weight` unless all are 1. A node without edges is a row of weight 0.
     pub fn of_edges(graph: &'a Graph) -> Self {
-        let mut edges: Vec<(u32, u32, f64)> =
-            graph.edges().map(|(i, j, weight)| (i as u32, j as u32, weight)).collect();
-        let mut listed = vec![false; graph.node_count()];
-        edges.iter().for_each(|&(i, j, _)| (listed[i as usize], listed[j as usize]) = (true, true));
-        edges.extend((0..).zip(listed).filter(|(_, listed)| !listed).map(|(i, _)| (i, i, 0.0)));
-        let width = if edges.iter().all(|edge| edge.2 == 1.0) { 2 } else { 3 };
-        Self::new(["source", "target", "weight"].into_iter().take(width), edges.len(), move |edge, row| {
-            let (i, j, weight) = edges[edge];
-            let [source, target] = [i, j].map(|node| Cell::Text(graph.nodes().name(node as usize).into()));
-            row.extend([source, target, Cell::Number(weight)].into_iter().take(width));
+        let mut edges: Vec<(u32, u32, f64)> = Vec::new();
+        let mut has_edge = vec![false; graph.node_count()];
+        for (i, j, weight) in graph.edges() {
+            edges.push((i as u32, j as u32, weight));
+            has_edge[i] = true;
+            has_edge[j] = true;
+        }
+        let isolated = (0..graph.node_count() as u32).filter(|&node| !has_edge[node as usize]);
+        edges.extend(isolated.map(|node| (node, node, 0.0)));
+
+        let is_weighted = edges.iter().any(|&(_, _, weight)| weight != 1.0);
+        let mut header = vec!["source", "target"];
+        if is_weighted {
+            header.push("weight");
+        }
+        Self::new(header, edges.len(), move |i, row| {
+            let (source, target, weight) = edges[i];
+            row.push(Cell::text(graph.nodes().name(source as usize)));
+            row.push(Cell::text(graph.nodes().name(target as usize)));
+            if is_weighted {
+                row.push(Cell::Number(weight));
+            }
         })
     }
 
+    /// The single column `node`.
     fn of_nodes(nodes: &'a Nodes) -> Self {
-        Self::new(["node"], nodes.len(), |i, row| row.push(Cell::Text(nodes.name(i).into())))
+        Self::new(["node"], nodes.len(), |i, row| row.push(Cell::text(nodes.name(i))))
     }
 
     /// The same table with more columns. A complex one becomes `NAME_re,NAME_im`.
     pub fn with_columns<T: Scalar>(self, names: &[String], values: MatRef<'a, T>) -> Result<Self> {
-        self.extended(names.iter().map(String::as_str), values.shape(), move |i, j| values[(i, j)])
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        self.with_entries(&names, values.shape(), move |i, j| values[(i, j)])
     }
 
-    fn extended<'n, T: Scalar>(
+    /// The same table followed by the columns of a matrix of this `shape`, whose entry (i, j) is `entry(i, j)`.
+    fn with_entries<T: Scalar>(
         self,
-        names: impl ExactSizeIterator<Item = &'n str>,
+        names: &[&str],
         shape: (usize, usize),
-        value: impl Fn(usize, usize) -> T + Sync + 'a,
+        entry: impl Fn(usize, usize) -> T + Sync + 'a,
     ) -> Result<Self> {
         let Self { mut header, height, make_row } = self;
-        if shape != (height, names.len()) {
-            let (rows, columns) = shape;
-            return Err(Error::Invalid(format!(
-                "{rows}×{columns} values do not fit {height} rows and {} names",
-                names.len()
-            )));
+        let width = names.len();
+        check_shape(shape, height, width)?;
+        for &name in names {
+            if T::IS_REAL {
+                header.push(name.to_owned());
+            } else {
+                header.push(format!("{name}_re"));
+                header.push(format!("{name}_im"));
+            }
         }
-        let suffixes: &[&str] = if T::IS_REAL { &[""] } else { &["_re", "_im"] };
-        header.extend(names.flat_map(|name| suffixes.iter().map(move |suffix| format!("{name}{suffix}"))));
         Ok(Self::new(header, height, move |i, row| {
             make_row(i, row);
-            for value in (0..shape.1).map(|j| value(i, j)) {
-                row.extend([value.re(), value.im()].into_iter().take(suffixes.len()).map(Cell::Number));
+            for j in 0..width {
+                let value = entry(i, j);
+                row.push(Cell::Number(value.re()));
+                if !T::IS_REAL {
+                    row.push(Cell::Number(value.im()));
+                }
             }
         }))
     }
@@ -183,4 +203,34 @@ impl fmt::Debug for Table<'_> {
             .field("height", &self.height)
             .finish_non_exhaustive()
     }
+}
+
+/// Fails unless a matrix of this `shape` has a row for each of the table's, and a column for each name.
+fn check_shape(shape: (usize, usize), height: usize, name_count: usize) -> Result<()> {
+    if shape == (height, name_count) {
+        return Ok(());
+    }
+    let (rows, columns) = shape;
+    Err(Error::Invalid(format!("{rows}×{columns} values do not fit {height} rows and {name_count} names")))
+}
+
+/// A name for a list that spaces separate: as it is, or as a JSON string if it would be ambiguous.
+fn name_in_list(name: &str) -> String {
+    if name.contains(|letter: char| letter.is_whitespace() || letter == '"') {
+        serde_json::Value::from(name).to_string()
+    } else {
+        name.to_owned()
+    }
+}
+
+/// A number as one word. A complex one is written as Python reads it: `1-2j`.
+fn number_in_list<T: Scalar>(value: T) -> String {
+    let mut digits = Digits::default();
+    let mut text = digits.of_number(value.re()).to_owned();
+    if !T::IS_REAL {
+        // A negative imaginary part brings its sign along.
+        let sign = if value.im() < 0.0 { "" } else { "+" };
+        text += &format!("{sign}{}j", digits.of_number(value.im()));
+    }
+    text
 }

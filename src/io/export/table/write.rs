@@ -1,4 +1,4 @@
-//! A table as bytes. Numbers get the fewest digits that read back exactly.
+//! A table as bytes. Batches of rows are encoded on all threads, and written in order.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use npyz::Order;
 use rayon::prelude::*;
 
+use super::digits::Digits;
 use super::{Cell, Table};
 use crate::error::{Error, Result};
 use crate::io::array::npy;
@@ -16,9 +17,16 @@ use crate::io::files::{atomic, extension};
 use crate::io::text::formula;
 use crate::named::named_enum;
 use crate::note::Note;
+use crate::option::OptionName;
 
-/// Cells that one thread turns into text at a time.
-const BATCH: usize = 1 << 15;
+const RAW_NAMES: OptionName = OptionName("raw-names");
+
+/// How many cells one thread encodes at a time. It is a judgement: enough to hide the cost of starting a task, and
+/// less than a megabyte of text.
+const CELLS_PER_BATCH: usize = 1 << 15;
+/// How many batches per thread are encoded before any is written. It is a judgement: more would balance the load
+/// better, and would hold more text in memory.
+const BATCHES_PER_THREAD: usize = 4;
 
 named_enum! {
     /// How a table is written. The names are also the extensions.
@@ -37,9 +45,9 @@ named_enum! {
 impl TableFormat {
     /// The format that a file's extension names.
     pub fn of(path: impl AsRef<Path>) -> Result<Self> {
-        let unknown =
-            |_| Error::input(path.as_ref(), "the extension names no format; use .csv, .tsv, .json or .npy");
-        extension(path.as_ref()).parse().map_err(unknown)
+        let path = path.as_ref();
+        let message = "the extension names no format; use .csv, .tsv, .json or .npy";
+        extension(path).parse().map_err(|_| Error::input(path, message))
     }
 }
 
@@ -56,8 +64,19 @@ pub struct TableOptions {
 impl Table<'_> {
     /// Writes a file. If that fails, a file that was there stays whole.
     pub fn save(&self, path: impl AsRef<Path>, options: &TableOptions) -> Result<Vec<Note>> {
-        let (format, mut notes) = (options.format.map_or_else(|| TableFormat::of(&path), Ok)?, Vec::new());
-        atomic::write_file(path.as_ref(), |file| self.write(file, format, options).map(|made| notes = made))?;
+        self.save_at(path.as_ref(), options)
+    }
+
+    fn save_at(&self, path: &Path, options: &TableOptions) -> Result<Vec<Note>> {
+        let format = match options.format {
+            Some(format) => format,
+            None => TableFormat::of(path)?,
+        };
+        let mut notes = Vec::new();
+        atomic::write_file(path, |file| {
+            notes = self.write(file, format, options)?;
+            Ok(())
+        })?;
         Ok(notes)
     }
 
@@ -77,134 +96,155 @@ impl Table<'_> {
         Ok(Vec::new())
     }
 
-    /// Encodes batches of rows on all threads, and gives them in order.
-    fn in_batches<B: Send>(&self, encode: impl Fn(Range<usize>) -> B + Sync) -> impl Iterator<Item = B> {
-        let (rows, height) = (BATCH.div_ceil(self.header.len().max(1)), self.height);
-        let round = 4 * rayon::current_num_threads() * rows;
-        (0..height).step_by(round).flat_map(move |first| {
-            let starts = (first..height.min(first + round)).into_par_iter().step_by(rows);
-            starts.map(|start| encode(start..height.min(start + rows))).collect::<Vec<_>>()
+    /// Calls `encode` on ranges of rows, a few at a time in parallel, and gives the results in the rows' order.
+    fn encode_in_batches<'e, B: Send>(
+        &self,
+        encode: &'e (dyn Fn(Range<usize>) -> B + Sync),
+    ) -> impl Iterator<Item = B> + use<'e, B> {
+        let height = self.height;
+        let rows_per_batch = CELLS_PER_BATCH.div_ceil(self.header.len().max(1));
+        let rows_per_round = BATCHES_PER_THREAD * rayon::current_num_threads() * rows_per_batch;
+        (0..height).step_by(rows_per_round).flat_map(move |round_start| {
+            let round_end = height.min(round_start + rows_per_round);
+            let starts = (round_start..round_end).into_par_iter().step_by(rows_per_batch);
+            starts.map(|start| encode(start..height.min(start + rows_per_batch))).collect::<Vec<B>>()
         })
     }
 
+    /// Writes CSV or TSV.
     fn write_delimited(&self, to: &mut dyn Write, delimiter: u8, raw_names: bool) -> io::Result<Vec<Note>> {
-        let guarded = AtomicBool::new(false);
-        let encode = |rows: &mut dyn Iterator<Item = Vec<Cell<'_>>>| {
-            // Quotes keep a name that starts with # from being read back as a comment.
-            let mut csv =
-                csv::WriterBuilder::new().delimiter(delimiter).comment(Some(b'#')).from_writer(Vec::new());
-            let mut digits = Digits::default();
-            for row in rows {
-                for cell in &row {
-                    match cell {
-                        Cell::Text(name) if !raw_names => {
-                            let safe = formula::guard(name);
-                            if safe != *name {
-                                guarded.store(true, Ordering::Relaxed);
-                            }
-                            csv.write_field(&*safe)?;
-                        }
-                        cell => csv.write_field(digits.spell(cell)?)?,
-                    }
-                }
-                csv.write_record(None::<&[u8]>)?;
-            }
-            csv.into_inner().map_err(|error| error.into_error())
-        };
-        to.write_all(&encode(&mut std::iter::once(
-            self.header.iter().map(|name| Cell::Text(name.into())).collect(),
-        ))?)?;
-        self.in_batches(|rows| encode(&mut rows.map(|i| self.row(i))))
-            .try_for_each(|batch| to.write_all(&batch?))?;
-        let note = "names that a spreadsheet would run as formulas got a leading apostrophe; --raw-names leaves it out";
-        Ok(guarded.into_inner().then(|| Note::remark(note)).into_iter().collect())
+        let encoder = DelimitedEncoder { delimiter, raw_names, has_guarded_a_name: AtomicBool::new(false) };
+        let header = self.header.iter().map(|name| Cell::text(name)).collect();
+        to.write_all(&encoder.encode(&mut std::iter::once(header))?)?;
+        for batch in self.encode_in_batches(&|rows| encoder.encode(&mut rows.map(|i| self.row(i)))) {
+            to.write_all(&batch?)?;
+        }
+        let mut notes = Vec::new();
+        if encoder.has_guarded_a_name.into_inner() {
+            notes.push(Note::remark(format!(
+                "names that a spreadsheet would run as formulas got a leading apostrophe; {RAW_NAMES} leaves it out"
+            )));
+        }
+        Ok(notes)
     }
 
+    /// Writes an array with an object per row, each on its own line.
     fn write_json(&self, to: &mut dyn Write) -> io::Result<()> {
-        // A repeated key would lose a column, so it is numbered as pandas does: x, x.1.
-        let mut seen = HashSet::default();
-        let key = |name: &String| {
-            let spellings = (0..).map(|copy| if copy == 0 { name.clone() } else { format!("{name}.{copy}") });
-            serde_json::to_string(&spellings.into_iter().find(|key| seen.insert(key.clone())))
-        };
-        let keys = self.header.iter().map(key).collect::<Result<Vec<_>, _>>()?;
+        let keys = json_keys(&self.header)?;
         to.write_all(b"[")?;
-        let batch = |rows: Range<usize>| -> io::Result<Vec<u8>> {
-            let (mut json, mut digits) = (Vec::new(), Digits::default());
-            for i in rows {
-                json.extend(if i == 0 { "\n{" } else { ",\n{" }.bytes());
-                for (column, (key, cell)) in keys.iter().zip(self.row(i)).enumerate() {
-                    write!(json, "{}{key}:", if column == 0 { "" } else { "," })?;
-                    match &cell {
-                        Cell::Text(text) => serde_json::to_writer(&mut json, text)?,
-                        Cell::Empty => json.extend(b"null"),
-                        cell => json.extend(digits.spell(cell)?.bytes()),
-                    }
-                }
-                json.push(b'}');
-            }
-            Ok(json)
-        };
-        self.in_batches(batch).try_for_each(|batch| to.write_all(&batch?))?;
+        for batch in self.encode_in_batches(&|rows| self.encode_json(rows, &keys)) {
+            to.write_all(&batch?)?;
+        }
         to.write_all(b"\n]\n")
     }
 
-    fn write_array(&self, to: &mut dyn Write) -> io::Result<()> {
-        let number = |cell| match cell {
-            Cell::Number(value) => Some(value),
-            Cell::Integer(value) => Some(value as f64),
-            Cell::Bool(value) => Some(f64::from(value)),
-            Cell::Empty => Some(f64::NAN),
-            Cell::Text(_) => None,
-        };
-        let batch = |rows: Range<usize>| -> Option<Vec<f64>> {
-            rows.flat_map(|i| self.row(i).into_iter().skip(1)).map(number).collect()
-        };
-        // Text ends the values early, which the writer reports.
-        let mut complete = true;
-        let values = self.in_batches(batch).map_while(|batch| {
-            complete &= batch.is_some();
-            batch
-        });
-        let (shape, mut to) = ([self.height, self.header.len().saturating_sub(1)], io::BufWriter::new(to));
-        let written = npy::write::<f64>(&mut to, "<f8", &shape, Order::C, values.flatten());
-        if complete {
-            written.and_then(|()| to.flush())
-        } else {
-            Err(npy::invalid("this table holds text, which .npy cannot; use .csv or .json"))
-        }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Digits {
-    integer: itoa::Buffer,
-    float: zmij::Buffer,
-}
-
-impl Digits {
-    fn spell<'a>(&'a mut self, cell: &'a Cell<'_>) -> io::Result<&'a str> {
-        Ok(match cell {
-            Cell::Text(text) => text,
-            Cell::Empty => "",
-            Cell::Bool(value) => {
-                if *value {
-                    "true"
-                } else {
-                    "false"
+    /// The objects of some rows, each after the comma that separates it from the row before.
+    fn encode_json(&self, rows: Range<usize>, keys: &[String]) -> io::Result<Vec<u8>> {
+        let mut json = Vec::new();
+        let mut digits = Digits::default();
+        for i in rows {
+            if i > 0 {
+                json.push(b',');
+            }
+            json.extend_from_slice(b"\n{");
+            for (column, (key, cell)) in keys.iter().zip(self.row(i)).enumerate() {
+                if column > 0 {
+                    json.push(b',');
+                }
+                write!(json, "{key}:")?;
+                match &cell {
+                    Cell::Text(text) => serde_json::to_writer(&mut json, text)?,
+                    Cell::Empty => json.extend_from_slice(b"null"),
+                    cell => json.extend_from_slice(digits.of_cell(cell)?.as_bytes()),
                 }
             }
-            Cell::Integer(value) => self.integer.format(*value),
-            Cell::Number(value) if !value.is_finite() => {
-                return Err(npy::invalid("a result is not a finite number"));
-            }
-            Cell::Number(value) => self.number(*value),
-        })
+            json.push(b'}');
+        }
+        Ok(json)
     }
 
-    pub fn number(&mut self, value: f64) -> &str {
-        // Adding 0.0 turns −0.0 into 0.0.
-        let digits = self.float.format(value + 0.0);
-        digits.strip_suffix(".0").unwrap_or(digits)
+    /// Writes all columns but the first as a `.npy` array.
+    fn write_array(&self, to: &mut dyn Write) -> io::Result<()> {
+        let numbers_of_rows = |rows: Range<usize>| -> Option<Vec<f64>> {
+            rows.flat_map(|i| self.row(i).into_iter().skip(1)).map(|cell| array_entry(&cell)).collect()
+        };
+        // The values end at the first batch that holds text.
+        let mut holds_text = false;
+        let batches = self.encode_in_batches(&numbers_of_rows).map_while(|batch| {
+            holds_text |= batch.is_none();
+            batch
+        });
+        let shape = [self.height, self.header.len().saturating_sub(1)];
+        let mut to = io::BufWriter::new(to);
+        let written = npy::write::<f64>(&mut to, "<f8", &shape, Order::C, batches.flatten());
+        if holds_text {
+            return Err(npy::invalid("this table holds text, which .npy cannot; use .csv or .json"));
+        }
+        written?;
+        to.flush()
+    }
+}
+
+/// Turns rows into CSV or TSV. All threads share one.
+struct DelimitedEncoder {
+    delimiter: u8,
+    /// See [`TableOptions::raw_names`].
+    raw_names: bool,
+    /// Whether a name that looks like a formula has been given an apostrophe.
+    has_guarded_a_name: AtomicBool,
+}
+
+impl DelimitedEncoder {
+    fn encode(&self, rows: &mut dyn Iterator<Item = Vec<Cell<'_>>>) -> io::Result<Vec<u8>> {
+        // Declaring # as the comment mark puts quotes around a name that starts with it, so that it is read back.
+        let mut csv =
+            csv::WriterBuilder::new().delimiter(self.delimiter).comment(Some(b'#')).from_writer(Vec::new());
+        let mut digits = Digits::default();
+        for row in rows {
+            for cell in &row {
+                match cell {
+                    Cell::Text(name) if !self.raw_names => {
+                        let guarded = formula::guard(name);
+                        if guarded != *name {
+                            self.has_guarded_a_name.store(true, Ordering::Relaxed);
+                        }
+                        csv.write_field(&*guarded)?;
+                    }
+                    cell => csv.write_field(digits.of_cell(cell)?)?,
+                }
+            }
+            // A record without fields ends the line.
+            csv.write_record(None::<&[u8]>)?;
+        }
+        csv.into_inner().map_err(|error| error.into_error())
+    }
+}
+
+/// The columns' names as JSON strings. A repeated key would lose a column, so it is numbered as pandas does:
+/// `x`, `x.1`.
+fn json_keys(header: &[String]) -> io::Result<Vec<String>> {
+    let mut taken = HashSet::default();
+    let mut keys = Vec::new();
+    for name in header {
+        let mut key = name.clone();
+        let mut repeats = 0;
+        while taken.contains(&key) {
+            repeats += 1;
+            key = format!("{name}.{repeats}");
+        }
+        keys.push(serde_json::to_string(&key)?);
+        taken.insert(key);
+    }
+    Ok(keys)
+}
+
+/// A cell as an entry of a `float64` array, unless it is text.
+fn array_entry(cell: &Cell<'_>) -> Option<f64> {
+    match *cell {
+        Cell::Number(value) => Some(value),
+        Cell::Integer(value) => Some(value as f64),
+        Cell::Bool(value) => Some(f64::from(value)),
+        Cell::Empty => Some(f64::NAN),
+        Cell::Text(_) => None,
     }
 }
