@@ -5,18 +5,42 @@
 mod support;
 
 use std::hint::black_box;
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rayon::prelude::*;
 use spectral_gcn::faer::{Accum, Mat, Par, linalg::matmul::matmul};
-use spectral_gcn::{Eigenvalues, FilterOptions, Laplacian, Resources, Response, Spectrum, SpectrumOptions};
+use spectral_gcn::{FilterOptions, Laplacian, Response, dense_probe};
 
-const N: usize = 5000;
+/// The nodes of the graph on which the dense solver's stages run.
+const DENSE_NODES: usize = 5000;
+/// The runs, of which each kernel's median time is reported.
 const REPEATS: usize = 3;
+const F64_BYTES: f64 = size_of::<f64>() as f64;
 
-/// A kernel, whether memory bounds it, its operations or bytes, and its seconds.
-type Figure = (&'static str, bool, f64, f64);
+/// What a kernel does, in the unit that bounds its speed.
+#[derive(Clone, Copy)]
+enum Work {
+    Operations(f64),
+    Bytes(f64),
+}
+
+struct Measurement {
+    kernel: &'static str,
+    work: Work,
+    seconds: f64,
+}
+
+impl Measurement {
+    fn new(kernel: &'static str, work: Work, seconds: f64) -> Self {
+        Self { kernel, work, seconds }
+    }
+
+    /// Billions of operations or of bytes in a second.
+    fn rate(&self) -> f64 {
+        let (Work::Operations(amount) | Work::Bytes(amount)) = self.work;
+        amount / self.seconds / 1e9
+    }
+}
 
 fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
     let start = Instant::now();
@@ -24,86 +48,115 @@ fn seconds<R>(work: impl FnOnce() -> R) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// When a decomposition reported each share of its progress.
-struct Reports(Vec<[f64; 2]>);
-
-impl Reports {
-    fn of(work: impl FnOnce(&SpectrumOptions)) -> Self {
-        let (start, reports, mut options) =
-            (Instant::now(), Arc::new(Mutex::new(vec![])), SpectrumOptions::default());
-        let record = reports.clone();
-        options.resources = Resources::default()
-            .with_progress(move |_, done| record.lock().unwrap().push([done, start.elapsed().as_secs_f64()]));
-        work(&options);
-        Self(std::mem::take(&mut reports.lock().unwrap()))
-    }
-
-    /// The seconds of the stage between two shares.
-    fn stage(&self, from: f64, to: f64) -> f64 {
-        let reached =
-            |end: f64| self.0.iter().rfind(|[done, _]| *done <= end + 1e-9).map_or(0.0, |last| last[1]);
-        reached(to) - reached(from)
-    }
+/// The limit of arithmetic.
+fn matrix_product() -> Measurement {
+    const SIZE: usize = 3000;
+    const COLUMNS_PER_TASK: usize = 500;
+    let a = support::signals(SIZE, SIZE);
+    let mut c = Mat::zeros(SIZE, SIZE);
+    // Threads that each take some columns are faster than faer's parallel product.
+    let mut multiply = || {
+        let tasks = c.par_col_chunks_mut(COLUMNS_PER_TASK).zip(a.par_col_chunks(COLUMNS_PER_TASK));
+        tasks.with_max_len(1).for_each(|(c, b)| matmul(c, Accum::Replace, &a, b, 1.0, Par::Seq));
+    };
+    // The first product also pays for the pages of its result, so the best of three counts.
+    let best = (0..3).map(|_| seconds(&mut multiply)).fold(f64::MAX, f64::min);
+    Measurement::new("Matrix product", Work::Operations(2.0 * (SIZE as f64).powi(3)), best)
 }
 
-fn measure() -> Vec<Figure> {
-    let (a, mut c, numbers) = (support::signals(3000, 3000), Mat::zeros(3000, 3000), vec![1u64; 1 << 26]);
-    // Threads that take columns of their own are faster than faer's, and the best of three finds the pages supplied.
-    let mut multiply = || {
-        let parts = c.par_col_chunks_mut(500).zip(a.par_col_chunks(500)).with_max_len(1);
-        parts.for_each(|(c, b)| matmul(c, Accum::Replace, &a, b, 1.0, Par::Seq));
-    };
-    let product = (0..3).map(|_| seconds(&mut multiply)).fold(f64::MAX, f64::min);
-    let memory = seconds(|| numbers.par_chunks(1 << 20).map(|part| part.iter().sum::<u64>()).sum::<u64>());
-    // Lanczos' recurrence takes the sparse graph, and leaves the dense one to reflections.
-    let [sparse, dense] =
-        [8, 100].map(|degree| support::random_graph(N, degree * N).laplacian(Laplacian::Normalized));
-    let full = Reports::of(|options| drop(Spectrum::with(&dense, options).unwrap()));
-    let [lanczos, values] =
-        [&sparse, &dense].map(|own| Reports::of(|options| drop(Eigenvalues::with(own, options).unwrap())));
-    // It reports 0.85·(k/n)² each time that it reads k of its vectors.
-    let readings: f64 =
-        lanczos.0.iter().filter(|[done, _]| *done <= 0.85).map(|[done, _]| (done / 0.85).sqrt()).sum();
-    let (square, cube) = (N.pow(2) as f64, N.pow(3) as f64);
+/// The limit of memory: a sum over 512 MiB, which is more than the caches hold.
+fn reading_memory() -> Measurement {
+    let numbers = vec![1u64; 1 << 26];
+    let time = seconds(|| numbers.par_chunks(1 << 20).map(|part| part.iter().sum::<u64>()).sum::<u64>());
+    Measurement::new("Reading memory", Work::Bytes(size_of_val(&numbers[..]) as f64), time)
+}
 
-    let (large, x) = (
-        support::random_graph(500_000, 4_500_000).laplacian(Laplacian::Normalized),
-        support::signals(500_000, 16),
-    );
-    let mut options = FilterOptions::default();
-    options.degree = Some(30);
-    let filter = seconds(|| Response::heat(10.0).apply_with(&large, x.as_ref(), &options).unwrap());
+fn dense_stages() -> Vec<Measurement> {
+    let graph = support::random_graph(DENSE_NODES, 8 * DENSE_NODES);
+    let matrix = graph.laplacian(Laplacian::Normalized).to_sparse();
+    let lanczos = dense_probe::lanczos(&matrix).unwrap();
+    let one_stage = dense_probe::one_stage(&matrix).unwrap();
+    let two_stage = dense_probe::two_stage(&matrix).unwrap();
+    let square = (DENSE_NODES as f64).powi(2);
+    let cube = (DENSE_NODES as f64).powi(3);
+    let chase_operations = 6.0 * two_stage.bandwidth as f64 * square;
     vec![
-        ("Matrix product", false, 2.0 * 27e9, product),
-        ("Reading memory", true, size_of_val(&numbers[..]) as f64, memory),
-        ("Lanczos' recurrence", true, 8.0 * square * readings, lanczos.stage(0.0, 0.85)),
-        ("One-stage reduction", true, 8.0 * cube / 6.0, full.stage(0.0, 0.5)),
-        // Interpolation leaves about this much of 4n³/3, at this size.
-        ("Divide and conquer", false, 0.38 * cube, full.stage(0.5, 0.7)),
-        ("Undoing the reduction", false, 2.0 * cube, full.stage(0.7, 1.0)),
-        ("Dense to band", false, 4.0 * cube / 3.0, values.stage(0.0, 0.85)),
-        ("Band to tridiagonal", false, 6.0 * 32.0 * square, values.stage(0.85, 0.93)),
-        ("Chebyshev's recurrence", true, 30.0 * (9e6 * (128.0 + 4.0) + 5e5 * 4.0 * 128.0), filter),
+        Measurement::new("Lanczos' recurrence", Work::Bytes(lanczos.bytes), lanczos.seconds),
+        // Each column reads the lower triangle of what is left, which adds up to n³/6 entries.
+        Measurement::new("One-stage reduction", Work::Bytes(F64_BYTES * cube / 6.0), one_stage.reduction),
+        // Interpolating the far poles leaves about 0.38n³ of the 4n³/3 operations, at this size.
+        Measurement::new("Divide and conquer", Work::Operations(0.38 * cube), one_stage.divide_and_conquer),
+        Measurement::new(
+            "Undoing the reduction",
+            Work::Operations(2.0 * cube),
+            one_stage.back_transformation,
+        ),
+        Measurement::new("Dense to band", Work::Operations(4.0 * cube / 3.0), two_stage.to_band),
+        Measurement::new("Band to tridiagonal", Work::Operations(chase_operations), two_stage.to_tridiagonal),
     ]
 }
 
-fn main() {
-    let pools = [1, 0].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    let runs: Vec<[Vec<Figure>; 2]> =
-        (0..REPEATS).map(|_| pools.each_ref().map(|pool| pool.install(measure))).collect();
-    let median = |pool: usize, kernel: usize| {
-        let mut times: Vec<f64> = runs.iter().map(|run| run[pool][kernel].3).collect();
+fn chebyshev_recurrence() -> Measurement {
+    const NODES: usize = 500_000;
+    const EDGES: usize = 9 * NODES;
+    const SIGNALS: usize = 16;
+    const DEGREE: usize = 30;
+    let laplacian = support::random_graph(NODES, EDGES).laplacian(Laplacian::Normalized);
+    let signals = support::signals(NODES, SIGNALS);
+    let mut options = FilterOptions::default();
+    options.degree = Some(DEGREE);
+    let time = seconds(|| Response::heat(10.0).apply_with(&laplacian, signals.as_ref(), &options).unwrap());
+    // In each degree, both ends of an edge read a column index and the neighbour's row, and a node moves four rows.
+    let row_bytes = SIGNALS * size_of::<f64>();
+    let bytes_per_degree = 2 * EDGES * (row_bytes + size_of::<u32>()) + NODES * 4 * row_bytes;
+    Measurement::new("Chebyshev's recurrence", Work::Bytes((DEGREE * bytes_per_degree) as f64), time)
+}
+
+/// The two limits, and then the kernels.
+fn measure() -> Vec<Measurement> {
+    let mut measurements = vec![matrix_product(), reading_memory()];
+    measurements.extend(dense_stages());
+    measurements.push(chebyshev_recurrence());
+    measurements
+}
+
+/// Each kernel with its median time over the `runs`.
+fn medians(runs: &[Vec<Measurement>]) -> Vec<Measurement> {
+    let mut medians = Vec::new();
+    for (index, first) in runs[0].iter().enumerate() {
+        let mut times: Vec<f64> = runs.iter().map(|run| run[index].seconds).collect();
         times.sort_by(f64::total_cmp);
-        times[REPEATS / 2]
-    };
-    let rate = |kernel: usize| runs[0][1][kernel].2 / median(1, kernel) / 1e9;
-    println!(
-        "| Kernel | Seconds | Rate | Share of the limit | Gain over one thread |\n|---|---|---|---|---|"
-    );
-    for (kernel, &(name, memory, ..)) in runs[0][1].iter().enumerate() {
-        let (unit, share) =
-            (if memory { "GB/s" } else { "GFLOP/s" }, 100.0 * rate(kernel) / rate(memory.into()));
-        let (time, gain) = (median(1, kernel), median(0, kernel) / median(1, kernel));
-        println!("| {name} | {time:.2} | {:.0} {unit} | {share:.0}% | {gain:.1} |", rate(kernel));
+        medians.push(Measurement { seconds: times[times.len() / 2], ..*first });
+    }
+    medians
+}
+
+fn main() {
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let all_threads = rayon::ThreadPoolBuilder::new().build().unwrap();
+    let mut serial_runs = Vec::new();
+    let mut parallel_runs = Vec::new();
+    // Taking turns spreads a change in the machine's load over both.
+    for _ in 0..REPEATS {
+        serial_runs.push(one_thread.install(measure));
+        parallel_runs.push(all_threads.install(measure));
+    }
+    let serial = medians(&serial_runs);
+    let parallel = medians(&parallel_runs);
+    let arithmetic_limit = parallel[0].rate();
+    let memory_limit = parallel[1].rate();
+
+    println!("| Kernel | Seconds | Rate | Share of the limit | Gain over one thread |");
+    println!("|---|---|---|---|---|");
+    for (measurement, on_one_thread) in parallel.iter().zip(&serial) {
+        let Measurement { kernel, work, seconds } = measurement;
+        let (unit, limit) = match work {
+            Work::Operations(_) => ("GFLOP/s", arithmetic_limit),
+            Work::Bytes(_) => ("GB/s", memory_limit),
+        };
+        let rate = measurement.rate();
+        let share = 100.0 * rate / limit;
+        let gain = on_one_thread.seconds / seconds;
+        println!("| {kernel} | {seconds:.2} | {rate:.0} {unit} | {share:.0}% | {gain:.1} |");
     }
 }

@@ -41,6 +41,8 @@ pub use graph::{
     Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Nodes,
     Operator, SelfLoops,
 };
+#[doc(hidden)]
+pub use linalg::dense::probe as dense_probe;
 pub use linalg::{Scalar, SparseMatrix};
 pub use note::{Note, Noted};
 pub use num_complex::Complex64;

@@ -110,9 +110,9 @@ impl<T: Scalar> Subproblem<'_, T> {
         let matrix = self.component.matrix();
         let null = self.null.as_deref();
         match self.wanted {
-            Wanted::Pairs => dense::decompose(&matrix, null, &|done| drop(progress(done))),
+            Wanted::Pairs => dense::decompose(&matrix, null, progress),
             Wanted::Values => {
-                let values = dense::eigenvalues(&matrix, null, &|done| drop(progress(done)))?;
+                let values = dense::eigenvalues(&matrix, null, progress)?;
                 Ok(Eigenpairs { values, vectors: Mat::zeros(matrix.size(), 0) })
             }
         }

@@ -1,4 +1,6 @@
-//! Products of tall, narrow matrices, shared among threads by rows.
+//! Orthogonalisation of tall, narrow matrices, and the products that it needs. Threads share them by rows.
+
+use std::ops::Range;
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -6,77 +8,122 @@ use faer::reborrow::Reborrow;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use super::Scalar;
+use super::dense::small;
 use crate::error::Result;
 use crate::hash;
-use crate::linalg::Scalar;
-use crate::linalg::dense::small;
 
-const ROWS: usize = 1024;
-/// Columns that are deflated together, which bounds each thread's part of the overlap.
-const COLUMNS: usize = 96;
+/// The rows in one task of a product: by judgement, the fewest that are worth a thread's while.
+const ROWS_PER_TASK: usize = 1024;
+/// The rows that [`rotate`] copies at a time. They are fewer, so that the copy stays in the cache.
+const ROTATED_ROWS: usize = 256;
+/// Columns that are deflated together, which bounds the memory of each thread's part of VᴴX.
+const DEFLATED_COLUMNS: usize = 96;
+/// Whitening leaves an error of ε over the least eigenvalue of the scaled Gram matrix. Above this one, that is 20ε.
+const MIN_GRAM_EIGENVALUE: f64 = 0.05;
+/// Deflation leaves an error of ε over what remains of a unit column. A length in this range has lost at most a bit.
+const NEAR_UNIT_LENGTH: Range<f64> = 0.5..2.0;
+/// The most rotations in [`orthonormalize`]. Each divides the condition number by up to 1/√ε, so two suffice for
+/// columns that are dependent to rounding, and the others are a margin.
+const MAX_ROUNDS: usize = 4;
+/// The stream of [`hash::noise`] behind [`random`].
+const RANDOM_STREAM: u64 = 1;
 
-/// AᴴB, of which a `hermitian` one needs only half computed. The parts are added in a fixed order, so the result is
-/// repeatable.
+/// AᴴB. If that is known to be `hermitian`, only its lower half is computed. The threads' parts are added in a fixed
+/// order, so the result is repeatable.
 pub(crate) fn inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>, hermitian: bool) -> Mat<T> {
-    let share = a.nrows().div_ceil(rayon::current_num_threads()).max(ROWS);
-    let part = |(a, b): (MatRef<'_, T>, MatRef<'_, T>)| {
-        let (mut sum, whole) = (Mat::zeros(a.ncols(), b.ncols()), BlockStructure::Rectangular);
-        let wanted = if hermitian { BlockStructure::TriangularLower } else { whole };
-        triangular::matmul(&mut sum, wanted, Accum::Replace, a.adjoint(), whole, b, whole, T::ONE, Par::Seq);
-        sum
+    let rows_per_thread = a.nrows().div_ceil(rayon::current_num_threads()).max(ROWS_PER_TASK);
+    let whole = BlockStructure::Rectangular;
+    let computed = if hermitian { BlockStructure::TriangularLower } else { whole };
+    let partial_product = |(a, b): (MatRef<'_, T>, MatRef<'_, T>)| {
+        let mut part = Mat::zeros(a.ncols(), b.ncols());
+        triangular::matmul(
+            &mut part,
+            computed,
+            Accum::Replace,
+            a.adjoint(),
+            whole,
+            b,
+            whole,
+            T::ONE,
+            Par::Seq,
+        );
+        part
     };
-    let parts: Vec<Mat<T>> = a.par_row_chunks(share).zip(b.par_row_chunks(share)).map(part).collect();
-    let sum = parts.into_iter().fold(Mat::zeros(a.ncols(), b.ncols()), |sum, part| sum + part);
-    Mat::from_fn(a.ncols(), b.ncols(), |i, j| {
-        if hermitian && i < j { T::conjugate(sum[(j, i)]) } else { sum[(i, j)] }
-    })
+    let row_chunks = a.par_row_chunks(rows_per_thread).zip(b.par_row_chunks(rows_per_thread));
+    let parts: Vec<Mat<T>> = row_chunks.map(partial_product).collect();
+    let mut sum = Mat::<T>::zeros(a.ncols(), b.ncols());
+    for part in parts {
+        sum += part;
+    }
+    if hermitian {
+        for j in 0..sum.ncols() {
+            for i in 0..j {
+                sum[(i, j)] = T::conjugate(sum[(j, i)]);
+            }
+        }
+    }
+    sum
 }
 
-/// X ← XQ, in place.
+/// X ← XQ for a square Q, in place.
 pub(super) fn rotate<T: Scalar>(x: MatMut<'_, T>, q: MatRef<'_, T>) {
-    x.par_row_chunks_mut(ROWS / 4).for_each_init(
-        || Mat::zeros(q.nrows(), ROWS / 4),
-        |old, x| {
-            let mut old = old.get_mut(.., ..x.nrows());
-            old.copy_from(x.rb().transpose());
-            matmul(x.transpose_mut(), Accum::Replace, q.transpose(), old, T::ONE, Par::Seq);
+    x.par_row_chunks_mut(ROTATED_ROWS).for_each_init(
+        || Mat::zeros(q.nrows(), ROTATED_ROWS),
+        |scratch, rows| {
+            // The blocks of the solvers are row-major, so the transposed product runs along their memory.
+            let mut copy = scratch.get_mut(.., ..rows.nrows());
+            copy.copy_from(rows.rb().transpose());
+            matmul(rows.transpose_mut(), Accum::Replace, q.transpose(), copy, T::ONE, Par::Seq);
         },
     );
 }
 
-/// X ← X − V·VᴴX, for each orthonormal V.
-pub(super) fn deflate<T: Scalar>(mut x: MatMut<'_, T>, found: &[MatRef<'_, T>]) {
-    for v in found.iter().filter(|v| v.ncols() > 0) {
-        for first in (0..x.ncols()).step_by(COLUMNS) {
-            let columns = first..x.ncols().min(first + COLUMNS);
-            let x = x.as_mut().get_mut(.., columns);
-            let overlap = inner(*v, x.rb(), false);
-            let parts = x.par_row_chunks_mut(ROWS).zip(v.par_row_chunks(ROWS));
-            parts.for_each(|(x, v)| matmul(x, Accum::Add, v, &overlap, -T::ONE, Par::Seq));
+/// X ← X − V·VᴴX, for each V among the `locked` matrices of orthonormal columns.
+pub(super) fn deflate<T: Scalar>(mut x: MatMut<'_, T>, locked: &[MatRef<'_, T>]) {
+    for &v in locked {
+        if v.ncols() == 0 {
+            continue;
+        }
+        for first in (0..x.ncols()).step_by(DEFLATED_COLUMNS) {
+            let end = x.ncols().min(first + DEFLATED_COLUMNS);
+            let columns = x.as_mut().get_mut(.., first..end);
+            let overlap = inner(v, columns.rb(), false);
+            let tasks = columns.par_row_chunks_mut(ROWS_PER_TASK).zip(v.par_row_chunks(ROWS_PER_TASK));
+            tasks.for_each(|(x, v)| matmul(x, Accum::Add, v, &overlap, -T::ONE, Par::Seq));
         }
     }
 }
 
-/// A W for which XW is orthonormal, from the eigenvectors of the Gram matrix (Stathopoulos and Wu, 2002). Unlike a
-/// Cholesky factor, they exist however dependent the columns are. The flag says whether W is right to rounding.
+/// A W for which XW is orthonormal, and whether that holds to rounding. If it does not, XW is still better
+/// conditioned than X.
+///
+/// This is SVQB (Stathopoulos and Wu, 2002). With the columns' lengths in D and D⁻¹XᴴXD⁻¹ = UΛUᴴ, W = D⁻¹UΛ^-½. Unlike
+/// a Cholesky factor, U and Λ exist however dependent the columns are.
 pub(super) fn whitening<T: Scalar>(x: MatRef<'_, T>) -> Result<(Mat<T>, bool)> {
-    let (m, gram) = (x.ncols(), inner(x, x, true));
+    let m = x.ncols();
+    let gram = inner(x, x, true);
     let lengths: Vec<f64> = (0..m).map(|j| gram[(j, j)].re().sqrt()).collect();
-    let pairs = small(Mat::from_fn(m, m, |i, j| gram[(i, j)].over(lengths[i] * lengths[j])).as_ref())?;
+    let scaled_gram = Mat::from_fn(m, m, |i, j| gram[(i, j)].over(lengths[i] * lengths[j]));
+    let pairs = small(scaled_gram.as_ref())?;
+    // An eigenvalue below mε is only rounding, and may even be negative.
     let root = |j: usize| pairs.values[j].max(m as f64 * f64::EPSILON).sqrt();
-    // The errors are ε over the least eigenvalue, or over what deflation left of a column.
-    let sound = pairs.values[0] > 0.05 && lengths.iter().all(|length| (0.5..2.0).contains(length));
-    Ok((Mat::from_fn(m, m, |i, j| pairs.vectors[(i, j)].over(lengths[i] * root(j))), sound))
+    let w = Mat::from_fn(m, m, |i, j| pairs.vectors[(i, j)].over(lengths[i] * root(j)));
+    let is_accurate = pairs.values[0] > MIN_GRAM_EIGENVALUE
+        && lengths.iter().all(|length| NEAR_UNIT_LENGTH.contains(length));
+    Ok((w, is_accurate))
 }
 
-/// Makes X orthogonal to what is `found`, and so nearly orthonormal that the W which it returns does the rest. Its
-/// columns must come with a length near 1, by which it tells how much they have lost.
-pub(super) fn orthonormalize<T: Scalar>(mut x: MatMut<'_, T>, found: &[MatRef<'_, T>]) -> Result<Mat<T>> {
+/// Makes X orthogonal to the `locked` vectors, and returns a W for which XW is orthonormal. The caller applies W, and
+/// so can merge it with a rotation of its own.
+///
+/// The columns must come with a length near 1, which is how it tells how much deflation has cancelled.
+pub(super) fn orthonormalize<T: Scalar>(mut x: MatMut<'_, T>, locked: &[MatRef<'_, T>]) -> Result<Mat<T>> {
     let mut rounds = 0;
     loop {
-        deflate(x.as_mut(), found);
-        let (w, sound) = whitening(x.rb())?;
-        if sound || rounds == 4 {
+        deflate(x.as_mut(), locked);
+        let (w, is_accurate) = whitening(x.rb())?;
+        if is_accurate || rounds == MAX_ROUNDS {
             return Ok(w);
         }
         rotate(x.as_mut(), w.as_ref());
@@ -84,7 +131,8 @@ pub(super) fn orthonormalize<T: Scalar>(mut x: MatMut<'_, T>, found: &[MatRef<'_
     }
 }
 
-/// An entry of random columns whose length is about 1.
+/// Entry (i, j) of a fixed random matrix of `n` rows, whose columns have a length of about 1.
 pub(super) fn random<T: Scalar>(n: usize, i: usize, j: usize) -> T {
-    T::from((3.0 / n as f64).sqrt() * hash::noise(1, i, j))
+    // The noise has a variance of ⅓.
+    T::from((3.0 / n as f64).sqrt() * hash::noise(RANDOM_STREAM, i, j))
 }

@@ -1,92 +1,185 @@
 //! The first rows of a sparse matrix's tridiagonal form, by Lanczos' recurrence βₖqₖ₊₁ = Aqₖ − αₖqₖ − βₖ₋₁qₖ₋₁.
 //!
-//! A step is only a sparse product, but rounding makes the q drift from orthogonal, by a factor in each step. While
-//! the drift stays below √ε, T is still WᴴAW to rounding, for the W that Gram–Schmidt makes of the q (Simon 1984). So
-//! the drift is measured against a few random sums of the q, and only now and then are the last two cleaned of all
-//! before them (Grcar 1981). That reads the q once in about ten steps, where reflections read A in each.
+//! A step is only a sparse product, but rounding makes the vectors q lose their orthogonality, by a factor in each
+//! step. While the loss stays below √ε, T is still WᴴAW to rounding, for the W that Gram–Schmidt makes of the q (Simon
+//! 1984). So each step estimates the loss from a few *sketches*, which are random sums of the earlier q. Only when it
+//! passes a threshold are the last two vectors reorthogonalised against all before them (periodic reorthogonalisation,
+//! Grcar 1981). That reads the q once in about ten steps, where Householder's reduction reads A in each.
 //!
-//! The recurrence ends where it stops paying or finds an invariant subspace, and leaves the rest to reflections.
+//! The recurrence ends when its caller says so, or when it finds an invariant subspace.
 
 use bytemuck::cast_slice;
 use faer::Mat;
 use pulp::{Simd, WithSimd};
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, MAX_LANES};
 use super::project::project_out;
-use super::symmetric::TILE;
+use super::{NULL_EIGENVALUE, Tridiagonal};
+use crate::error::Result;
 use crate::hash::noise;
 use crate::linalg::recurrence::{Stencil, Step};
 use crate::linalg::{Scalar, SparseMatrix, arch, dot, vectorized, zeros};
 
-/// The drift at which the vectors are cleaned. It leaves room below √ε for a measurement that is ten times too low.
-const DRIFT: f64 = 1e-9;
-/// The random sums that the drift is measured against.
+/// The loss of orthogonality at which the vectors are reorthogonalised. It leaves room below √ε = 1.5·10⁻⁸ for an
+/// estimate that is ten times too low.
+const REORTHOGONALIZE_ABOVE: f64 = 1e-9;
+/// The largest loss that one reorthogonalisation repairs. The earlier vectors are themselves orthogonal only to 10⁻⁹,
+/// so it leaves 10⁻⁹ of what it removes, and 10⁻⁹·10⁻⁶ is the level of rounding.
+const MAX_REPAIRABLE_LOSS: f64 = 1e-6;
+/// A β below this means an invariant subspace. Dividing by it would magnify one step's rounding to ε/β = 2·10⁻¹⁰, which
+/// is nearly all the loss that is allowed.
+const BREAKDOWN: f64 = 1e-6;
+/// The number of sketches. The mean of four Gaussian squares is 100 times too low, and so the estimate ten times, with
+/// a probability of 2·10⁻⁴.
 const SKETCHES: usize = 4;
-/// The cleanings that their pace is averaged over.
-const MEMORY: usize = 8;
+/// The reorthogonalisations over which their interval is averaged. The value is a judgement.
+const AVERAGED_INTERVALS: usize = 8;
+/// The streams of [`noise`] for the starting vector and for the sketches' weights.
+const START_STREAM: u64 = 2;
+const SKETCH_STREAM: u64 = 3;
 
+/// What k steps of the recurrence have made.
 pub(super) struct Lanczos<T> {
-    /// α and β of each vector but the last, which begins the rest.
-    pub diagonal: Vec<f64>,
-    pub subdiagonal: Vec<f64>,
-    /// n columns, padded with rows of zeros. The first ones are the q.
+    /// α and β of q₀…qₖ₋₁. The last β couples them to qₖ, with which the rest of the reduction begins.
+    pub tridiagonal: Tridiagonal,
+    /// n columns, padded with rows of zeros. The first k + 1 are q₀…qₖ, and the others are zero.
     pub vectors: Mat<T>,
 }
 
+/// How the recurrence stands when a reorthogonalisation is due.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    /// The share of the n vectors that have been made.
+    pub done: f64,
+    /// The mean number of steps between the latest reorthogonalisations. It is infinite until there have been enough.
+    pub interval: f64,
+}
+
 impl<T: Scalar> Lanczos<T> {
-    /// A `null` vector is q₀, and gets α = −1 and β = 0. After each cleaning, `goes_on` gets the share of the q that
-    /// are made, and the steps that a cleaning has lately lasted.
-    pub fn new(matrix: &SparseMatrix<T>, null: Option<&[f64]>, goes_on: impl Fn(f64, f64) -> bool) -> Self {
-        let (n, stencil) = (matrix.size(), Stencil::new(matrix, |_| [0.0, 1.0]));
-        let padded = n.next_multiple_of(TILE);
-        let vector = |entry: &dyn Fn(usize) -> f64| {
-            Vec::from_iter((0..padded).map(|i| T::from(if i < n { entry(i) } else { 0.0 })))
-        };
-        let (mut diagonal, mut subdiagonal, mut vectors) = (vec![], vec![], zeros::<T>(padded, n));
-        let (mut q, mut r) = (vector(&|_| 0.0), vector(&|i| noise(2, i, 0)));
-        let mut sketches = [(); SKETCHES].map(|()| q.clone());
-        if let Some(null) = null {
-            vectors.col_as_slice_mut(0).copy_from_slice(&vector(&|i| null[i]));
-            project_out(vectors.get(.., ..1), [&mut q, &mut r]);
-            (diagonal, subdiagonal) = (vec![-1.0], vec![0.0]);
+    /// Runs the recurrence, and asks `should_continue` before each reorthogonalisation. A `null` vector becomes q₀,
+    /// with α = [`NULL_EIGENVALUE`] and β = 0.
+    pub fn run(
+        matrix: &SparseMatrix<T>,
+        null: Option<&[f64]>,
+        should_continue: &dyn Fn(Checkpoint) -> Result<bool>,
+    ) -> Result<Self> {
+        let n = matrix.size();
+        let stencil = Stencil::new(matrix, |_| [0.0, 1.0]);
+        let mut state = State::new(n, null);
+        let mut tridiagonal = Tridiagonal::default();
+        if null.is_some() {
+            tridiagonal.push(NULL_EIGENVALUE, 0.0);
         }
-        let (mut beta, mut cleanings) = (length(&r), Vec::new());
-        for k in diagonal.len()..n {
-            std::mem::swap(&mut q, &mut r);
-            q.iter_mut().for_each(|q| *q = q.times(beta.recip()));
-            stencil.step_rows(Step { scale: 1.0, shift: 0.0, carry: -beta }, &q[..n], &mut r[..n], 1);
-            let null = null.map(|_| vectors.col_as_slice(0));
-            let (alpha, drift) = arch().dispatch(Advance { null, q: &q, r: &mut r, sketches: &sketches });
-            vectors.col_as_slice_mut(k).copy_from_slice(&q);
-            beta = length(&r);
-            // Cleaning leaves a drift of DRIFT times what it removes, so it cannot save an r that is mostly drift.
-            if k + 1 == n || beta < 1e-6 || drift > 1e-6 * beta {
+        let mut reorthogonalized_at = Vec::new();
+        for k in tridiagonal.size()..n {
+            state.take_next_vector();
+            // r ← Aqₖ − βₖ₋₁qₖ₋₁.
+            let step = Step { scale: 1.0, shift: 0.0, carry: -state.beta };
+            stencil.step_rows(step, &state.q[..n], &mut state.r[..n], 1);
+            let Overlaps { alpha, with_earlier } = state.orthogonalize_locally();
+            state.finish_step(k);
+            // The next vector is r/β, so its loss of orthogonality is `with_earlier`/β.
+            if k + 1 == n || state.beta < BREAKDOWN || with_earlier > MAX_REPAIRABLE_LOSS * state.beta {
                 break;
             }
-            if drift > DRIFT * beta {
-                cleanings.push(k);
-                let pace =
-                    cleanings.last_chunk::<{ MEMORY + 1 }>().map(|at| (k - at[0]) as f64 / MEMORY as f64);
-                if !goes_on(k as f64 / n as f64, pace.unwrap_or(f64::INFINITY)) {
+            if with_earlier > REORTHOGONALIZE_ABOVE * state.beta {
+                reorthogonalized_at.push(k);
+                let interval = mean_interval(&reorthogonalized_at);
+                if !should_continue(Checkpoint { done: k as f64 / n as f64, interval })? {
                     break;
                 }
-                project_out(vectors.get(.., ..k), [&mut q, &mut r]);
-                vectors.col_as_slice_mut(k).copy_from_slice(&q);
-                beta = length(&r);
+                state.reorthogonalize(k);
+                state.finish_step(k);
             }
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (s, sketch) in sketches.iter_mut().enumerate() {
-                        let weight = noise(3, k, s);
-                        sketch.iter_mut().zip(&q).for_each(|(sum, q)| *sum += q.times(weight));
-                    }
-                },
-            );
-            diagonal.push(alpha);
-            subdiagonal.push(beta);
+            state.add_to_sketches(k);
+            tridiagonal.push(alpha, state.beta);
         }
-        Self { diagonal, subdiagonal, vectors }
+        Ok(Self { tridiagonal, vectors: state.vectors })
+    }
+}
+
+/// The mean distance between the latest of these ascending `steps`, or infinity if there are too few to tell.
+fn mean_interval(steps: &[usize]) -> f64 {
+    match steps.last_chunk::<{ AVERAGED_INTERVALS + 1 }>() {
+        Some([oldest, .., newest]) => (newest - oldest) as f64 / AVERAGED_INTERVALS as f64,
+        None => f64::INFINITY,
+    }
+}
+
+/// The vectors of the recurrence, all padded to a multiple of [`MAX_LANES`].
+struct State<T> {
+    /// The current vector qₖ.
+    q: Vec<T>,
+    /// The residual βₖqₖ₊₁.
+    r: Vec<T>,
+    /// The length of r.
+    beta: f64,
+    /// The vectors that have been made, as columns.
+    vectors: Mat<T>,
+    /// Whether the first column is a null vector.
+    has_null: bool,
+    sketches: [Vec<T>; SKETCHES],
+}
+
+impl<T: Scalar> State<T> {
+    /// Starts from a random residual that is orthogonal to the `null` vector.
+    fn new(n: usize, null: Option<&[f64]>) -> Self {
+        let padded = n.next_multiple_of(MAX_LANES);
+        let mut vectors = zeros::<T>(padded, n);
+        let mut q = vec![T::ZERO; padded];
+        let mut r = vec![T::ZERO; padded];
+        for (i, entry) in r[..n].iter_mut().enumerate() {
+            *entry = T::from(noise(START_STREAM, i, 0));
+        }
+        if let Some(null) = null {
+            for (entry, &value) in vectors.col_as_slice_mut(0).iter_mut().zip(null) {
+                *entry = T::from(value);
+            }
+            project_out(vectors.get(.., ..1), [&mut q, &mut r]);
+        }
+        let sketches = std::array::from_fn(|_| vec![T::ZERO; padded]);
+        Self { beta: length(&r), q, r, vectors, has_null: null.is_some(), sketches }
+    }
+
+    /// Makes r/β the current vector, and leaves the former one in r.
+    fn take_next_vector(&mut self) {
+        std::mem::swap(&mut self.q, &mut self.r);
+        let inverse_length = self.beta.recip();
+        for entry in &mut self.q {
+            *entry = entry.times(inverse_length);
+        }
+    }
+
+    /// Takes q and the null vector out of r.
+    fn orthogonalize_locally(&mut self) -> Overlaps {
+        let null = if self.has_null { Some(self.vectors.col_as_slice(0)) } else { None };
+        arch().dispatch(LocalOrthogonalization { null, q: &self.q, r: &mut self.r, sketches: &self.sketches })
+    }
+
+    /// Takes q₀…qₖ₋₁ out of q and r. Both need it, since the next step is made from both.
+    fn reorthogonalize(&mut self, k: usize) {
+        project_out(self.vectors.get(.., ..k), [&mut self.q, &mut self.r]);
+    }
+
+    /// Stores q as column k, and measures β.
+    fn finish_step(&mut self, k: usize) {
+        self.vectors.col_as_slice_mut(k).copy_from_slice(&self.q);
+        self.beta = length(&self.r);
+    }
+
+    /// Adds qₖ to each sketch, with a random weight in (−1, 1].
+    fn add_to_sketches(&mut self, k: usize) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for (s, sketch) in self.sketches.iter_mut().enumerate() {
+                    let weight = noise(SKETCH_STREAM, k, s);
+                    for (sum, entry) in sketch.iter_mut().zip(&self.q) {
+                        *sum += entry.times(weight);
+                    }
+                }
+            },
+        );
     }
 }
 
@@ -98,30 +191,48 @@ fn length<T: Scalar>(x: &[T]) -> f64 {
     .sqrt()
 }
 
-/// Takes q and the null vector out of r. It gives α, and the length of r's part along the earlier q.
-struct Advance<'a, T> {
+/// What a step finds of the residual along the vectors that have been made.
+struct Overlaps {
+    /// The part along qₖ, which has been taken out.
+    alpha: f64,
+    /// An estimate of the length of the part along q₀…qₖ₋₁, which is still there. Only rounding causes it.
+    with_earlier: f64,
+}
+
+/// The kernel of [`State::orthogonalize_locally`].
+struct LocalOrthogonalization<'a, T> {
     null: Option<&'a [T]>,
     q: &'a [T],
     r: &'a mut [T],
     sketches: &'a [Vec<T>; SKETCHES],
 }
 
-impl<T: Scalar> WithSimd for Advance<'_, T> {
-    type Output = (f64, f64);
+impl<T: Scalar> WithSimd for LocalOrthogonalization<'_, T> {
+    type Output = Overlaps;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let (Self { null, q, r, sketches }, lanes) = (self, Lanes::<T, S>::new(simd));
-        let (mut overlaps, mut squares) = ([T::ZERO; 3], 0.0);
-        // The second time leaves q's part small beside r, however much the first has cancelled.
-        for (overlap, v) in overlaps.iter_mut().zip([q, q].into_iter().chain(null)) {
-            *overlap = lanes.inner(v, r);
-            lanes.add(r, [(-*overlap, v)]);
+    fn with_simd<S: Simd>(self, simd: S) -> Overlaps {
+        let Self { null, q, r, sketches } = self;
+        let lanes = Lanes::<T, S>::new(simd);
+        let alpha = take_out(&lanes, q, r);
+        // The second pass leaves q's part small beside r, however much the first has cancelled.
+        let correction = take_out(&lanes, q, r);
+        if let Some(null) = null {
+            take_out(&lanes, null, r);
         }
+        let mut squares = 0.0;
         for sketch in sketches {
             squares += lanes.inner(sketch, r).modulus().powi(2);
         }
-        // The sketches' weights have a variance of ⅓.
-        ((overlaps[0] + overlaps[1]).re(), (3.0 * squares / SKETCHES as f64).sqrt())
+        // The weights have a variance of ⅓, so each square is on average ⅓ of Σ|qⱼᴴr|².
+        Overlaps { alpha: (alpha + correction).re(), with_earlier: (3.0 * squares / SKETCHES as f64).sqrt() }
     }
+}
+
+/// r ← r − (vᴴr)v for a unit vector v. Returns vᴴr.
+#[inline(always)]
+fn take_out<T: Scalar, S: Simd>(lanes: &Lanes<T, S>, v: &[T], r: &mut [T]) -> T {
+    let overlap = lanes.inner(v, r);
+    lanes.add(r, [(-overlap, v)]);
+    overlap
 }

@@ -1,27 +1,27 @@
-//! The dense Hermitian eigenproblem, A = U·Λ·Uᴴ, in O(n³). A must have a norm near 1.
+//! All eigenpairs of a Hermitian matrix, A = U·Λ·Uᴴ, in O(n³). A must have a norm near 1.
 //!
-//! Reflections reduce A to a real tridiagonal T = QᴴAQ, divide and conquer gives T = Z·Λ·Zᵀ, and U = QZ.
+//! 1. A is reduced to a real tridiagonal T = WᴴAW. With vectors, `householder` reflections do that in one stage, and
+//!    for a large sparse matrix Lanczos' recurrence makes the `start`. For eigenvalues alone, the `two_stage` reduction
+//!    is faster.
+//! 2. `divide` and conquer gives T = Z·Λ·Zᵀ.
+//! 3. The back-transformation gives U = WZ.
 //!
-//! With vectors the reduction has one stage (`reduce`). Without, it has two (`band`, `chase`): they run at the speed
-//! of matrix products and gain from a band, but undoing the second would cost another 2n³ operations. A large
-//! sparse matrix leaves them little to do (`start`).
+//! A Laplacian's null vector z is known, and its next eigenvalue may be so tiny that rounding would mix the two vectors.
+//! So a caller may pass z, and the solver then works on A − zzᴴ, in which z has the eigenvalue −1.
 
-mod band;
-mod cauchy;
-mod chase;
 mod divide;
+mod householder;
 mod lanczos;
+mod lanczos_values;
 mod lanes;
 mod order;
+pub mod probe;
+mod progress;
 mod project;
-mod reduce;
-mod reflect;
-mod secular;
 mod start;
-mod symmetric;
 #[cfg(test)]
 mod tests;
-mod unitary;
+mod two_stage;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd;
@@ -29,12 +29,18 @@ use faer::{Col, Mat, MatRef, Par};
 
 use super::{Scalar, SparseMatrix, inverse_order, power_of_two};
 use crate::error::{Error, Result};
-use band::Band;
-use reduce::Reduction;
-use symmetric::Hermitian;
+use crate::option::COUNT;
+use householder::{Hermitian, Reduction};
+use progress::{Progress, stage, unreported};
+use two_stage::Band;
 
-/// Up to this size faer's QR steps are faster.
-const TINY: usize = 64;
+/// Up to this size faer's solver is used, which was measured to be 1.2 to 4 times as fast there.
+const MAX_FAER_SIZE: usize = 64;
+/// The eigenvalue that a known null vector is given. No eigenvalue of a Laplacian is near it.
+const NULL_EIGENVALUE: f64 = -1.0;
+/// The progress of a decomposition after step 1 and after step 2: rough guesses at their shares of the time.
+const REDUCED: f64 = 0.5;
+const DIAGONALIZED: f64 = 0.7;
 
 /// Eigenvalues in ascending order, and their vectors as columns. There may be no columns.
 pub(crate) struct Eigenpairs<T> {
@@ -42,50 +48,179 @@ pub(crate) struct Eigenpairs<T> {
     pub vectors: Mat<T>,
 }
 
+/// A real symmetric tridiagonal matrix, or its first rows.
+#[derive(Default)]
+pub(crate) struct Tridiagonal {
+    diagonal: Vec<f64>,
+    /// Entry k is `T[k + 1][k]`. The last row of a whole matrix may have an entry too, which is ignored.
+    subdiagonal: Vec<f64>,
+}
+
+impl Tridiagonal {
+    fn size(&self) -> usize {
+        self.diagonal.len()
+    }
+
+    /// Adds a row, with its `diagonal` entry and the entry `below` that.
+    fn push(&mut self, diagonal: f64, below: f64) {
+        self.diagonal.push(diagonal);
+        self.subdiagonal.push(below);
+    }
+
+    /// Adds the rows of `rest`.
+    fn extend(&mut self, rest: Self) {
+        self.diagonal.extend(rest.diagonal);
+        self.subdiagonal.extend(rest.subdiagonal);
+    }
+}
+
 /// The most bytes that [`decompose`] or [`eigenvalues`] holds at once, its result included. It leaves room to
 /// rotate the vectors of a repeated eigenvalue afterwards.
 pub(crate) fn peak_bytes<T: Scalar>(n: usize, vectors: bool) -> f64 {
-    let (n, scalar) = (n as f64, size_of::<T>() as f64);
-    let squares = if vectors { 3.0 * scalar } else { scalar };
-    squares * n * n + 4.0 * scalar * n * n.min(256.0)
+    /// An allowance for the panels and the threads' scratch: this many matrices of n rows and this many columns.
+    const PANELS: f64 = 4.0;
+    const PANEL_COLUMNS: f64 = 256.0;
+    let n = n as f64;
+    // With vectors there are the reflections, Z, and a merge's copy of Z. Without, there is only the matrix.
+    let squares = if vectors { 3.0 } else { 1.0 };
+    size_of::<T>() as f64 * (squares * n * n + PANELS * n * n.min(PANEL_COLUMNS))
 }
 
-/// All eigenpairs. A `null` vector, of length 1, comes first with the eigenvalue −1, which keeps it from mixing with
-/// a tiny second one.
+/// All eigenpairs. A `null` vector, of length 1, comes first, with the eigenvalue −1.
 pub(crate) fn decompose<T: Scalar>(
     matrix: &SparseMatrix<T>,
     null: Option<&[f64]>,
-    progress: &dyn Fn(f64),
+    progress: Progress<'_>,
 ) -> Result<Eigenpairs<T>> {
-    let fill = |j: usize, column: &mut [T]| {
-        if let Some(z) = null {
-            column.iter_mut().zip(z).skip(j).for_each(|(entry, zi)| *entry = T::from(-zi * z[j]));
+    if start::is_worth_trying(matrix)
+        && let Some(reduction) = start::reduction(matrix, null, &stage(progress, 0.0..REDUCED))?
+    {
+        return diagonalize(reduction, progress);
+    }
+    decompose_dense(to_hermitian(matrix, null), progress)
+}
+
+/// Decomposes a small matrix of any scale, given by its lower triangle.
+pub(crate) fn small<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
+    if !matrix.is_all_finite() {
+        return Err(Error::Numerical(format!(
+            "the iteration overflowed; try the normalized Laplacian, or a larger {COUNT}"
+        )));
+    }
+    let scale = power_of_two(matrix.norm_max());
+    let scaled = Hermitian::from_columns(matrix.nrows(), &|j, column: &mut [T]| {
+        for i in j..column.len() {
+            column[i] = matrix[(i, j)].over(scale);
         }
-        matrix.row(j).for_each(|(i, entry)| column[i] += entry.conjugate());
-    };
-    let reducing = |done: f64| progress(0.5 * done);
-    match start::pays(matrix).then(|| start::reduction(matrix, null, &reducing)).flatten() {
-        Some(reduction) => diagonalize(reduction, progress),
-        None => of_columns(matrix.size(), fill, progress),
+    });
+    let mut pairs = decompose_dense(scaled, &unreported)?;
+    for value in &mut pairs.values {
+        *value *= scale;
+    }
+    Ok(pairs)
+}
+
+/// The eigenvalues alone, in ascending order. That of a `null` vector is either −1 or near 0.
+pub(crate) fn eigenvalues<T: Scalar>(
+    matrix: &SparseMatrix<T>,
+    null: Option<&[f64]>,
+    progress: Progress<'_>,
+) -> Result<Vec<f64>> {
+    /// The progress after the first stage and after the second: rough guesses at their shares of the time.
+    const NARROWED: f64 = 0.85;
+    const CHASED: f64 = 0.93;
+    if matrix.size() <= MAX_FAER_SIZE {
+        return Ok(decompose(matrix, null, progress)?.values);
+    }
+    let reducing = stage(progress, 0.0..NARROWED);
+    let order = BandOrder::of(matrix);
+    if order.width == matrix.size()
+        && start::is_worth_trying(matrix)
+        && let Some(tridiagonal) = lanczos_values::tridiagonal(matrix, null, &reducing)?
+    {
+        progress(CHASED)?;
+        return divide::eigenvalues(&tridiagonal);
+    }
+    let mut band = to_band(matrix, &order);
+    band.narrow(&reducing)?;
+    let tridiagonal = two_stage::tridiagonalize(band);
+    progress(CHASED)?;
+    divide::eigenvalues(&tridiagonal)
+}
+
+/// The matrix in dense storage, less zzᴴ for a `null` vector z.
+fn to_hermitian<T: Scalar>(matrix: &SparseMatrix<T>, null: Option<&[f64]>) -> Hermitian<T> {
+    Hermitian::from_columns(matrix.size(), &|j, column: &mut [T]| {
+        if let Some(z) = null {
+            for i in j..column.len() {
+                column[i] = T::from(NULL_EIGENVALUE * z[i] * z[j]);
+            }
+        }
+        // Column j is the conjugate of row j.
+        for (i, entry) in matrix.row(j) {
+            column[i] += entry.conjugate();
+        }
+    })
+}
+
+/// An order of a matrix's rows and columns for a narrow band.
+struct BandOrder {
+    rows: Vec<usize>,
+    /// The bandwidth, or n if the matrix is better taken as dense.
+    width: usize,
+}
+
+impl BandOrder {
+    fn of<T: Scalar>(matrix: &SparseMatrix<T>) -> Self {
+        let n = matrix.size();
+        let (rows, bandwidth) = order::narrowest(matrix);
+        // Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
+        Self { rows, width: if 4 * bandwidth < n { bandwidth } else { n } }
     }
 }
 
-/// `fill` gets each column's index and n zeros. Only the part on and below the diagonal is read.
-fn of_columns<T: Scalar>(
-    n: usize,
-    fill: impl Fn(usize, &mut [T]) + Sync,
-    progress: &dyn Fn(f64),
-) -> Result<Eigenpairs<T>> {
-    let matrix = Hermitian::new(n, fill);
-    if n <= TINY {
-        return by_faer(matrix.entries.get(..n, ..n));
-    }
-    diagonalize(Reduction::new(matrix, &|done| progress(0.5 * done)), progress)
+/// The matrix in band storage, in this `order`.
+fn to_band<T: Scalar>(matrix: &SparseMatrix<T>, order: &BandOrder) -> Band<T> {
+    let BandOrder { rows, width } = order;
+    let places = inverse_order(rows);
+    Band::new(matrix.size(), *width, &|j, column: &mut [T]| {
+        for (i, entry) in matrix.row(rows[j]) {
+            if places[i] >= j {
+                column[places[i] - j] = entry.conjugate();
+            }
+        }
+    })
 }
 
-fn by_faer<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
+fn decompose_dense<T: Scalar>(matrix: Hermitian<T>, progress: Progress<'_>) -> Result<Eigenpairs<T>> {
+    let n = matrix.size;
+    if n <= MAX_FAER_SIZE {
+        return decompose_by_faer(matrix.entries.get(..n, ..n));
+    }
+    diagonalize(Reduction::new(matrix, &stage(progress, 0.0..REDUCED))?, progress)
+}
+
+/// Steps 2 and 3: the eigenpairs of T, and their back-transformation.
+fn diagonalize<T: Scalar>(reduction: Reduction<T>, progress: Progress<'_>) -> Result<Eigenpairs<T>> {
+    let (values, z) = divide::eigenpairs(&reduction.tridiagonal)?;
+    progress(DIAGONALIZED)?;
+    let order = ascending_order(&values);
+    let vectors = reduction.basis.times(z, &order, &stage(progress, DIAGONALIZED..1.0))?;
+    Ok(Eigenpairs { values: order.iter().map(|&j| values[j]).collect(), vectors })
+}
+
+/// The indices of the `values`, from the least value's to the greatest's.
+fn ascending_order(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order
+}
+
+/// faer's solver on one thread. It reads only the lower triangle.
+fn decompose_by_faer<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
     let n = matrix.nrows();
-    let (mut values, mut vectors) = (Col::<T>::zeros(n), Mat::zeros(n, n));
+    let mut values = Col::<T>::zeros(n);
+    let mut vectors = Mat::zeros(n, n);
     let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<T>(
         n,
         evd::ComputeEigenvectors::Yes,
@@ -102,59 +237,4 @@ fn by_faer<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
     )
     .map_err(|_| Error::Numerical("the dense eigensolver did not converge".into()))?;
     Ok(Eigenpairs { values: values.iter().map(|value| value.re()).collect(), vectors })
-}
-
-fn diagonalize<T: Scalar>(reduction: Reduction<T>, progress: &dyn Fn(f64)) -> Result<Eigenpairs<T>> {
-    let (values, z) = divide::solve(&reduction.diagonal, &reduction.subdiagonal, true)?;
-    progress(0.7);
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let vectors = reduction.basis.times(z, &order, &|done| progress(0.7 + 0.3 * done));
-    Ok(Eigenpairs { values: order.iter().map(|&j| values[j]).collect(), vectors })
-}
-
-/// The eigenvalues alone, in ascending order. That of a `null` vector may be −1.
-pub(crate) fn eigenvalues<T: Scalar>(
-    matrix: &SparseMatrix<T>,
-    null: Option<&[f64]>,
-    progress: &dyn Fn(f64),
-) -> Result<Vec<f64>> {
-    if matrix.size() <= TINY {
-        return Ok(decompose(matrix, null, progress)?.values);
-    }
-    let (n, (rows, width)) = (matrix.size(), order::narrowest(matrix));
-    let (places, reducing) = (inverse_order(&rows), |done: f64| progress(0.85 * done));
-    let two_stages = || {
-        let mut band = Band::new(n, if 4 * width < n { width } else { n }, |j, column| {
-            let below = matrix.row(rows[j]).filter_map(|(i, entry)| Some((places[i].checked_sub(j)?, entry)));
-            below.for_each(|(depth, entry)| column[depth] = entry.conjugate());
-        });
-        band.narrow(&reducing);
-        chase::tridiagonalize(band).into()
-    };
-    let started = if 4 * width >= n && start::pays(matrix) {
-        start::tridiagonal(matrix, null, &reducing)?
-    } else {
-        None
-    };
-    let [diagonal, subdiagonal] = started.unwrap_or_else(two_stages);
-    progress(0.93);
-    let (mut values, _) = divide::solve(&diagonal, &subdiagonal, false)?;
-    values.sort_by(f64::total_cmp);
-    Ok(values)
-}
-
-/// Decomposes a small matrix of any scale, given by its lower triangle.
-pub(crate) fn small<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
-    if !matrix.is_all_finite() {
-        return Err(Error::Numerical(
-            "the iteration overflowed; try the normalized Laplacian, or a larger -k".into(),
-        ));
-    }
-    let scale = power_of_two(matrix.norm_max());
-    let fill =
-        |j: usize, column: &mut [T]| (j..column.len()).for_each(|i| column[i] = matrix[(i, j)].over(scale));
-    let mut pairs = of_columns(matrix.nrows(), fill, &|_| ())?;
-    pairs.values.iter_mut().for_each(|value| *value *= scale);
-    Ok(pairs)
 }

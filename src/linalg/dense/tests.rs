@@ -1,5 +1,8 @@
 //! Seeded stress tests against faer's solver.
 
+use std::cell::Cell;
+use std::cmp::Ordering;
+
 use faer::{Mat, Side};
 use num_complex::Complex64;
 use pulp::Arch;
@@ -12,11 +15,13 @@ fn random<T: Scalar>(seed: usize, n: usize) -> Mat<T> {
     Mat::from_fn(n, n, |i, j| T::from_parts(noise(seed as u64, i, j), noise(!(seed as u64), i, j)))
 }
 
+/// A matrix with these eigenvalues and random eigenvectors.
 fn with_spectrum<T: Scalar>(n: usize, value: impl Fn(usize) -> f64) -> Mat<T> {
     let q = random::<T>(n, n).qr().compute_thin_Q();
     product(Mat::from_fn(n, n, |i, j| q[(i, j)].times(value(j))).as_ref(), q.adjoint())
 }
 
+/// Random entries within `width` of the diagonal, scaled to a norm near 1.
 fn banded<T: Scalar>(n: usize, width: usize) -> Mat<T> {
     let entries = random::<T>(width, n);
     Mat::from_fn(n, n, |i, j| {
@@ -38,67 +43,89 @@ fn glued<T: Scalar>(n: usize, glue: f64) -> Mat<T> {
 /// A few entries in each row. Equal entries on the last `leaves` rows, two to a neighbour, repeat an eigenvalue.
 fn scattered<T: Scalar>(n: usize, leaves: usize) -> Mat<T> {
     let entries = random::<T>(7, n);
-    Mat::from_fn(n, n, |i, j| match i < n - leaves {
-        true if i == j + 1 || noise(8, i, j).abs() < 8.0 / n as f64 => entries[(i, j)].over(4.0),
-        false if j == (n - i) / 2 => T::from(0.3),
-        _ => T::ZERO,
+    Mat::from_fn(n, n, |i, j| {
+        if i >= n - leaves {
+            return if j == (n - i) / 2 { T::from(0.3) } else { T::ZERO };
+        }
+        // A path keeps the rows connected, and each has about eight other entries.
+        let is_entry = i == j + 1 || noise(8, i, j).abs() < 8.0 / n as f64;
+        if is_entry { entries[(i, j)].over(4.0) } else { T::ZERO }
     })
 }
 
-/// Holds every route against faer. It returns whether Lanczos' recurrence took part, with vectors and without.
-#[track_caller]
-fn check<T: Scalar>(name: &str, lower: Mat<T>) -> [bool; 2] {
-    let n = lower.nrows();
-    let a = Mat::from_fn(n, n, |i, j| {
-        if i == j {
-            T::from(lower[(i, i)].re())
-        } else if i > j {
-            lower[(i, j)]
-        } else {
-            lower[(j, i)].conjugate()
-        }
-    });
-    // faer's eigenvalues alone come from QR steps, whose own error passes 1e-13 at these sizes.
-    let oracle: Vec<f64> = a
-        .self_adjoint_eigen(Side::Lower)
-        .unwrap()
-        .S()
-        .column_vector()
-        .iter()
-        .map(|value| value.re())
-        .collect();
-    let sparse = SparseMatrix::from_rows(n, |i, row| row.extend((0..n).map(|j| (j, a[(i, j)]))));
-    let agrees = |mut values: Vec<f64>| {
-        values.sort_by(f64::total_cmp);
-        assert_eq!(values.len(), n);
-        let error = values.iter().zip(&oracle).fold(0.0f64, |most, (a, b)| most.max((a - b).abs()));
-        assert!(error < 1e-13, "{name} of {n}: {error:e}");
-    };
-    let decomposes = |pairs: Result<Eigenpairs<T>>| {
-        let Eigenpairs { values, vectors: u } = pairs.unwrap();
-        let residual = (product(a.as_ref(), u.as_ref())
-            - Mat::from_fn(n, n, |i, j| u[(i, j)].times(values[j])))
-        .norm_max();
-        let skew = (product(u.adjoint(), u.as_ref()) - Mat::<T>::identity(n, n)).norm_max();
-        assert!(
-            residual < 2e-14 && skew < 2e-14 && values.is_sorted(),
-            "{name} of {n}: {residual:e}, {skew:e}"
-        );
-        agrees(values);
-    };
-    decomposes(decompose(&sparse, None, &|_| ()));
-    if n <= TINY {
-        let reduction =
-            Reduction::new(Hermitian::new(n, |j, column| column.copy_from_slice(a.col_as_slice(j))), &|_| ());
-        decomposes(diagonalize(reduction, &|_| ()));
-    }
-    agrees(eigenvalues(&sparse, None, &|_| ()).unwrap());
-    let full =
-        start::reduction(&sparse, None, &|_| ()).map(|reduction| decomposes(diagonalize(reduction, &|_| ())));
-    let alone = start::tridiagonal(&sparse, None, &|_| ()).unwrap();
-    [full.is_some(), alone.map(|[d, e]| agrees(divide::solve(&d, &e, false).unwrap().0)).is_some()]
+/// The Hermitian matrix that has this `lower` triangle.
+fn mirrored<T: Scalar>(lower: &Mat<T>) -> Mat<T> {
+    Mat::from_fn(lower.nrows(), lower.ncols(), |i, j| match i.cmp(&j) {
+        Ordering::Equal => T::from(lower[(i, i)].re()),
+        Ordering::Greater => lower[(i, j)],
+        Ordering::Less => lower[(j, i)].conjugate(),
+    })
 }
 
+fn to_sparse<T: Scalar>(a: &Mat<T>) -> SparseMatrix<T> {
+    SparseMatrix::from_rows(a.nrows(), |i, row| row.extend((0..a.ncols()).map(|j| (j, a[(i, j)]))))
+}
+
+/// A test matrix and faer's eigenvalues of it.
+struct Case<'a, T> {
+    name: &'a str,
+    matrix: Mat<T>,
+    expected: Vec<f64>,
+}
+
+impl<'a, T: Scalar> Case<'a, T> {
+    fn new(name: &'a str, matrix: Mat<T>) -> Self {
+        // faer's eigenvalues alone come from QR steps, whose error passes 1e-13 at these sizes. So it finds vectors too.
+        let decomposition = matrix.self_adjoint_eigen(Side::Lower).unwrap();
+        let expected = decomposition.S().column_vector().iter().map(|value| value.re()).collect();
+        Self { name, matrix, expected }
+    }
+
+    #[track_caller]
+    fn assert_values(&self, values: &[f64]) {
+        assert_eq!(values.len(), self.expected.len());
+        assert!(values.is_sorted());
+        let error = values.iter().zip(&self.expected).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        assert!(error < 1e-13, "{} of {}: {error:e}", self.name, values.len());
+    }
+
+    #[track_caller]
+    fn assert_pairs(&self, pairs: Result<Eigenpairs<T>>) {
+        let Eigenpairs { values, vectors: u } = pairs.unwrap();
+        let n = self.matrix.nrows();
+        let u_lambda = Mat::from_fn(n, n, |i, j| u[(i, j)].times(values[j]));
+        let residual = (product(self.matrix.as_ref(), u.as_ref()) - u_lambda).norm_max();
+        let orthogonality = (product(u.adjoint(), u.as_ref()) - Mat::<T>::identity(n, n)).norm_max();
+        assert!(
+            residual < 2e-14 && orthogonality < 2e-14,
+            "{} of {n}: {residual:e}, {orthogonality:e}",
+            self.name
+        );
+        self.assert_values(&values);
+    }
+}
+
+/// Compares every route with faer, whether or not the solver would choose it for this matrix. Returns whether Lanczos'
+/// recurrence got far enough to start the reduction.
+#[track_caller]
+fn check<T: Scalar>(name: &str, lower: Mat<T>) -> bool {
+    let case = Case::new(name, mirrored(&lower));
+    let sparse = to_sparse(&case.matrix);
+    case.assert_pairs(decompose(&sparse, None, &unreported));
+    if sparse.size() <= MAX_FAER_SIZE {
+        let reduction = Reduction::new(to_hermitian(&sparse, None), &unreported).unwrap();
+        case.assert_pairs(diagonalize(reduction, &unreported));
+    }
+    case.assert_values(&eigenvalues(&sparse, None, &unreported).unwrap());
+    if let Some(tridiagonal) = lanczos_values::tridiagonal(&sparse, None, &unreported).unwrap() {
+        case.assert_values(&divide::eigenvalues(&tridiagonal).unwrap());
+    }
+    let Some(reduction) = start::reduction(&sparse, None, &unreported).unwrap() else { return false };
+    case.assert_pairs(diagonalize(reduction, &unreported));
+    true
+}
+
+/// Checks matrices with clustered, graded and repeated eigenvalues at each of these `sizes`.
 fn stress<T: Scalar>(sizes: &[usize]) {
     for &n in sizes {
         check("random", banded::<T>(n, n));
@@ -118,6 +145,7 @@ fn stress<T: Scalar>(sizes: &[usize]) {
     }
 }
 
+/// Runs `work` on this many threads, with these vector instructions.
 fn on(arch: Arch, threads: usize, work: impl FnOnce() + Send) {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| FORCED.set(Some(arch)));
@@ -141,17 +169,17 @@ fn matrices_that_threads_share() {
     on(Arch::new(), 2, || _ = check("banded", banded::<f64>(700, 150)));
 }
 
-/// These are large enough for far poles.
+/// These are also large enough for the merges to interpolate their far poles.
 #[test]
 fn lanczos_starts_sparse_matrices_and_leaves_repeated_eigenvalues_to_reflections() {
     on(Arch::new(), 2, || {
-        assert_eq!(check("scattered", scattered::<f64>(1200, 0)), [true; 2]);
-        assert_eq!(check("a few copies", scattered::<f64>(1001, 60)), [true; 2]);
+        assert!(check("scattered", scattered::<f64>(1200, 0)));
+        assert!(check("a small multiplicity", scattered::<f64>(1001, 60)));
         for leaves in [6, 8, 10] {
-            assert_eq!(check("hardly a copy", scattered::<f64>(300, leaves)), [true; 2]);
+            assert!(check("a tiny multiplicity", scattered::<f64>(300, leaves)));
         }
-        assert_eq!(check("many copies", scattered::<f64>(900, 400)), [true, false]);
-        assert_eq!(check("complex", scattered::<Complex64>(410, 20)), [true; 2]);
+        assert!(check("a large multiplicity", scattered::<f64>(900, 400)));
+        assert!(check("complex", scattered::<Complex64>(410, 20)));
         check("glued", glued::<f64>(1100, 1e-8));
         check(
             "graded",
@@ -170,4 +198,30 @@ fn narrower_vector_instructions_give_the_same() {
         on(arch, 2, || stress::<f64>(&[3, 33, 66, 131, 200]));
         on(arch, 1, || stress::<Complex64>(&[34, 70]));
     }
+}
+
+/// Cancels `work` at its first report of progress, and then at later and later ones.
+fn assert_stops_when_cancelled(work: &dyn Fn(Progress<'_>) -> Result<()>) {
+    let reports = Cell::new(0);
+    let cancel_at = |last: usize| {
+        reports.set(0);
+        work(&|_| {
+            reports.set(reports.get() + 1);
+            if reports.get() == last { Err(Error::Cancelled) } else { Ok(()) }
+        })
+    };
+    cancel_at(usize::MAX).unwrap();
+    let total = reports.get();
+    for last in [1, total / 2, total * 3 / 4, total - 1, total] {
+        assert!(matches!(cancel_at(last), Err(Error::Cancelled)));
+        assert_eq!(reports.get(), last);
+    }
+}
+
+#[test]
+fn an_error_from_the_progress_ends_the_work_at_once() {
+    let matrix = to_sparse(&mirrored(&scattered::<f64>(300, 0)));
+    assert_stops_when_cancelled(&|progress| decompose(&matrix, None, progress).map(drop));
+    assert_stops_when_cancelled(&|progress| eigenvalues(&matrix, None, progress).map(drop));
+    assert_stops_when_cancelled(&|progress| start::reduction(&matrix, None, progress).map(drop));
 }

@@ -167,7 +167,7 @@ mod tests {
         let (matrix, resources) = (&spider::<T>(legs), &Resources::default());
         let problem = Problem { matrix, bound: 2.0, null: None, count: 14, tolerance: 1e-10, same: 1e-13 };
         let (pairs, all) =
-            (solve(&problem, resources).unwrap().0, eigenvalues(matrix, None, &|_| ()).unwrap());
+            (solve(&problem, resources).unwrap().0, eigenvalues(matrix, None, &|_| Ok(())).unwrap());
         assert!(pairs.values.len() >= 14 && pairs.values.iter().zip(all).all(|(a, b)| (a - b).abs() < 1e-13));
         vectors(&problem, resources).is_some()
     }
