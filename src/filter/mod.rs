@@ -13,6 +13,7 @@
 //! ```
 
 mod apply;
+pub(crate) mod band_names;
 mod bank;
 mod chebyshev;
 mod density;

@@ -41,4 +41,5 @@ pub use train::fit::{Epoch, Run};
 pub use train::score::Score;
 pub use train::{LearnedResponse, TrainOptions, Trained, compare, train, train_with};
 pub use tune::experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
+pub use tune::grid::{Grid, GridCell, GridModel};
 pub use tune::search::{Choice, search};

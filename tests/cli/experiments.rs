@@ -76,3 +76,34 @@ fn a_fault_in_the_config_is_named_before_any_run() {
     karate().run("compare --config x.toml --self-loops drop").fails(2, &["--self-loops"]);
     karate().run("compare").fails(2, &["--config"]);
 }
+
+#[test]
+fn each_flag_of_train_for_data_and_training_is_a_key() {
+    let files = karate();
+    let help = files.run("train -h").out;
+    let (help, _) = help.split_once("Output and resources:").unwrap();
+    let flags = help.lines().filter_map(|line| line.strip_prefix("      --")?.split([' ', '[']).next());
+    let of_the_verb = ["model", "budget", "save", "save-response", "plot"];
+    let keys: Vec<_> = flags.filter(|flag| !of_the_verb.contains(flag)).collect();
+    assert!(keys.len() > 60);
+    for key in keys {
+        // Without a model the file is refused after its keys are read, and nothing is trained.
+        let config = format!("models = []\ndatasets = [{{ path = 'e.csv', {key} = true }}]");
+        let error = karate().with("x.toml", config).run("compare --config x.toml").err;
+        assert!(error.contains("x.toml") && !error.contains("no such key"), "{error}");
+    }
+}
+
+#[test]
+fn a_key_with_a_wrong_value_or_a_conflict_is_named() {
+    for (keys, words) in [
+        ("folds = 'many'", "folds: \"many\" is not a whole number"),
+        ("merge = 'first'", "merge: \"first\" is not one of"),
+        ("directed = 'yes'", "directed: \"yes\" is not true or false"),
+        ("folds = 3, split_index = 0", "folds and split-index cannot be used together"),
+        ("task = 'nodes'", "task needs graphs"),
+    ] {
+        let files = karate().with("x.toml", CONFIG.replace("unweighted = true", keys));
+        files.run("compare --config x.toml").fails(1, &["data set club", words]);
+    }
+}

@@ -4,17 +4,23 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use spectral_gcn::io::{Table, TableFormat, TableOptions};
 use spectral_gcn::{Note, Noted, Resources};
 
+use crate::paths::{check_folder, is_dash};
+use crate::timings::{Phase, Timings};
 use crate::{Failure, Result, arguments, terminal};
 
 /// More threads than any machine has cores would only exhaust the system.
 const MAX_THREADS: i64 = 1024;
+/// The progress bar counts in thousandths, which is finer than it can show.
+const BAR_STEPS: u64 = 1000;
+/// Work that is over sooner than this shows no bar, which would only flicker.
+const BAR_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output and resources", next_display_order = 100)]
@@ -53,45 +59,51 @@ enum Format {
     Table,
 }
 
-#[derive(Clone, Copy)]
-pub enum Phase {
-    Read,
-    Compute,
-    Write,
+impl Format {
+    /// The library's name for it. The layout for a terminal has none, since it is never a file's.
+    fn table_format(self) -> Option<TableFormat> {
+        match self {
+            Self::Csv => Some(TableFormat::Csv),
+            Self::Tsv => Some(TableFormat::Tsv),
+            Self::Json => Some(TableFormat::Json),
+            Self::Table => None,
+        }
+    }
 }
 
+/// One run of the command. A verb reads, speaks and writes its result through this.
 pub struct Context {
     args: GlobalArgs,
     bar: ProgressBar,
-    current: Cell<(Phase, Instant)>,
-    spent: [Cell<Duration>; 3],
+    timings: Timings,
+    /// Standard input can be read only once.
     stdin_taken: Cell<bool>,
 }
 
 impl Context {
+    /// Starts the clock and the threads.
     pub fn new(mut args: GlobalArgs) -> Result<Self> {
-        let current = Cell::new((Phase::Read, Instant::now()));
-        args.output = args.output.filter(|path| path != Path::new("-"));
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(args.threads.map_or(0, usize::from))
-            .use_current_thread();
+        let timings = Timings::start();
+        args.output = args.output.filter(|path| !is_dash(path));
+        // Rayon takes 0 to mean its default.
+        let threads = args.threads.map_or(0, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
         pool.build_global().map_err(|error| Failure::Usage(format!("{error}; try fewer --threads")))?;
-        let bar = if args.quiet { ProgressBar::hidden() } else { ProgressBar::new(1000) };
+        let bar = if args.quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
         if let Ok(style) = ProgressStyle::with_template("{msg} {bar:30} {percent}% {elapsed}") {
             bar.set_style(style);
         }
-        Ok(Self { args, bar, current, spent: Default::default(), stdin_taken: Cell::new(false) })
+        Ok(Self { args, bar, timings, stdin_taken: Cell::new(false) })
     }
 
     /// Charges the time from now on to `phase`.
     pub fn enter(&self, phase: Phase) {
-        let (former, since) = self.current.replace((phase, Instant::now()));
-        self.spent[former as usize].update(|spent| spent + since.elapsed());
+        self.timings.enter(phase);
     }
 
     /// Runs a reader of `path`, and charges its time to reading.
     pub fn read<T>(&self, path: &Path, reader: impl FnOnce(&Path) -> spectral_gcn::Result<T>) -> Result<T> {
-        if path == Path::new("-") && self.stdin_taken.replace(true) {
+        if is_dash(path) && self.stdin_taken.replace(true) {
             return Err(Failure::Usage("only one input can come from standard input".into()));
         }
         self.enter(Phase::Read);
@@ -100,16 +112,19 @@ impl Context {
         Ok(value)
     }
 
+    /// The memory limit, and a callback that moves the progress bar.
     pub fn resources(&self) -> Resources {
         let bar = self.bar.clone();
         let resources = Resources::default().with_progress(move |stage, done| {
-            // Work that is over in a moment needs no bar.
-            if bar.elapsed() > Duration::from_millis(500) {
+            if bar.elapsed() > BAR_DELAY {
                 bar.set_message(stage.to_owned());
-                bar.set_position((1000.0 * done) as u64);
+                bar.set_position((BAR_STEPS as f64 * done) as u64);
             }
         });
-        self.args.max_memory.into_iter().fold(resources, Resources::with_max_memory)
+        match self.args.max_memory {
+            Some(bytes) => resources.with_max_memory(bytes),
+            None => resources,
+        }
     }
 
     pub fn seed(&self) -> u64 {
@@ -126,10 +141,18 @@ impl Context {
         answer.value
     }
 
+    /// Shows each of the library's notes, as a warning or as a remark.
     pub fn notes(&self, notes: &[Note]) {
-        notes.iter().for_each(|note| if note.is_warning() { self.warn(note) } else { self.remark(note) });
+        for note in notes {
+            if note.is_warning() {
+                self.warn(note);
+            } else {
+                self.remark(note);
+            }
+        }
     }
 
+    /// A reason to doubt the result. `--quiet` does not hide it.
     pub fn warn(&self, text: impl Display) {
         self.say("warning: ", text);
     }
@@ -139,16 +162,21 @@ impl Context {
         self.say("result: ", text);
     }
 
+    /// A choice that was made for the user. `--quiet` hides it.
     pub fn remark(&self, text: impl Display) {
         if !self.args.quiet {
             self.say("note: ", text);
         }
     }
 
+    /// Writes a line to stderr, above the progress bar if that is showing.
     fn say(&self, prefix: &str, text: impl Display) {
-        // A closed stderr is no reason to stop.
-        let write = || drop(writeln!(io::stderr(), "{prefix}{text}"));
-        if self.bar.position() > 0 && !self.bar.is_finished() { self.bar.suspend(write) } else { write() }
+        let write = || {
+            // A closed stderr is no reason to stop.
+            let _ = writeln!(io::stderr(), "{prefix}{text}");
+        };
+        let bar_is_showing = self.bar.position() > 0 && !self.bar.is_finished();
+        if bar_is_showing { self.bar.suspend(write) } else { write() }
     }
 
     /// The file given with `-o`.
@@ -158,91 +186,75 @@ impl Context {
 
     /// Fails now, and not after the work, if a table could not be written where it is to go.
     pub fn check_output(&self) -> Result {
-        self.output().map_or(Ok(()), |path| self.file_format(path).and_then(|_| check_folder(path)))
+        if let Some(path) = self.output() {
+            self.file_format(path)?;
+            check_folder(path)?;
+        }
+        Ok(())
     }
 
+    /// The format that the extension names, or else `--format`. If both name one, they must agree.
     fn file_format(&self, path: &Path) -> Result<TableFormat> {
-        match (TableFormat::of(path), self.args.format.map(Format::of_files)) {
-            (Ok(format), None) | (Err(_), Some(Some(format))) => Ok(format),
-            (Ok(format), Some(given)) if given == Some(format) => Ok(format),
-            (Err(error), None) => Err(Failure::Usage(error.to_string())),
+        let by_extension = TableFormat::of(path);
+        let Some(flag) = self.args.format else {
+            return by_extension.map_err(|error| Failure::Usage(error.to_string()));
+        };
+        match (flag.table_format(), by_extension) {
+            (Some(by_flag), Err(_)) => Ok(by_flag),
+            (Some(by_flag), Ok(by_extension)) if by_flag == by_extension => Ok(by_flag),
             _ => Err(Failure::Usage(format!("--format does not fit {}; leave it out", path.display()))),
         }
     }
 
     /// Whether the result is laid out for a person to read.
     pub fn is_for_reading(&self) -> bool {
-        self.output().is_none()
-            && self.args.format.map_or(io::stdout().is_terminal(), |format| format == Format::Table)
+        if self.output().is_some() {
+            return false;
+        }
+        match self.args.format {
+            Some(format) => format == Format::Table,
+            None => io::stdout().is_terminal(),
+        }
     }
 
+    /// How any table of this run is written.
     pub fn table_options(&self) -> TableOptions {
         let mut options = TableOptions::default();
         options.raw_names = self.args.raw_names;
         options
     }
 
-    /// Writes the result.
+    /// Writes the result: to the file of `-o`, laid out for a terminal, or in a format for a pipe.
     pub fn emit(&self, table: &Table<'_>) -> Result {
         self.enter(Phase::Write);
         self.bar.finish_and_clear();
-        let (mut options, mut stdout) = (self.table_options(), BufWriter::new(io::stdout().lock()));
+        let mut options = self.table_options();
+        let mut stdout = BufWriter::new(io::stdout().lock());
         let notes = if let Some(path) = self.output() {
             options.format = Some(self.file_format(path)?);
             table.save(path, &options)?
         } else if self.is_for_reading() {
-            terminal::show(table, &mut stdout).map(|()| Vec::new())?
+            terminal::show(table, &mut stdout)?;
+            Vec::new()
         } else {
-            table.write(
-                &mut stdout,
-                self.args.format.and_then(Format::of_files).unwrap_or(TableFormat::Csv),
-                &options,
-            )?
+            let format = self.args.format.and_then(Format::table_format).unwrap_or(TableFormat::Csv);
+            table.write(&mut stdout, format, &options)?
         };
         stdout.flush()?;
         self.notes(&notes);
         Ok(())
     }
 
+    /// Clears the progress bar, and reports the timings if they were asked for.
     pub fn finish(&self, succeeded: bool) {
         self.bar.finish_and_clear();
+        // This adds the last phase's time to its total.
         self.enter(Phase::Write);
         if self.args.timings && succeeded {
-            for (name, spent) in ["read", "compute", "write"].iter().zip(&self.spent) {
-                self.say("time ", format_args!("{name} {:.6}", spent.get().as_secs_f64()));
+            for phase in Phase::ALL {
+                let seconds = self.timings.total(phase).as_secs_f64();
+                self.say("time ", format_args!("{} {seconds:.6}", phase.name()));
             }
         }
     }
-}
-
-impl Format {
-    fn of_files(self) -> Option<TableFormat> {
-        match self {
-            Self::Csv => Some(TableFormat::Csv),
-            Self::Tsv => Some(TableFormat::Tsv),
-            Self::Json => Some(TableFormat::Json),
-            Self::Table => None,
-        }
-    }
-}
-
-/// Fails if the folder that `path` is to be written in does not exist.
-pub fn check_folder(path: &Path) -> Result {
-    match path.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir()) {
-        Some(folder) => Err(spectral_gcn::Error::Invalid(format!(
-            "{}: there is no folder {}; create it first",
-            path.display(),
-            folder.display()
-        ))
-        .into()),
-        None => Ok(()),
-    }
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    a.is_file() && a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

@@ -1,128 +1,129 @@
-//! `compare --config`: data sets × models × seeds from a TOML file, whose keys are the flags of `train`.
+//! `compare --config`: an experiment's TOML file, read into the library's grid of data sets × models × seeds.
 
 use std::num::NonZero;
 use std::path::Path;
 
-use clap::Parser;
-use spectral_gcn::Error;
 use spectral_gcn::io::{Journal, Table};
-use spectral_gcn::nn::{ExperimentOptions, ModelKind, Settings, experiment};
+use spectral_gcn::nn::{Grid, GridCell, GridModel, Outcome};
+use spectral_gcn::{Error, Noted};
 use toml::Value;
 
 use crate::Result;
 use crate::context::Context;
-use crate::training_input::TrainingArgs;
+use crate::flags::{RUNS_TO_COMPARE, TrainingArgs, text_of, training_from_keys};
 
+/// The top level of the file.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Config {
+    /// Each is a path, or a table of `path`, `name` and flags of `train`.
     datasets: Vec<Value>,
+    /// Each is a kind of model, or a table of `model`, `name` and settings.
     models: Vec<Value>,
     #[serde(alias = "runs")]
     seeds: Option<NonZero<usize>>,
     parameters: Option<usize>,
+    /// Flags of `train` for every data set that does not give them itself.
     #[serde(default)]
     settings: toml::Table,
 }
 
-#[derive(Parser)]
-#[command(no_binary_name = true, args_override_self = true, disable_help_flag = true)]
-struct Data {
-    #[command(flatten)]
-    training: TrainingArgs,
+/// What the file asks for.
+struct Experiment {
+    grid: Grid,
+    /// For each of the grid's data sets, how it is read and trained on.
+    inputs: Vec<TrainingArgs>,
+    seeds: usize,
 }
 
-/// The keys that name a file, which is looked for beside the TOML file.
-const FILES: [&str; 8] = ["path", "features", "labels", "tags", "graphs", "signals", "split", "nodes"];
+/// An item of `datasets` or of `models`.
+struct Entry {
+    /// What the table of results calls it.
+    name: String,
+    /// A data set's path, or a model's kind.
+    subject: String,
+    other_keys: toml::Table,
+}
 
+/// Runs the experiment in the file at `path`, except for the runs that its journal already holds.
 pub fn run(path: &Path, context: &Context) -> Result {
-    let fault = |cause: String| Error::Invalid(format!("{}: {}", path.display(), cause.trim()));
-    let text = std::fs::read_to_string(path).map_err(|error| fault(error.to_string()))?;
-    let config: Config = toml::from_str(&text).map_err(|error| fault(error.to_string()))?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let datasets = config.datasets.iter().map(|entry| data(entry, &config.settings, folder));
-    let datasets: Vec<_> = datasets.collect::<std::result::Result<_, _>>().map_err(fault)?;
-    let models: Vec<_> =
-        config.models.iter().map(model).collect::<std::result::Result<_, _>>().map_err(fault)?;
-    if datasets.is_empty() || models.is_empty() {
-        return Err(fault("there must be at least one data set and one model".into()).into());
-    }
-
+    let Experiment { grid, inputs, seeds } =
+        read(path).map_err(|cause| Error::Invalid(format!("{}: {}", path.display(), cause.trim())))?;
     let journal = Journal::open(path.with_extension("runs.json"))?;
-    let (mut options, mut rows) = (ExperimentOptions::default(), Vec::new());
-    options.parameters = config.parameters;
-    for (data_name, training) in &datasets {
-        let dataset;
-        (dataset, options.training) = training.read(config.seeds.map_or(3, NonZero::get), context)?;
-        for (name, kind, own) in &models {
-            options.settings = own.clone();
-            let outcome = experiment(&dataset, *kind, &options, Some(&journal));
-            let outcome = context
-                .noted(outcome.inspect_err(|_| context.warn(format_args!("{name} fails on {data_name}")))?);
-            context.remark(format_args!(
-                "{name} on {data_name}: {} runs, of which {} had ended before",
-                outcome.runs.len(),
-                outcome.resumed
-            ));
-            rows.push((data_name.as_str(), name.as_str(), outcome));
-        }
-    }
-    context.emit(&Table::of_outcomes(rows.iter().map(|row| (row.0, row.1, &row.2))))
+    let outcomes = grid.run(
+        |dataset| inputs[dataset].read(seeds, context),
+        Some(&journal),
+        |cell, outcome| report(cell, outcome, context),
+    )?;
+    context.emit(&Table::of_outcomes(grid.rows(&outcomes)))
 }
 
-/// An entry's name, the value of its `main` key, and its other keys. A bare string is that value.
-fn entry(value: &Value, main: &str) -> std::result::Result<(String, String, toml::Table), String> {
-    let mut keys =
-        value.as_table().cloned().unwrap_or_else(|| [(main.into(), value.clone())].into_iter().collect());
-    let (name, own) =
-        (keys.remove("name").map(|name| spelled(&name)), keys.remove(main).map(|own| spelled(&own)));
-    let own = own.or(name.clone()).ok_or(format!("an entry has no {main}"))?;
-    Ok((name.unwrap_or(own.clone()), own, keys))
-}
-
-/// A value as it would be typed after a flag.
-fn spelled(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Integer(number) => number.to_string(),
-        Value::Float(number) => number.to_string(),
-        Value::Boolean(switch) => switch.to_string(),
-        Value::Array(parts) => parts.iter().map(spelled).collect::<Vec<_>>().join(","),
-        other => other.type_str().into(),
-    }
-}
-
-fn data(
-    value: &Value,
-    shared: &toml::Table,
-    folder: &Path,
-) -> std::result::Result<(String, TrainingArgs), String> {
-    let (name, source, keys) = entry(value, "path")?;
-    let located = |key: &str, text: String| match folder.join(&text) {
-        beside if FILES.contains(&key) && beside.exists() => beside.to_string_lossy().into(),
-        _ => text,
+/// Says how one model has done on one data set. It has no `outcome` if it failed.
+fn report(cell: GridCell<'_>, outcome: Option<&Noted<Outcome>>, context: &Context) {
+    let model = &cell.model.name;
+    let dataset = cell.dataset;
+    let Some(Noted { value: outcome, notes, .. }) = outcome else {
+        return context.warn(format_args!("{model} fails on {dataset}"));
     };
-    let settings = Settings::list();
-    let flags = shared.iter().filter(|own| !keys.contains_key(own.0)).chain(&keys).filter_map(
-        |(key, value)| match (key.replace('_', "-"), value) {
-            (key, Value::Boolean(switch)) if settings.iter().all(|own| own.name != key) => {
-                switch.then(|| format!("--{key}"))
-            }
-            (key, value) => Some(format!("--{key}={}", located(&key, spelled(value)))),
-        },
-    );
-    let parsed = Data::try_parse_from(flags.chain(["--".into(), located("path", source)]));
-    let first_line = |error: clap::Error| {
-        error.to_string().lines().next().unwrap_or_default().replace("error:", &format!("data set {name}:"))
-    };
-    Ok((name.clone(), parsed.map_err(first_line)?.training))
+    context.notes(notes);
+    context.remark(format_args!(
+        "{model} on {dataset}: {} runs, of which {} had ended before",
+        outcome.runs.len(),
+        outcome.resumed
+    ));
 }
 
-fn model(value: &Value) -> std::result::Result<(String, ModelKind, Settings), String> {
-    let ((name, kind, keys), mut settings) = (entry(value, "model")?, Settings::default());
-    let kind = keys
-        .iter()
-        .try_for_each(|(key, value)| settings.set(key, &spelled(value)))
-        .and_then(|()| kind.parse());
-    Ok((name.clone(), kind.map_err(|error| format!("model {name}: {error}"))?, settings))
+/// Reads the whole file, so that a mistake anywhere in it shows before the first run.
+fn read(path: &Path) -> Result<Experiment, String> {
+    let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let config: Config = toml::from_str(&text).map_err(|error| error.to_string())?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+
+    let mut grid = Grid::default();
+    grid.parameters = config.parameters;
+    let mut inputs = Vec::new();
+    for item in &config.datasets {
+        let entry = Entry::new(item, "path")?;
+        inputs.push(entry.to_input(&config.settings, folder)?);
+        grid.datasets.push(entry.name);
+    }
+    for item in &config.models {
+        grid.models.push(Entry::new(item, "model")?.to_model()?);
+    }
+    if grid.datasets.is_empty() || grid.models.is_empty() {
+        return Err("there must be at least one data set and one model".into());
+    }
+    Ok(Experiment { grid, inputs, seeds: config.seeds.map_or(RUNS_TO_COMPARE, NonZero::get) })
+}
+
+impl Entry {
+    /// From a table whose subject is under `subject_key`, or from the bare subject. The name and the subject each
+    /// stand in for the other.
+    fn new(item: &Value, subject_key: &str) -> Result<Self, String> {
+        let Some(table) = item.as_table() else {
+            return Ok(Self { name: text_of(item), subject: text_of(item), other_keys: toml::Table::new() });
+        };
+        let mut other_keys = table.clone();
+        let name = other_keys.remove("name").as_ref().map(text_of);
+        let subject = other_keys.remove(subject_key).as_ref().map(text_of);
+        let Some(subject) = subject.or(name.clone()) else {
+            return Err(format!("an entry has no {subject_key}"));
+        };
+        Ok(Self { name: name.unwrap_or(subject.clone()), subject, other_keys })
+    }
+
+    /// As a data set, which takes the `shared` keys that it does not have itself.
+    fn to_input(&self, shared: &toml::Table, folder: &Path) -> Result<TrainingArgs, String> {
+        let inherited = shared.iter().filter(|(key, _)| !self.other_keys.contains_key(*key));
+        let keys: Vec<_> = inherited.chain(&self.other_keys).collect();
+        training_from_keys(&self.subject, &keys, folder)
+            .map_err(|cause| format!("data set {}: {cause}", self.name))
+    }
+
+    fn to_model(&self) -> Result<GridModel, String> {
+        let settings: Vec<_> =
+            self.other_keys.iter().map(|(key, value)| (key.clone(), text_of(value))).collect();
+        GridModel::parse(&self.name, &self.subject, &settings)
+            .map_err(|error| format!("model {}: {error}", self.name))
+    }
 }

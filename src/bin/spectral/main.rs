@@ -2,16 +2,12 @@
 
 mod arguments;
 mod context;
-mod data_input;
 mod experiment;
 mod explanation;
-mod graph_input;
-mod laplacian_input;
-mod operator_input;
-mod plot_input;
-mod signal_input;
+mod flags;
+mod paths;
 mod terminal;
-mod training_input;
+mod timings;
 mod verbs;
 
 use std::io::{self, Write};
@@ -60,6 +56,7 @@ enum Verb {
 /// Why a run ended early.
 #[derive(Debug, thiserror::Error)]
 enum Failure {
+    /// Flags that cannot go together, or do not apply.
     #[error("{0}")]
     Usage(String),
     #[error(transparent)]
@@ -68,7 +65,17 @@ enum Failure {
     Output(#[from] io::Error),
 }
 
-type Result<T = ()> = std::result::Result<T, Failure>;
+impl Failure {
+    /// 2 for a mistake in the command line, as clap gives for those that it finds, and otherwise 1.
+    fn exit_status(&self) -> u8 {
+        match self {
+            Self::Usage(_) | Self::Library(spectral_gcn::Error::Usage(_)) => 2,
+            _ => 1,
+        }
+    }
+}
+
+type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 fn run(Cli { verb, global }: Cli) -> Result {
     let context = Context::new(global)?;
@@ -99,17 +106,12 @@ fn run(Cli { verb, global }: Cli) -> Result {
 fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
+        // A reader such as `head` may close the pipe once it has enough.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             // If even stderr is closed, the exit status is all that is left to say it with.
             let _ = writeln!(io::stderr(), "error: {failure}");
-            ExitCode::from(
-                if matches!(failure, Failure::Usage(_) | Failure::Library(spectral_gcn::Error::Usage(_))) {
-                    2
-                } else {
-                    1
-                },
-            )
+            ExitCode::from(failure.exit_status())
         }
     }
 }

@@ -1,53 +1,93 @@
 //! A table laid out for reading: aligned, rounded, and cut to the screen.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use spectral_gcn::io::{Cell, Table};
 
-/// A table of more rows than this shows only its ends.
-const ALL_ROWS: usize = 24;
-const HEAD: usize = 10;
-const TAIL: usize = 5;
-const WIDEST_CELL: usize = 48;
+/// A table of more rows than the classic terminal has lines shows only its first and last rows.
+const MAX_ROWS: usize = 24;
+/// How many those are: a judgement, which leaves room on the screen for the notes.
+const FIRST_ROWS: usize = 10;
+const LAST_ROWS: usize = 5;
+/// A longer text is cut, so that two columns still fit the assumed width.
+const MAX_CELL_WIDTH: usize = 48;
+/// The screen's width where it cannot be asked. The help is wrapped at the same.
+const ASSUMED_WIDTH: usize = 100;
+/// The names and one column of values are shown however narrow the screen is.
+const MIN_COLUMNS: usize = 2;
+const COLUMN_GAP: &str = "  ";
+/// Numbers of these magnitudes are written without an exponent, in at most eleven characters.
+const PLAIN_MAGNITUDES: Range<f64> = 1e-4..1e9;
 
-pub fn show(table: &Table<'_>, to: &mut impl Write) -> io::Result<()> {
-    let (height, width) = (table.height(), table.header().len());
-    let cut = height > ALL_ROWS;
-    let shown: Vec<usize> =
-        if cut { (0..HEAD).chain(height - TAIL..height).collect() } else { (0..height).collect() };
-    let rows: Vec<Vec<Cell<'_>>> = shown.iter().map(|&i| table.row(i)).collect();
+/// One column as it is shown.
+struct Column {
+    /// A text for each line, beginning with the header.
+    texts: Vec<String>,
+    width: usize,
+    alignment: Alignment,
+}
 
-    let mut room = Term::stdout().size_checked().map_or(100, |(_, columns)| usize::from(columns));
-    let mut lines = vec![String::new(); rows.len() + 1 + usize::from(cut)];
-    let mut columns = 0;
-    while columns < width {
-        let mut cells: Vec<String> = rows.iter().map(|row| spell(&row[columns])).collect();
-        if cut {
-            cells.insert(HEAD, "⋮".into());
+impl Column {
+    /// Column `index` of the `rows` that are shown. If others are `omitted`, a line of dots stands for them.
+    fn new(header: &str, rows: &[Vec<Cell<'_>>], index: usize, omitted: bool) -> Self {
+        let mut texts: Vec<String> = rows.iter().map(|row| text_of(&row[index])).collect();
+        if omitted {
+            texts.insert(FIRST_ROWS, "⋮".into());
         }
-        cells.insert(0, printable(&table.header()[columns]));
-        let widest = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0);
-        if columns >= 2 && widest + 2 > room {
-            lines.iter_mut().for_each(|line| line.push('…'));
+        texts.insert(0, printable(header));
+        let width = texts.iter().map(|text| measure_text_width(text)).max().unwrap_or(0);
+        let is_text = rows.iter().any(|row| matches!(row[index], Cell::Text(_)));
+        Self { texts, width, alignment: if is_text { Alignment::Left } else { Alignment::Right } }
+    }
+}
+
+/// Writes as much of the table as fits the screen, and says how to get the rest.
+pub fn show(table: &Table<'_>, out: &mut impl Write) -> io::Result<()> {
+    let height = table.height();
+    let omits_rows = height > MAX_ROWS;
+    let rows: Vec<Vec<Cell<'_>>> = if omits_rows {
+        (0..FIRST_ROWS).chain(height - LAST_ROWS..height).map(|i| table.row(i)).collect()
+    } else {
+        (0..height).map(|i| table.row(i)).collect()
+    };
+
+    let mut lines = vec![String::new(); 1 + rows.len() + usize::from(omits_rows)];
+    let mut free_width = screen_width();
+    let mut omits_columns = false;
+    for (index, header) in table.header().iter().enumerate() {
+        let column = Column::new(header, &rows, index, omits_rows);
+        let needed_width = column.width + COLUMN_GAP.len();
+        if index >= MIN_COLUMNS && needed_width > free_width {
+            omits_columns = true;
             break;
         }
-        let is_text = rows.iter().any(|row| matches!(row[columns], Cell::Text(_)));
-        for (line, cell) in lines.iter_mut().zip(&cells) {
-            *line += &pad_str(cell, widest, if is_text { Alignment::Left } else { Alignment::Right }, None);
-            *line += "  ";
+        for (line, text) in lines.iter_mut().zip(&column.texts) {
+            *line += &pad_str(text, column.width, column.alignment, None);
+            *line += COLUMN_GAP;
         }
-        room = room.saturating_sub(widest + 2);
-        columns += 1;
+        free_width = free_width.saturating_sub(needed_width);
     }
-    lines.iter().try_for_each(|line| writeln!(to, "{}", line.trim_end()))?;
-    if cut || columns < width {
-        writeln!(to, "({height} rows, {width} columns; pipe this or give -o FILE to get them all)")?;
+
+    for mut line in lines {
+        if omits_columns {
+            line.push('…');
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    if omits_rows || omits_columns {
+        let width = table.header().len();
+        writeln!(out, "({height} rows, {width} columns; pipe this or give -o FILE to get them all)")?;
     }
     Ok(())
 }
 
-fn spell(cell: &Cell<'_>) -> String {
+fn screen_width() -> usize {
+    Term::stdout().size_checked().map_or(ASSUMED_WIDTH, |(_, columns)| usize::from(columns))
+}
+
+fn text_of(cell: &Cell<'_>) -> String {
     match cell {
         Cell::Text(text) => printable(text),
         Cell::Integer(value) => value.to_string(),
@@ -58,17 +98,19 @@ fn spell(cell: &Cell<'_>) -> String {
     }
 }
 
-/// Control characters in a name would be commands to the terminal.
+/// The text cut to a cell's width, and without control characters, which would be commands to the terminal.
 fn printable(text: &str) -> String {
-    truncate_str(&text.replace(char::is_control, "\u{fffd}"), WIDEST_CELL, "…").into()
+    truncate_str(&text.replace(char::is_control, "\u{fffd}"), MAX_CELL_WIDTH, "…").into()
 }
 
 /// A number to six significant digits.
 pub fn number(value: f64) -> String {
     let scientific = format!("{value:.5e}");
-    match scientific.parse::<f64>() {
-        Ok(rounded) if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) => (rounded + 0.0).to_string(),
-        Ok(rounded) => format!("{rounded:e}"),
-        Err(_) => scientific,
+    let Ok(rounded) = scientific.parse::<f64>() else { return scientific };
+    if rounded == 0.0 || PLAIN_MAGNITUDES.contains(&rounded.abs()) {
+        // Adding 0 turns −0 into 0.
+        (rounded + 0.0).to_string()
+    } else {
+        format!("{rounded:e}")
     }
 }

@@ -1,4 +1,8 @@
-//! Runs that can be broken off and taken up again, at an equal number of parameters.
+//! One model of an experiment on one data set.
+//!
+//! 1. If there is a budget of parameters, choose the hidden width that comes nearest to it.
+//! 2. Give each run a key, which is a hash of all that decides its result.
+//! 3. Take the runs that the record already has, and train the others, so that a broken-off experiment resumes.
 
 use std::collections::BTreeMap;
 
@@ -6,16 +10,18 @@ use crate::data::Dataset;
 use crate::error::Result;
 use crate::hash;
 use crate::nn::config::check_use;
-use crate::nn::train::Session;
-use crate::nn::train::spread;
-use crate::nn::{ModelKind, Recipe, Settings, TrainOptions};
+use crate::nn::train::{Session, spread};
+use crate::nn::{ModelKind, Recipe, Run, Settings, TrainOptions};
 use crate::note::{Note, Noted};
 
-/// The widest layer that a budget of parameters may lead to.
+/// The widest layer that a budget of parameters may lead to, which is the limit of the setting `hidden`.
 const MAX_WIDTH: usize = 65536;
 
+/// A model that misses the budget by more than one part in this many gets a warning. It is a judgement.
+const BUDGET_SLACK: usize = 10;
+
 /// Part of each run's key. It goes up when training changes, so that older runs are not mixed with new ones.
-const TRAINING: u64 = 1;
+const TRAINING_VERSION: u64 = 1;
 
 /// The figures of one run, under the names of `compare`'s columns, such as `test_accuracy`.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,78 +89,110 @@ pub fn experiment(
     options: &ExperimentOptions,
     record: Option<&dyn Record>,
 ) -> Result<Noted<Outcome>> {
-    let ExperimentOptions { training: options, settings: own, parameters } = options;
-    let (mut session, mut settings) = (Session::new(dataset, options)?, options.settings.with(own));
-    session
-        .notes
-        .extend(check_use(&[kind], own, &session.spec).err().map(|error| Note::warning(error.to_string())));
+    let mut session = Session::new(dataset, &options.training)?;
+    if let Err(error) = check_use(&[kind], &options.settings, &session.spec) {
+        session.notes.push(Note::warning(error.message()));
+    }
     if let Some(reason) = kind.refusal(&session.spec) {
         let notes = vec![Note::warning(format!("{kind} is left out: {reason}"))];
         return Ok(Noted { value: Outcome { hidden: None, runs: Vec::new(), resumed: 0 }, notes });
     }
+
+    let mut settings = options.training.settings.with(&options.settings);
     let mut hidden = None;
-    if let Some(budget) = parameters.filter(|_| settings.hidden.is_none()) {
+    if let Some(budget) = options.parameters
+        && settings.hidden.is_none()
+    {
+        hidden = choose_width(&mut session, kind, &settings, budget)?;
+        // The model keeps the depth at which its parameters were counted.
+        settings.layers = Some(kind.recipe(&settings, &session.spec)?.layers);
+        settings.hidden = hidden.map(|width| vec![width]);
+    }
+
+    let keys = run_keys(dataset, kind, &kind.recipe(&settings, &session.spec)?, &options.training);
+    let mut runs: Vec<Option<Figures>> = keys.iter().map(|key| record?.get(key)).collect();
+    let missing: Vec<usize> = (0..runs.len()).filter(|&number| runs[number].is_none()).collect();
+    if !missing.is_empty() {
         let prepared = session.prepare(kind, &settings)?;
-        hidden = width_for(budget, |width| prepared.parameters_at(width));
-        let count = prepared.parameters_at(hidden.unwrap_or(1));
-        if count.abs_diff(budget) > budget / 10 {
-            session
-                .notes
-                .push(Note::warning(format!("{kind} comes no nearer to {budget} parameters than {count}")));
+        let trained = prepared.run(&missing, &|number, run, _| match record {
+            Some(record) => record.add(&keys[number], &figures_of(run, prepared.setup_seconds)),
+            None => Ok(()),
+        })?;
+        for (&number, run) in missing.iter().zip(trained.tell(&mut session.notes)) {
+            runs[number] = Some(figures_of(&run, prepared.setup_seconds));
         }
-        let layers = Some(kind.recipe(&settings, &session.spec)?.layers);
-        settings = settings.with(&Settings {
-            hidden: hidden.map(|width| vec![width]),
-            layers,
-            ..Settings::default()
-        });
     }
-    let (recipe, folds) = (kind.recipe(&settings, &session.spec)?, options.splitting.folds());
-    // Only what differs from the defaults counts, so that a setting that is added later changes no key.
-    let defaults = Recipe::default().settings().given();
-    let changes = recipe
-        .settings()
-        .given()
-        .into_iter()
-        .filter(|own| !defaults.contains(own))
-        .map(|(name, value)| format!("{name} {value}"));
-    let words = changes.chain([kind.to_string(), options.splitting.to_string()]);
-    let cell = words.map(|word| hash::text(&word)).fold(hash::pair(TRAINING, dataset.digest()), hash::pair);
-    let key = |number: usize| {
-        format!("{cell:016x} seed {} run {} fold {}", options.seed, number / folds, number % folds)
-    };
-    let numbers = 0..options.runs * folds;
-    let mut runs: BTreeMap<usize, Figures> =
-        numbers.clone().filter_map(|number| Some((number, record?.get(&key(number))?))).collect();
-    let (resumed, new) = (runs.len(), Vec::from_iter(numbers.filter(|number| !runs.contains_key(number))));
-    if !new.is_empty() {
-        let prepared = session.prepare(kind, &settings)?;
-        let figures = |run: &crate::nn::Run| -> Figures {
-            let costs = [
-                ("parameters", run.parameters as f64),
-                ("setup_seconds", prepared.setup_seconds),
-                ("epoch_seconds", run.seconds / run.history.len() as f64),
-            ];
-            let test = run.test_figures().into_iter().map(|(name, value)| (format!("test_{name}"), value));
-            Figures(test.chain(costs.map(|(name, value)| (name.into(), value))).collect())
-        };
-        let fresh = prepared
-            .run(&new, &|number, run, _| record.map_or(Ok(()), |own| own.add(&key(number), &figures(run))))?
-            .tell(&mut session.notes);
-        runs.extend(new.iter().copied().zip(fresh.iter().map(figures)));
-    }
-    Ok(Noted {
-        value: Outcome { hidden, runs: runs.into_values().collect(), resumed },
-        notes: session.into_notes(),
-    })
+    let resumed = runs.len() - missing.len();
+    let outcome = Outcome { hidden, runs: runs.into_iter().flatten().collect(), resumed };
+    Ok(Noted { value: outcome, notes: session.into_notes() })
 }
 
-/// The width whose `count` is nearest to the budget, unless the count does not depend on it.
-fn width_for(budget: usize, count: impl Fn(usize) -> usize) -> Option<usize> {
+/// The hidden width at which the model comes nearest to the `budget` of parameters, if it has a width to choose.
+fn choose_width(
+    session: &mut Session<'_>,
+    kind: ModelKind,
+    settings: &Settings,
+    budget: usize,
+) -> Result<Option<usize>> {
+    let prepared = session.prepare(kind, settings)?;
+    let width = nearest_width(budget, &|width| prepared.parameters_at(width));
+    let count = prepared.parameters_at(width.unwrap_or(1));
+    if count.abs_diff(budget) > budget / BUDGET_SLACK {
+        let text = format!("{kind} comes no nearer to {budget} parameters than {count}");
+        session.notes.push(Note::warning(text));
+    }
+    Ok(width)
+}
+
+/// The width whose number of `parameters` is nearest to the `budget`, by bisection. There is none if the number does
+/// not grow with the width.
+fn nearest_width(budget: usize, parameters: &dyn Fn(usize) -> usize) -> Option<usize> {
+    if parameters(2) == parameters(4) {
+        return None;
+    }
     let widths: Vec<usize> = (1..=MAX_WIDTH).collect();
-    let below = widths.partition_point(|&width| count(width) < budget);
-    let nearest = [below.max(1), (below + 1).min(MAX_WIDTH)]
-        .into_iter()
-        .min_by_key(|&width| count(width).abs_diff(budget));
-    nearest.filter(|_| count(2) != count(4))
+    let widest_under_budget = widths.partition_point(|&width| parameters(width) < budget);
+    let narrower = widest_under_budget.max(1);
+    let wider = (widest_under_budget + 1).min(MAX_WIDTH);
+    let miss = |width| parameters(width).abs_diff(budget);
+    Some(if miss(narrower) <= miss(wider) { narrower } else { wider })
+}
+
+/// The key in a [`Record`] of each run and fold, in the order of their numbers. Stored records depend on its form.
+fn run_keys(dataset: &Dataset, kind: ModelKind, recipe: &Recipe, training: &TrainOptions) -> Vec<String> {
+    // Only what differs from the defaults counts, so that a setting that is added later changes no key.
+    let defaults = Recipe::default().settings().given();
+    let mut words = Vec::new();
+    for setting in recipe.settings().given() {
+        if !defaults.contains(&setting) {
+            let (name, value) = setting;
+            words.push(format!("{name} {value}"));
+        }
+    }
+    words.push(kind.to_string());
+    words.push(training.splitting.to_string());
+
+    let mut digest = hash::pair(TRAINING_VERSION, dataset.digest());
+    for word in &words {
+        digest = hash::pair(digest, hash::text(word));
+    }
+    let mut keys = Vec::new();
+    for run in 0..training.runs {
+        for fold in 0..training.splitting.folds() {
+            keys.push(format!("{digest:016x} seed {} run {run} fold {fold}", training.seed));
+        }
+    }
+    keys
+}
+
+/// A run's test scores and costs.
+fn figures_of(run: &Run, setup_seconds: f64) -> Figures {
+    let mut figures = BTreeMap::new();
+    for (name, value) in run.test_figures() {
+        figures.insert(format!("test_{name}"), value);
+    }
+    figures.insert("parameters".into(), run.parameters as f64);
+    figures.insert("setup_seconds".into(), setup_seconds);
+    figures.insert("epoch_seconds".into(), run.seconds / run.history.len() as f64);
+    Figures(figures)
 }

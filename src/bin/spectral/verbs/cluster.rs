@@ -8,8 +8,7 @@ use spectral_gcn::nn::Task;
 use spectral_gcn::plot::Panel;
 
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
-use crate::plot_input::DrawingArgs;
+use crate::flags::{DrawingArgs, GraphArgs};
 use crate::{Result, arguments};
 
 /// Split a graph into clusters with few edges between them

@@ -10,8 +10,7 @@ use spectral_gcn::plot::Panel;
 
 use crate::arguments::one_of;
 use crate::context::Context;
-use crate::plot_input::PlotArgs;
-use crate::training_input::TrainingArgs;
+use crate::flags::{PlotArgs, RUNS_TO_COMPARE, TrainingArgs};
 use crate::{Result, experiment};
 
 /// Train the generations of GCN side by side, on the same splits
@@ -20,6 +19,7 @@ use crate::{Result, experiment};
 /// time counts in the set-up of each model that needs the basis.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spectral compare data/karate.csv --labels data/karate-factions.csv")]
+// Either a graph or --config is given, and the file of --config takes the place of all other flags.
 #[command(mut_arg("graph", |graph| graph.required(false).default_value("").hide_default_value(true).value_parser(OsStringValueParser::new().map(PathBuf::from))))]
 #[command(group(ArgGroup::new("data").args(["graph", "config"]).required(true)))]
 #[command(mut_args(|flag| if flag.get_id() == "config" { flag } else { flag.conflicts_with("config") }))]
@@ -45,7 +45,7 @@ impl Args {
         if let Some(path) = &self.config {
             return experiment::run(path, context);
         }
-        let (dataset, options) = self.training.read(3, context)?;
+        let (dataset, options) = self.training.read(RUNS_TO_COMPARE, context)?;
         let models = if self.models.is_empty() { ModelKind::GENERATIONS } else { &self.models };
         let results = context.noted(compare(&dataset, models, &options)?);
         self.plot.draw(context, || Ok(vec![Panel::comparison(&results)]))?;

@@ -1,10 +1,14 @@
 //! `spectral convert`
 
+use std::path::Path;
+
 use spectral_gcn::io::{GraphFormat, Table, WriteOptions, write_dataset, write_graph_with};
 
 use crate::arguments::one_of;
-use crate::context::{Context, Phase, check_folder};
-use crate::graph_input::GraphArgs;
+use crate::context::Context;
+use crate::flags::GraphArgs;
+use crate::paths::check_folder;
+use crate::timings::Phase;
 use crate::{Failure, Result};
 
 /// Write a graph in another format, or a data set as a folder of CSV files
@@ -23,30 +27,40 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        let Some(path) = context.output() else {
-            if self.to.is_some_and(|format| format != GraphFormat::Edges) {
-                return Err(Failure::Usage("--to needs a file to write; give -o FILE".into()));
-            }
-            return context.emit(&Table::of_edges(&self.graph.read(context)?));
-        };
+        let Some(path) = context.output() else { return self.list_edges(context) };
         let is_folder = self.to.is_none() && (path.is_dir() || path.extension().is_none());
-        if is_folder && self.graph.is_in(path) {
-            return Err(Failure::Usage(format!(
-                "{} holds the graph itself; name another folder",
-                path.display()
-            )));
-        } else if !is_folder {
-            check_folder(path)?;
+        if is_folder { self.write_folder(path, context) } else { self.write_file(path, context) }
+    }
+
+    fn list_edges(&self, context: &Context) -> Result {
+        if self.to.is_some_and(|format| format != GraphFormat::Edges) {
+            return Err(Failure::Usage("--to needs a file to write; give -o FILE".into()));
+        }
+        context.emit(&Table::of_edges(&self.graph.read(context)?))
+    }
+
+    /// Writes the whole data set, as CSV files.
+    fn write_folder(&self, folder: &Path, context: &Context) -> Result {
+        if self.graph.is_in(folder) {
+            let message = format!("{} holds the graph itself; name another folder", folder.display());
+            return Err(Failure::Usage(message));
         }
         let dataset = self.graph.read_dataset(context)?;
         context.enter(Phase::Write);
-        if is_folder {
-            context.notes(&write_dataset(path, &dataset, &context.table_options())?);
-            return Ok(());
-        }
+        context.notes(&write_dataset(folder, &dataset, &context.table_options())?);
+        Ok(())
+    }
+
+    /// Writes the graph and its nodes' attributes.
+    fn write_file(&self, path: &Path, context: &Context) -> Result {
+        check_folder(path)?;
+        let dataset = self.graph.read_dataset(context)?;
+        context.enter(Phase::Write);
         let mut options = WriteOptions::default();
-        (options.format, options.attributes) = (self.to, dataset.attributes().clone());
-        (options.raw_names, options.resources) = (context.raw_names(), context.resources());
+        options.format = self.to;
+        options.attributes = dataset.attributes().clone();
+        options.raw_names = context.raw_names();
+        options.resources = context.resources();
         context.notes(&write_graph_with(path, dataset.graph(), &options)?);
         if dataset.features().is_some() || dataset.labels().is_some() {
             context.remark("only the graph is written; name a folder to get the features and labels too");

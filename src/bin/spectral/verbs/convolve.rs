@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use spectral_gcn::io::Table;
+use spectral_gcn::io::{SignalOptions, Signals, Table};
 use spectral_gcn::{Error, Graph, LaplacianMatrix, Scalar};
 
 use crate::Result;
 use crate::context::Context;
-use crate::laplacian_input::{BasisArgs, LaplacianArgs, OnLaplacian};
-use crate::plot_input::{DrawingArgs, before_and_after};
-use crate::signal_input::{self, SignalArgs};
+use crate::flags::{
+    BasisArgs, DrawingArgs, LaplacianArgs, OnLaplacian, SignalArgs, before_and_after, read_signals,
+};
 
 /// Convolve signals x with a kernel h: U((Uᵀh) ⊙ (Uᵀx))
 ///
@@ -43,29 +43,45 @@ impl Args {
     pub fn run(&self, context: &Context) -> Result {
         self.laplacian.run(self, context)
     }
+
+    /// Reads the one signal of `--kernel`. Its file need not be laid out like that of the signals, so it is read as it
+    /// stands first, and only then with their options.
+    fn read_kernel<T: Scalar>(
+        &self,
+        graph: &Graph,
+        mut like_signals: SignalOptions,
+        context: &Context,
+    ) -> Result<Signals<T>> {
+        like_signals.columns = self.kernel_column.iter().cloned().collect();
+        let mut as_it_stands = like_signals.clone();
+        as_it_stands.node_column = None;
+        as_it_stands.header = None;
+        as_it_stands.transpose = false;
+
+        let mut attempt = read_signals::<T>(&self.kernel, graph.nodes(), &as_it_stands, context);
+        let is_one_signal = attempt.as_ref().is_ok_and(|kernel| kernel.names.len() == 1);
+        // A pipe cannot be read again.
+        if !is_one_signal && self.kernel.is_file() {
+            attempt = read_signals(&self.kernel, graph.nodes(), &like_signals, context);
+        }
+        let kernel = attempt?;
+        let count = kernel.names.len();
+        if count != 1 {
+            let file = self.kernel.display();
+            let message = format!(
+                "{file}: a kernel is one signal, but there are {count}; choose one with --kernel-column"
+            );
+            return Err(Error::Invalid(message).into());
+        }
+        Ok(kernel)
+    }
 }
 
 impl OnLaplacian for Args {
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
-        let mut options = self.reading.options(&self.laplacian.graph, context);
-        let signals = signal_input::read::<T>(&self.signal, graph.nodes(), &options, context)?;
-        options.columns = self.kernel_column.iter().cloned().collect();
-        // The kernel's file need not be laid out like the signals', so it is tried as it stands first.
-        let mut plain = options.clone();
-        (plain.node_column, plain.header, plain.transpose) = (None, None, false);
-        let read = |options| signal_input::read::<T>(&self.kernel, graph.nodes(), options, context);
-        let kernel = match read(&plain) {
-            Ok(kernel) if kernel.names.len() == 1 => kernel,
-            _ if self.kernel.is_file() => read(&options)?,
-            other => other?,
-        };
-        if kernel.names.len() != 1 {
-            let (file, count) = (self.kernel.display(), kernel.names.len());
-            return Err(Error::Invalid(format!(
-                "{file}: a kernel is one signal, but there are {count}; choose one with --kernel-column"
-            ))
-            .into());
-        }
+        let options = self.reading.options(&self.laplacian.graph, context);
+        let signals = read_signals::<T>(&self.signal, graph.nodes(), &options, context)?;
+        let kernel = self.read_kernel::<T>(graph, options, context)?;
         let spectrum = self.basis.spectrum(laplacian, &self.basis.options(context), context)?;
         context.notes(spectrum.notes());
         let result = spectrum.convolve(kernel.values.col(0), signals.values.as_ref())?;

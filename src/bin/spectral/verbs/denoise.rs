@@ -11,9 +11,7 @@ use spectral_gcn::{Error, Laplacian};
 use crate::Result;
 use crate::arguments::{finite, one_of};
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
-use crate::plot_input::DrawingArgs;
-use crate::signal_input::{self, SignalArgs};
+use crate::flags::{DrawingArgs, GraphArgs, SignalArgs, read_signals};
 use crate::terminal::number;
 
 /// Smooth signals along the graph, and fill their gaps
@@ -56,7 +54,7 @@ impl Args {
         let graph = self.graph.read(context)?;
         let mut reading = self.reading.options(&self.graph, context);
         reading.allow_missing = true;
-        let read = |path| signal_input::read::<f64>(path, graph.nodes(), &reading, context);
+        let read = |path| read_signals::<f64>(path, graph.nodes(), &reading, context);
         let signals = read(&self.signal)?;
         let truth = self.truth.as_ref().map(|path| aligned(read(path)?, &signals)).transpose()?;
 

@@ -36,23 +36,39 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
-        let named = self.names.iter().map(|name| Published::named(name)).collect::<spectral_gcn::Result<_>>();
-        let sets: Vec<Published> = if self.list { Published::all() } else { named? };
+        if self.list {
+            let sets = Published::all();
+            let addresses: Vec<String> = sets.iter().map(|set| set.addresses[0].clone()).collect();
+            return context.emit(&table(&sets, "address", &addresses));
+        }
+        // Every name is checked before anything is fetched.
+        let mut sets = Vec::new();
+        for name in &self.names {
+            sets.push(Published::named(name)?);
+        }
+        let options = self.options(context);
+        let mut folders = Vec::new();
+        for set in &sets {
+            folders.push(download(set, &options)?.display().to_string());
+        }
+        context.emit(&table(&sets, "folder", &folders))
+    }
+
+    fn options(&self, context: &Context) -> DownloadOptions {
         let mut options = DownloadOptions::default();
         options.mirror = self.mirror.clone().filter(|mirror| !mirror.is_empty());
-        (options.timeout, options.retries) = (Duration::from_secs(self.timeout.into()), self.retries);
-        (options.force, options.resources) = (self.force, context.resources());
-        let place = |set: &Published| match self.list {
-            true => Ok(set.addresses[0].clone()),
-            false => Ok(download(set, &options)?.display().to_string()),
-        };
-        let places: Vec<String> = sets.iter().map(place).collect::<Result<_>>()?;
-        context.emit(&Table::new(
-            ["name", if self.list { "address" } else { "folder" }],
-            sets.len(),
-            |i, row| {
-                row.extend([&sets[i].name, &places[i]].map(|text| Cell::Text(text.into())));
-            },
-        ))
+        options.timeout = Duration::from_secs(self.timeout.into());
+        options.retries = self.retries;
+        options.force = self.force;
+        options.resources = context.resources();
+        options
     }
+}
+
+/// Each data set's name and, under the `heading`, where it is.
+fn table<'a>(sets: &'a [Published], heading: &'static str, places: &'a [String]) -> Table<'a> {
+    Table::new(["name", heading], sets.len(), move |i, row| {
+        row.push(Cell::Text(sets[i].name.as_str().into()));
+        row.push(Cell::Text(places[i].as_str().into()));
+    })
 }

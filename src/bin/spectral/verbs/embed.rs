@@ -7,8 +7,7 @@ use spectral_gcn::{Eigenmap, Laplacian, SpectrumOptions};
 use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
-use crate::plot_input::PlotArgs;
+use crate::flags::{GraphArgs, PlotArgs};
 
 /// Give each node coordinates from the lowest eigenvectors: Laplacian eigenmaps, or positional encodings
 ///

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use spectral_gcn::faer::{Mat, MatRef};
 use spectral_gcn::io::{Signals, Table, read_gains};
 use spectral_gcn::plot::Panel;
-use spectral_gcn::{Error, FilterOptions, Graph, LaplacianMatrix, Method, Response, Scalar};
+use spectral_gcn::{Error, FilterOptions, Filtered, Graph, LaplacianMatrix, Method, Response, Scalar};
 
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::laplacian_input::{BasisArgs, LaplacianArgs, OnLaplacian};
-use crate::plot_input::{DrawingArgs, before_and_after};
-use crate::signal_input::{self, SignalArgs};
+use crate::flags::{
+    BasisArgs, DrawingArgs, LaplacianArgs, OnLaplacian, SignalArgs, before_and_after, read_signals,
+};
 use crate::{Failure, Result};
 
 /// Filter signals by a function of the Laplacian: y = g(L)x
@@ -58,9 +59,10 @@ pub struct Args {
     reading: SignalArgs,
 }
 
+/// The value of `--response`: a formula, or a file of gains, which is read later.
 #[derive(Clone)]
 enum Spec {
-    Named(Response),
+    Formula(Response),
     File(PathBuf),
 }
 
@@ -68,108 +70,115 @@ impl Spec {
     fn parse(text: &str) -> spectral_gcn::Result<Self> {
         match text.strip_prefix("theta:").filter(|file| !file.is_empty()) {
             Some(file) => Ok(Self::File(file.into())),
-            None => text.parse().map(Self::Named),
+            None => text.parse().map(Self::Formula),
         }
     }
 }
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        match self.method {
-            Method::Chebyshev if self.has_basis() => {
-                Err(Failure::Usage("-k and --basis go with --method exact".into()))
-            }
-            Method::Exact if self.degree.is_some() => {
-                Err(Failure::Usage("--degree goes with --method chebyshev".into()))
-            }
-            _ => self.laplacian.run(self, context),
+        if self.method == Method::Chebyshev && self.basis.is_given() {
+            return Err(Failure::Usage("-k and --basis go with --method exact".into()));
+        }
+        if self.method == Method::Exact && self.degree.is_some() {
+            return Err(Failure::Usage("--degree goes with --method chebyshev".into()));
+        }
+        self.laplacian.run(self, context)
+    }
+
+    /// The names of the result's columns, from those of the input's.
+    fn result_names(&self, response: &Response, input_names: &[String]) -> Result<Vec<String>> {
+        if !self.synthesize {
+            return Ok(response.band_names(input_names));
+        }
+        let names = response.signal_names(input_names);
+        Ok(names.map_err(|error| Error::Invalid(format!("{}: {error}", self.signal.display())))?)
+    }
+
+    /// Filters exactly, in the basis that `-k` or `--basis` gives.
+    fn filter_in_basis<T: Scalar>(
+        &self,
+        response: &Response,
+        laplacian: &LaplacianMatrix<T>,
+        x: MatRef<'_, T>,
+        context: &Context,
+    ) -> Result<Mat<T>> {
+        let spectrum = self.basis.spectrum(laplacian, &self.basis.options(context), context)?;
+        context.notes(spectrum.notes());
+        context.remark(format_args!(
+            "filtered exactly, in {} of {} frequencies whose residual is {:.1e}",
+            spectrum.eigenvalues().len(),
+            x.nrows(),
+            spectrum.checks().residual.unwrap_or(0.0)
+        ));
+        if self.synthesize {
+            Ok(response.synthesize_in(&spectrum, x)?)
+        } else {
+            Ok(response.apply_in(&spectrum, x)?)
         }
     }
 
-    fn has_basis(&self) -> bool {
-        self.basis.count.is_some() || self.basis.basis.is_some()
-    }
-
-    /// The names of the result's columns.
-    fn names<T>(&self, Signals { names, .. }: &Signals<T>, bands: usize) -> Result<Vec<String>> {
-        let with_bands = |names: &[String]| {
-            names
-                .iter()
-                .flat_map(|name| (0..bands).map(move |band| format!("{name}.{band}")))
-                .collect::<Vec<_>>()
+    /// Filters by the engine that `--method` names, or that the library chooses.
+    fn filter_by_method<T: Scalar>(
+        &self,
+        response: &Response,
+        laplacian: &LaplacianMatrix<T>,
+        x: MatRef<'_, T>,
+        context: &Context,
+    ) -> Result<Filtered<T>> {
+        let mut options = FilterOptions::default();
+        options.method = self.method;
+        options.degree = self.degree;
+        options.tolerance = self.tol;
+        options.resources = context.resources();
+        let filtered = if self.synthesize {
+            response.synthesize_with(laplacian, x, &options)?
+        } else {
+            response.apply_with(laplacian, x, &options)?
         };
-        if bands == 1 || !self.synthesize {
-            return Ok(if bands == 1 { names.clone() } else { with_bands(names) });
-        }
-        let stems: Vec<String> =
-            names.iter().step_by(bands).map(|name| name.strip_suffix(".0").unwrap_or(name).into()).collect();
-        // Columns that are named as bands must be this bank's, in order. Others are taken as they come.
-        if names.iter().any(|name| name.ends_with(".0")) && with_bands(&stems) != *names {
-            let (file, last) = (self.signal.display(), bands - 1);
-            return Err(Error::Invalid(format!("{file}: each signal needs the columns SIGNAL.0 to SIGNAL.{last}, in order; give the bank that made them")).into());
-        }
-        Ok(stems)
+        context.notes(&filtered.notes);
+        Ok(filtered)
     }
+}
+
+/// The result, by the way that it was computed.
+enum Output<T> {
+    InBasis(Mat<T>),
+    ByMethod(Filtered<T>),
 }
 
 impl OnLaplacian for Args {
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
         let response = match &self.response {
-            Spec::Named(response) => response.clone(),
+            Spec::Formula(response) => response.clone(),
             Spec::File(path) => Response::theta(context.read(path, |path| read_gains(path))?),
         };
-        let signals = signal_input::read::<T>(
-            &self.signal,
-            graph.nodes(),
-            &self.reading.options(&self.laplacian.graph, context),
-            context,
-        )?;
-        let (names, x) = (self.names(&signals, response.bands())?, signals.values.as_ref());
-        let exact;
-        let mut filtered = None;
-        let result = if self.has_basis() {
-            let spectrum = self.basis.spectrum(laplacian, &self.basis.options(context), context)?;
-            context.notes(spectrum.notes());
-            let (count, residual) = (spectrum.eigenvalues().len(), spectrum.checks().residual.unwrap_or(0.0));
-            context.remark(format_args!(
-                "filtered exactly, in {count} of {} frequencies whose residual is {residual:.1e}",
-                x.nrows()
-            ));
-            exact = if self.synthesize { Response::synthesize_in } else { Response::apply_in }(
-                &response, &spectrum, x,
-            )?;
-            exact.as_ref()
+        let reading = self.reading.options(&self.laplacian.graph, context);
+        let signals: Signals<T> = read_signals(&self.signal, graph.nodes(), &reading, context)?;
+        let names = self.result_names(&response, &signals.names)?;
+        let x = signals.values.as_ref();
+        let output = if self.basis.is_given() {
+            Output::InBasis(self.filter_in_basis(&response, laplacian, x, context)?)
         } else {
-            let mut options = FilterOptions::default();
-            (options.method, options.degree, options.tolerance, options.resources) =
-                (self.method, self.degree, self.tol, context.resources());
-            let done = if self.synthesize { Response::synthesize_with } else { Response::apply_with }(
-                &response, laplacian, x, &options,
-            )?;
-            context.notes(&done.notes);
-            filtered = Some(done);
-            filtered.as_ref().map_or(x, |own| own.values.as_ref())
+            Output::ByMethod(self.filter_by_method(&response, laplacian, x, context)?)
+        };
+        let y = match &output {
+            Output::InBasis(values) => values.as_ref(),
+            Output::ByMethod(filtered) => filtered.values.as_ref(),
         };
         self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
-            let mut panels = before_and_after(
-                scene,
-                &signals,
-                "filtered",
-                result,
-                if self.synthesize { 1 } else { response.bands() },
-            )?;
-            if let Spec::Named(_) = self.response {
-                panels.insert(
-                    0,
-                    Panel::response(
-                        &response,
-                        laplacian.bound(),
-                        filtered.as_ref().filter(|_| !self.synthesize),
-                    )?,
-                );
+            let bands = if self.synthesize { 1 } else { response.bands() };
+            let mut panels = before_and_after(scene, &signals, "filtered", y, bands)?;
+            if let Spec::Formula(_) = self.response {
+                // The polynomial that stood in for the response is drawn beside it.
+                let approximation = match &output {
+                    Output::ByMethod(filtered) if !self.synthesize => Some(filtered),
+                    _ => None,
+                };
+                panels.insert(0, Panel::response(&response, laplacian.bound(), approximation)?);
             }
             Ok(panels)
         })?;
-        context.emit(&Table::of_signals(graph.nodes(), &names, result)?)
+        context.emit(&Table::of_signals(graph.nodes(), &names, y)?)
     }
 }

@@ -2,20 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use spectral_gcn::io::{Cell, Table, TableFormat, read_coefficients, write_basis_with};
+use spectral_gcn::io::{Cell, Signals, Table, TableFormat, read_coefficients, write_basis_with};
 use spectral_gcn::plot::Panel;
 use spectral_gcn::{
     Density, DensityOptions, Eigenmap, Eigenvalues, Graph, Laplacian, LaplacianMatrix, Scalar, Spectrum,
     SpectrumOptions,
 };
 
-use crate::context::{Context, Phase, check_folder, has_extension};
+use crate::context::Context;
 use crate::explanation::explain;
-use crate::laplacian_input::{BasisArgs, LaplacianArgs, OnLaplacian};
-use crate::plot_input::DrawingArgs;
-use crate::signal_input::{self, SignalArgs};
+use crate::flags::{BasisArgs, DrawingArgs, LaplacianArgs, OnLaplacian, SignalArgs, read_signals};
+use crate::paths::{check_folder, has_extension};
 use crate::terminal::number;
+use crate::timings::Phase;
 use crate::{Failure, Result, arguments};
+
+/// How many panels the picture of a spectrum has. Eigenvectors fill those that the charts leave.
+const PANELS: usize = 6;
 
 /// Decompose the Laplacian into U·Λ·Uᵀ, and transform signals to and from that basis
 ///
@@ -60,21 +63,30 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         if let Some(path) = &self.save_basis {
-            if !has_extension(path, "npz") && TableFormat::of(path).is_err() {
-                return Err(Failure::Usage(format!(
-                    "{}: save a basis as .npz, .npy or .csv",
-                    path.display()
-                )));
-            }
-            if context.output() == Some(path) {
-                return Err(Failure::Usage("--save-basis and -o name the same file".into()));
-            }
-            self.laplacian.graph.protect(Some(path))?;
-            check_folder(path)?;
+            self.check_basis_path(path, context)?;
         }
         self.laplacian.run(self, context)
     }
 
+    /// Fails now, and not after the work, if the basis could not be saved there.
+    fn check_basis_path(&self, path: &Path, context: &Context) -> Result {
+        if !has_extension(path, "npz") && TableFormat::of(path).is_err() {
+            return Err(Failure::Usage(format!("{}: save a basis as .npz, .npy or .csv", path.display())));
+        }
+        if context.output() == Some(path) {
+            return Err(Failure::Usage("--save-basis and -o name the same file".into()));
+        }
+        self.laplacian.graph.protect(Some(path))?;
+        check_folder(path)
+    }
+
+    fn spectrum_options(&self, context: &Context) -> SpectrumOptions {
+        let mut options = self.basis.options(context);
+        options.tolerance = self.tol;
+        options
+    }
+
+    /// Computes or loads the basis, and saves it if that is asked for.
     fn spectrum<T: Scalar>(
         &self,
         laplacian: &LaplacianMatrix<T>,
@@ -90,75 +102,139 @@ impl Args {
         Ok(spectrum)
     }
 
-    /// The spectrum, and the first eigenvectors that are not constant. Each component shows its own.
-    fn draw<T: Scalar>(
+    /// Prints the eigenvalues alone, which takes less time and memory than the basis.
+    fn print_eigenvalues<T: Scalar>(
         &self,
         graph: &Graph,
         laplacian: &LaplacianMatrix<T>,
-        values: &[f64],
+        context: &Context,
+    ) -> Result {
+        let eigenvalues = Eigenvalues::with(laplacian, &self.spectrum_options(context))?;
+        context.notes(&eigenvalues.notes);
+        self.draw_spectrum(graph, laplacian, &eigenvalues.values, context)?;
+        context.emit(&Table::of_eigenvalues(&eigenvalues.values))?;
+        explain(graph, laplacian, &eigenvalues.values, eigenvalues.checks, context)
+    }
+
+    /// Prints the eigenvalues of the basis, with the coefficients of the signals if there are any.
+    fn decompose<T: Scalar>(
+        &self,
+        graph: &Graph,
+        laplacian: &LaplacianMatrix<T>,
+        context: &Context,
+    ) -> Result {
+        // The signals are read first, so that a fault in their file shows before the long work.
+        let mut signals = None;
+        if let Some(path) = &self.signal {
+            let reading = self.reading.options(&self.laplacian.graph, context);
+            signals = Some(read_signals(path, graph.nodes(), &reading, context)?);
+        }
+        let spectrum = self.spectrum(laplacian, &self.spectrum_options(context), context)?;
+        context.notes(spectrum.notes());
+        if let Some(signals) = &signals {
+            self.transform(signals, graph, &spectrum, context)?;
+        } else {
+            self.draw_spectrum(graph, laplacian, spectrum.eigenvalues(), context)?;
+            context.emit(&Table::of_eigenvalues(spectrum.eigenvalues()))?;
+        }
+        explain(graph, laplacian, spectrum.eigenvalues(), spectrum.checks(), context)
+    }
+
+    /// Draws and prints the coefficients Uᴴx.
+    fn transform<T: Scalar>(
+        &self,
+        signals: &Signals<T>,
+        graph: &Graph,
+        spectrum: &Spectrum<T>,
+        context: &Context,
+    ) -> Result {
+        let eigenvalues = spectrum.eigenvalues();
+        let coefficients = spectrum.transform(signals.values.as_ref())?;
+        self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
+            Ok(vec![
+                Panel::signal(&signals.names[0], scene, signals.values.col(0))?,
+                Panel::energy(eigenvalues, &signals.names, coefficients.as_ref()),
+                Panel::spectrum(eigenvalues),
+            ])
+        })?;
+        context.emit(&Table::of_eigenvalues(eigenvalues).with_columns(&signals.names, coefficients.as_ref())?)
+    }
+
+    /// Draws the eigenvalues, and each component's first eigenvectors that are not constant.
+    fn draw_spectrum<T: Scalar>(
+        &self,
+        graph: &Graph,
+        laplacian: &LaplacianMatrix<T>,
+        eigenvalues: &[f64],
         context: &Context,
     ) -> Result {
         self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
-            let mut panels = vec![Panel::spectrum(values)];
-            panels.extend((values.len() == graph.node_count()).then(|| Panel::histogram(values)));
-            if laplacian.charge().is_none() {
-                let mut options = self.basis.options(context);
-                options.count = Some(6 - panels.len());
-                let map = Eigenmap::with(&graph.laplacian(laplacian.kind()), &options)?;
-                let whose = if graph.components().len() > 1 { " of each component" } else { "" };
-                for (j, &value) in map.eigenvalues.iter().enumerate() {
-                    let title = format!(
-                        "Eigenvector {}{whose}, λ = {}",
-                        j + usize::from(!graph.is_signed()),
-                        number(value)
-                    );
-                    panels.push(Panel::signal(&title, scene, map.coordinates.col(j))?);
-                }
+            let mut panels = vec![Panel::spectrum(eigenvalues)];
+            if eigenvalues.len() == graph.node_count() {
+                panels.push(Panel::histogram(eigenvalues));
+            }
+            // The magnetic Laplacian's eigenvectors are complex, and are not drawn.
+            if laplacian.charge().is_some() {
+                return Ok(panels);
+            }
+            let mut options = self.basis.options(context);
+            options.count = Some(PANELS - panels.len());
+            let eigenmap = Eigenmap::with(&graph.laplacian(laplacian.kind()), &options)?;
+            let whose = if graph.components().len() > 1 { " of each component" } else { "" };
+            // A signed graph has no constant eigenvector to skip.
+            let first_index = if graph.is_signed() { 0 } else { 1 };
+            for (j, &eigenvalue) in eigenmap.eigenvalues.iter().enumerate() {
+                let title = format!("Eigenvector {}{whose}, λ = {}", first_index + j, number(eigenvalue));
+                panels.push(Panel::signal(&title, scene, eigenmap.coordinates.col(j))?);
             }
             Ok(panels)
         })
     }
 
+    /// `--density`: prints an estimated histogram of the eigenvalues.
     fn estimate_density<T: Scalar>(&self, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
         let mut options = DensityOptions::default();
         options.bins = self.bins.unwrap_or(options.bins);
         options.degree = self.degree.unwrap_or(options.degree);
         options.samples = self.samples.unwrap_or(options.samples);
-        (options.seed, options.resources) = (context.seed(), context.resources());
+        options.seed = context.seed();
+        options.resources = context.resources();
         let estimate = Density::with(laplacian, &options)?;
         self.drawing.plot.draw(context, || Ok(vec![Panel::density(&estimate)]))?;
-        let Density { eigenvalue, density, error, cumulative, .. } = estimate;
+        // Jackson's kernel has a width of about π/(degree + 2) on −1…1, and the spectrum is bound/2 times as wide.
         let blur = laplacian.bound() * std::f64::consts::FRAC_PI_2 / (options.degree + 2) as f64;
         context.remark(format_args!(
             "error is the standard error over {} samples; besides, degree {} blurs each eigenvalue by up to ±{blur:.2e}",
             options.samples, options.degree
         ));
-        context.emit(&Table::new(
-            ["index", "eigenvalue", "density", "error", "cumulative"],
-            density.len(),
-            |i, row| {
-                row.push(Cell::Integer(i));
-                row.extend([eigenvalue[i], density[i], error[i], cumulative[i]].map(Cell::Number));
-            },
-        ))
+        let header = ["index", "eigenvalue", "density", "error", "cumulative"];
+        context.emit(&Table::new(header, estimate.density.len(), |bin, row| {
+            row.push(Cell::Integer(bin));
+            row.push(Cell::Number(estimate.eigenvalue[bin]));
+            row.push(Cell::Number(estimate.density[bin]));
+            row.push(Cell::Number(estimate.error[bin]));
+            row.push(Cell::Number(estimate.cumulative[bin]));
+        }))
     }
 
+    /// `--inverse`: prints the signals whose coefficients are in the file at `path`.
     fn invert<T: Scalar>(
         &self,
         path: &Path,
         graph: &Graph,
         laplacian: &LaplacianMatrix<T>,
-        mut options: SpectrumOptions,
         context: &Context,
     ) -> Result {
         let table = context.read(path, |path| read_coefficients(path))?;
-        if self.save_basis.is_none() {
-            options.count = options.count.or(Some(table.count()).filter(|&count| count < laplacian.size()));
+        let mut options = self.spectrum_options(context);
+        // Frequencies above the table's last are not needed, unless the basis is to be saved.
+        if options.count.is_none() && self.save_basis.is_none() && table.count() < laplacian.size() {
+            options.count = Some(table.count());
         }
         let spectrum = self.spectrum(laplacian, &options, context)?;
         let coefficients = table.placed(&spectrum)?;
-        if laplacian.kind() != Laplacian::Combinatorial {
-            let kind = laplacian.kind();
+        let kind = laplacian.kind();
+        if kind != Laplacian::Combinatorial {
             context.remark(format_args!(
                 "inverting for the {kind} Laplacian; the eigenvalues cannot tell normalized from random-walk"
             ));
@@ -173,48 +249,15 @@ impl Args {
 
 impl OnLaplacian for Args {
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
+        let needs_basis = self.signal.is_some() || self.save_basis.is_some() || self.basis.basis.is_some();
         if self.density {
-            return self.estimate_density(laplacian, context);
+            self.estimate_density(laplacian, context)
+        } else if let Some(path) = &self.inverse {
+            self.invert(path, graph, laplacian, context)
+        } else if needs_basis {
+            self.decompose(graph, laplacian, context)
+        } else {
+            self.print_eigenvalues(graph, laplacian, context)
         }
-        let mut options = self.basis.options(context);
-        options.tolerance = self.tol;
-        if let Some(path) = &self.inverse {
-            return self.invert(path, graph, laplacian, options, context);
-        }
-        if self.signal.is_none() && self.save_basis.is_none() && self.basis.basis.is_none() {
-            let eigenvalues = Eigenvalues::with(laplacian, &options)?;
-            context.notes(&eigenvalues.notes);
-            self.draw(graph, laplacian, &eigenvalues.values, context)?;
-            context.emit(&Table::of_eigenvalues(&eigenvalues.values))?;
-            return explain(graph, laplacian, &eigenvalues.values, eigenvalues.checks, context);
-        }
-        let reading = self.reading.options(&self.laplacian.graph, context);
-        let signals = self
-            .signal
-            .as_ref()
-            .map(|path| signal_input::read::<T>(path, graph.nodes(), &reading, context))
-            .transpose()?;
-        let spectrum = self.spectrum(laplacian, &options, context)?;
-        context.notes(spectrum.notes());
-        let table = || Table::of_eigenvalues(spectrum.eigenvalues());
-        match signals {
-            Some(signals) => {
-                let (values, coefficients) =
-                    (spectrum.eigenvalues(), spectrum.transform(signals.values.as_ref())?);
-                self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
-                    let signal = Panel::signal(&signals.names[0], scene, signals.values.col(0))?;
-                    Ok(vec![
-                        signal,
-                        Panel::energy(values, &signals.names, coefficients.as_ref()),
-                        Panel::spectrum(values),
-                    ])
-                })?;
-                context.emit(&table().with_columns(&signals.names, coefficients.as_ref())?)?;
-            }
-            None => self
-                .draw(graph, laplacian, spectrum.eigenvalues(), context)
-                .and_then(|()| context.emit(&table()))?,
-        }
-        explain(graph, laplacian, spectrum.eigenvalues(), spectrum.checks(), context)
     }
 }

@@ -3,14 +3,25 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use spectral_gcn::Generator;
 use spectral_gcn::io::{Cell, Table};
 use spectral_gcn::plot::{Panel, Scene};
+use spectral_gcn::{Generated, Generator};
 
 use crate::arguments::{finite, positive};
-use crate::context::{Context, Phase};
-use crate::plot_input::PlotArgs;
+use crate::context::Context;
+use crate::flags::PlotArgs;
+use crate::timings::Phase;
 use crate::{Failure, Result};
+
+// The defaults are judgements, which give small and sparse graphs. The help below states them too.
+const DEFAULT_NODES: usize = 100;
+const DEFAULT_DIMENSION: usize = 4;
+const DEFAULT_BLOCKS: usize = 2;
+const DEFAULT_NEIGHBORS: usize = 6;
+/// A node's expected number of edges: in a random graph, inside its block, and to other blocks.
+const DEFAULT_DEGREE: f64 = 8.0;
+const DEFAULT_DEGREE_INSIDE: f64 = 12.0;
+const DEFAULT_DEGREE_BETWEEN: f64 = 2.0;
 
 /// Make a graph by rule or by chance, as an edge list
 ///
@@ -77,98 +88,138 @@ enum Kind {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        self.check_options()?;
+        self.check_flags()?;
         context.check_output()?;
         context.enter(Phase::Compute);
-        let made = self.generator()?.generate_with(context.seed(), &context.resources())?;
-        let (nodes, options) = (made.graph.nodes(), context.table_options());
+        let generated = self.generator()?.generate_with(context.seed(), &context.resources())?;
+        let graph = &generated.graph;
         self.plot.draw(context, || {
-            let scene = made.coordinates.as_ref().map_or_else(
-                || Ok(Scene::new(&made.graph)),
-                |points| Scene::at(&made.graph, points.as_ref()),
-            )?;
-            Ok(vec![Panel::graph(
-                &format!("{} nodes and {} edges", nodes.len(), made.graph.edge_count()),
-                &scene,
-            )])
+            let scene = match &generated.coordinates {
+                Some(points) => Scene::at(graph, points.as_ref())?,
+                None => Scene::new(graph),
+            };
+            let title = format!("{} nodes and {} edges", graph.node_count(), graph.edge_count());
+            Ok(vec![Panel::graph(&title, &scene)])
         })?;
         context.enter(Phase::Write);
-        if let Some((path, points)) = self.save_coordinates.as_ref().zip(made.coordinates) {
+        self.save_node_values(&generated, context)?;
+        context.emit(&Table::of_edges(graph))
+    }
+
+    /// Writes the files of `--save-coordinates` and `--save-labels`.
+    fn save_node_values(&self, generated: &Generated, context: &Context) -> Result {
+        let nodes = generated.graph.nodes();
+        let options = context.table_options();
+        if let Some(path) = &self.save_coordinates
+            && let Some(points) = &generated.coordinates
+        {
             Table::of_signals(nodes, &["x".into(), "y".into()], points.as_ref())?.save(path, &options)?;
         }
-        if let Some((path, blocks)) = self.save_labels.as_ref().zip(made.blocks) {
-            Table::new(["node", "label"], nodes.len(), |i, row| {
+        if let Some(path) = &self.save_labels
+            && let Some(blocks) = &generated.blocks
+        {
+            let table = Table::new(["node", "label"], nodes.len(), |i, row| {
                 row.extend([Cell::Text(nodes.name(i).into()), Cell::Integer(blocks[i])])
-            })
-            .save(path, &options)?;
+            });
+            table.save(path, &options)?;
         }
-        context.emit(&Table::of_edges(&made.graph))
+        Ok(())
     }
 
-    /// An option of another kind would be ignored in silence.
-    fn check_options(&self) -> Result {
+    /// Refuses the flags of another kind of graph, which would be ignored in silence.
+    fn check_flags(&self) -> Result {
         use Kind::*;
-        let options: [(&str, bool, &[Kind]); 7] = [
-            ("--rows and --columns are", self.rows.or(self.columns).is_some(), &[Grid, Torus]),
-            ("--dimension is", self.dimension.is_some(), &[Hypercube]),
-            ("--probability and --edges are", self.probability.is_some() || self.edges.is_some(), &[Random]),
-            (
-                "--blocks, --inside and --between are",
-                self.blocks.is_some() || self.inside.or(self.between).is_some(),
-                &[Sbm],
-            ),
-            ("--neighbors is", self.neighbors.is_some(), &[Sensor]),
-            ("--save-coordinates is", self.save_coordinates.is_some(), &[Grid, Torus, Sensor]),
-            ("--save-labels is", self.save_labels.is_some(), &[Sbm]),
-        ];
-        match options.iter().find(|(_, given, kinds)| *given && !kinds.contains(&self.kind)) {
-            Some((names, ..)) => {
-                Err(Failure::Usage(format!("{names} not for this kind of graph; see generate --help")))
+        let only_for = |kinds: &[Kind], flags_are: &str, is_given: bool| {
+            if is_given && !kinds.contains(&self.kind) {
+                return Err(Failure::Usage(format!(
+                    "{flags_are} not for this kind of graph; see generate --help"
+                )));
             }
-            None => Ok(()),
-        }
+            Ok(())
+        };
+        only_for(&[Grid, Torus], "--rows and --columns are", self.rows.is_some() || self.columns.is_some())?;
+        only_for(&[Hypercube], "--dimension is", self.dimension.is_some())?;
+        only_for(
+            &[Random],
+            "--probability and --edges are",
+            self.probability.is_some() || self.edges.is_some(),
+        )?;
+        let describes_blocks = self.blocks.is_some() || self.inside.is_some() || self.between.is_some();
+        only_for(&[Sbm], "--blocks, --inside and --between are", describes_blocks)?;
+        only_for(&[Sensor], "--neighbors is", self.neighbors.is_some())?;
+        only_for(&[Grid, Torus, Sensor], "--save-coordinates is", self.save_coordinates.is_some())?;
+        only_for(&[Sbm], "--save-labels is", self.save_labels.is_some())
     }
 
+    /// The generator that the flags describe, with defaults for those that are not given.
     fn generator(&self) -> Result<Generator> {
-        let nodes = self.nodes.unwrap_or(100);
-        let chance = |degree: f64, partners: usize| (degree / partners.max(1) as f64).min(1.0);
-        let unfit = |instead: &str| {
-            Err(Failure::Usage(format!("{nodes} nodes do not make this shape; give {instead}")))
-        };
-        let rows = self.rows.or(self.columns).unwrap_or(nodes.isqrt());
-        let (columns, blocks) = (self.columns.unwrap_or(rows), self.blocks.unwrap_or(2));
+        let nodes = self.nodes.unwrap_or(DEFAULT_NODES);
         Ok(match self.kind {
-            Kind::Grid | Kind::Torus if nodes.isqrt().pow(2) != nodes => {
-                return unfit("a square number, or --rows and --columns");
-            }
-            Kind::Hypercube if self.nodes.is_some_and(|nodes| !nodes.is_power_of_two()) => {
-                return unfit("a power of two, or --dimension");
-            }
             Kind::Path => Generator::Path { nodes },
             Kind::Ring => Generator::Ring { nodes },
-            Kind::Grid => Generator::Grid { rows, columns },
-            Kind::Torus => Generator::Torus { rows, columns },
+            Kind::Grid => {
+                let (rows, columns) = self.rows_and_columns(nodes)?;
+                Generator::Grid { rows, columns }
+            }
+            Kind::Torus => {
+                let (rows, columns) = self.rows_and_columns(nodes)?;
+                Generator::Torus { rows, columns }
+            }
             Kind::Star => Generator::Star { nodes },
             Kind::Complete => Generator::Complete { nodes },
-            Kind::Hypercube => Generator::Hypercube {
-                dimension: self.dimension.unwrap_or(self.nodes.map_or(4, |nodes| nodes.ilog2() as usize)),
-            },
-            Kind::Random => match self.edges {
-                Some(edges) => Generator::RandomEdges { nodes, edges },
-                None => Generator::Random {
-                    nodes,
-                    probability: self.probability.unwrap_or(chance(8.0, nodes - 1)),
-                },
-            },
-            Kind::Sbm => Generator::Sbm {
-                nodes,
-                blocks,
-                inside: self.inside.unwrap_or(chance(12.0, nodes / blocks)),
-                between: self.between.unwrap_or(chance(2.0, nodes - nodes / blocks)),
-            },
+            Kind::Hypercube => Generator::Hypercube { dimension: self.hypercube_dimension()? },
+            Kind::Random => self.random_graph(nodes),
+            Kind::Sbm => self.block_model(nodes),
             Kind::Sensor => {
-                Generator::Sensor { nodes, neighbors: self.neighbors.unwrap_or(6.min(nodes - 1)) }
+                let neighbors = self.neighbors.unwrap_or(DEFAULT_NEIGHBORS.min(nodes - 1));
+                Generator::Sensor { nodes, neighbors }
             }
         })
     }
+
+    /// A grid is square unless both of its sides are given.
+    fn rows_and_columns(&self, nodes: usize) -> Result<(usize, usize)> {
+        let side = nodes.isqrt();
+        if side * side != nodes {
+            return Err(wrong_node_count(nodes, "a square number, or --rows and --columns"));
+        }
+        let rows = self.rows.or(self.columns).unwrap_or(side);
+        Ok((rows, self.columns.unwrap_or(rows)))
+    }
+
+    fn hypercube_dimension(&self) -> Result<usize> {
+        match self.nodes {
+            None => Ok(self.dimension.unwrap_or(DEFAULT_DIMENSION)),
+            Some(nodes) if nodes.is_power_of_two() => Ok(nodes.ilog2() as usize),
+            Some(nodes) => Err(wrong_node_count(nodes, "a power of two, or --dimension")),
+        }
+    }
+
+    fn random_graph(&self, nodes: usize) -> Generator {
+        if let Some(edges) = self.edges {
+            return Generator::RandomEdges { nodes, edges };
+        }
+        let probability = self.probability.unwrap_or(edge_probability(DEFAULT_DEGREE, nodes - 1));
+        Generator::Random { nodes, probability }
+    }
+
+    fn block_model(&self, nodes: usize) -> Generator {
+        let blocks = self.blocks.unwrap_or(DEFAULT_BLOCKS);
+        let block_size = nodes / blocks;
+        Generator::Sbm {
+            nodes,
+            blocks,
+            inside: self.inside.unwrap_or(edge_probability(DEFAULT_DEGREE_INSIDE, block_size)),
+            between: self.between.unwrap_or(edge_probability(DEFAULT_DEGREE_BETWEEN, nodes - block_size)),
+        }
+    }
+}
+
+/// The probability at which a node has `degree` edges on average, among so many possible `neighbors`.
+fn edge_probability(degree: f64, neighbors: usize) -> f64 {
+    (degree / neighbors.max(1) as f64).min(1.0)
+}
+
+fn wrong_node_count(nodes: usize, remedy: &str) -> Failure {
+    Failure::Usage(format!("{nodes} nodes do not make this shape; give {remedy}"))
 }

@@ -6,8 +6,7 @@ use spectral_gcn::plot::Panel;
 
 use crate::Result;
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
-use crate::plot_input::DrawingArgs;
+use crate::flags::{DrawingArgs, GraphArgs};
 
 /// Count a graph's nodes, edges and components
 #[derive(clap::Args)]

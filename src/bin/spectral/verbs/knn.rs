@@ -6,9 +6,9 @@ use spectral_gcn::KnnOptions;
 use spectral_gcn::io::{Cell, SignalOptions, Table, read_points_with};
 use spectral_gcn::plot::{Panel, Scene};
 
-use crate::context::{Context, same_file};
-use crate::plot_input::PlotArgs;
-use crate::signal_input::SignalArgs;
+use crate::context::Context;
+use crate::flags::{PlotArgs, SignalArgs};
+use crate::paths::same_file;
 use crate::{Failure, Result, arguments};
 
 /// Make a graph from points, by joining each to its nearest neighbours

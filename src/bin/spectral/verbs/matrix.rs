@@ -4,8 +4,10 @@ use spectral_gcn::io::{Table, write_matrix_market};
 use spectral_gcn::{Graph, Operator, Scalar, SparseMatrix};
 
 use crate::Result;
-use crate::context::{Context, Phase, has_extension};
-use crate::operator_input::{OnMatrix, OperatorArgs};
+use crate::context::Context;
+use crate::flags::{OnMatrix, OperatorArgs};
+use crate::paths::has_extension;
+use crate::timings::Phase;
 
 /// Print one of a graph's matrices: adjacency, degrees, a Laplacian, or GCN's operator
 ///
@@ -43,12 +45,10 @@ impl OnMatrix for Args {
         }
         if !context.is_for_reading() {
             // Rows are written one by one, but whatever reads them will have to hold them all.
-            let (n, advice) = (nodes.len(), "give --list, or -o FILE.mtx, which stay sparse");
-            context.resources().admit(
-                (n as f64).powi(2) * size_of::<T>() as f64,
-                &format!("a dense matrix of {n} nodes"),
-                advice,
-            )?;
+            let n = nodes.len();
+            let bytes = (n as f64).powi(2) * size_of::<T>() as f64;
+            let work = format!("a dense matrix of {n} nodes");
+            context.resources().admit(bytes, &work, "give --list, or -o FILE.mtx, which stay sparse")?;
         }
         context.emit(&Table::of_matrix(nodes, matrix)?)
     }

@@ -7,9 +7,7 @@ use spectral_gcn::{Graph, Operator, Scalar, SparseMatrix};
 
 use crate::Result;
 use crate::context::Context;
-use crate::operator_input::{OnMatrix, OperatorArgs};
-use crate::plot_input::{DrawingArgs, before_and_after};
-use crate::signal_input::{self, SignalArgs};
+use crate::flags::{DrawingArgs, OnMatrix, OperatorArgs, SignalArgs, before_and_after, read_signals};
 
 /// Multiply signals by one of a graph's matrices, once per hop
 ///
@@ -45,12 +43,8 @@ impl OnMatrix for Args {
 
     fn run_on<T: Scalar>(&self, graph: &Graph, matrix: &SparseMatrix<T>, context: &Context) -> Result {
         let nodes = graph.nodes();
-        let signals = signal_input::read(
-            &self.signal,
-            nodes,
-            &self.reading.options(&self.operator.graph, context),
-            context,
-        )?;
+        let reading = self.reading.options(&self.operator.graph, context);
+        let signals = read_signals(&self.signal, nodes, &reading, context)?;
         let result = matrix.apply_power(self.hops, signals.values.as_ref())?;
         self.drawing.draw(graph, &self.operator.graph, context, |scene| {
             before_and_after(scene, &signals, "propagated", result.as_ref(), 1)

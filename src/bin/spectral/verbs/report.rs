@@ -8,10 +8,10 @@ use spectral_gcn::io::write_report;
 use spectral_gcn::plot::{Report, ReportOptions};
 
 use crate::arguments::one_of;
-use crate::context::{Context, Phase, check_folder, has_extension};
-use crate::graph_input::GraphArgs;
-use crate::plot_input::SceneArgs;
-use crate::signal_input::{self, SignalArgs};
+use crate::context::Context;
+use crate::flags::{GraphArgs, SceneArgs, SignalArgs, read_signals};
+use crate::paths::{check_folder, has_extension};
+use crate::timings::Phase;
 use crate::{Failure, Result};
 
 /// Explain a graph and its spectrum on one HTML page, which works offline
@@ -44,21 +44,20 @@ impl Args {
             None if !io::stdout().is_terminal() => {}
             _ => return Err(Failure::Usage("a report is a page; give -o FILE.html".into())),
         }
-        let graph = self.graph.real_only().and_then(|()| self.graph.read(context))?;
+        self.graph.real_only()?;
+        let graph = self.graph.read(context)?;
         let mut options = ReportOptions::default();
         if let Some(path) = &self.signal {
-            let signals = signal_input::read::<f64>(
-                path,
-                graph.nodes(),
-                &self.reading.options(&self.graph, context),
-                context,
-            )?;
+            let reading = self.reading.options(&self.graph, context);
+            let signals = read_signals::<f64>(path, graph.nodes(), &reading, context)?;
             options.signal = Some((signals.names[0].clone(), signals.values.col(0).to_owned()));
         }
-        (options.title, options.laplacian) =
-            (self.title.clone().unwrap_or_else(|| self.graph.name()), self.laplacian);
-        (options.seed, options.resources) = (context.seed(), context.resources());
-        let report = Report::new(&graph, &self.scene.scene(&graph, &self.graph, context)?, &options)?;
+        options.title = self.title.clone().unwrap_or_else(|| self.graph.name());
+        options.laplacian = self.laplacian;
+        options.seed = context.seed();
+        options.resources = context.resources();
+        let scene = self.scene.scene(&graph, &self.graph, context)?;
+        let report = Report::new(&graph, &scene, &options)?;
         context.notes(&report.notes);
         context.enter(Phase::Write);
         match context.output() {

@@ -5,14 +5,18 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spectral_gcn::io::{Table, TableFormat, write_model};
-use spectral_gcn::nn::{Choice, ModelKind, Settings, search, train_with};
+use spectral_gcn::nn::{Choice, Dataset, ModelKind, Settings, TrainOptions, Trained, search, train_with};
 use spectral_gcn::plot::Panel;
 
 use crate::arguments;
-use crate::context::{Context, Phase, check_folder};
-use crate::plot_input::PlotArgs;
-use crate::training_input::TrainingArgs;
+use crate::context::Context;
+use crate::flags::{PlotArgs, TrainingArgs};
+use crate::paths::check_folder;
+use crate::timings::Phase;
 use crate::{Failure, Result};
+
+/// How long `--model auto` searches by default. It is a judgement of how long one waits at a terminal.
+const DEFAULT_BUDGET: Duration = Duration::from_secs(120);
 
 /// Train a graph convolutional network to classify nodes, graphs, signals or edges
 ///
@@ -24,8 +28,8 @@ use crate::{Failure, Result};
 )]
 pub struct Args {
     /// The kind of layer; auto picks it and its settings by validation loss
-    #[arg(long, value_name = "NAME", default_value = "gcn", value_parser = model())]
-    model: Wish,
+    #[arg(long, value_name = "NAME", default_value = "gcn", value_parser = model_parser())]
+    model: Request,
     /// The seconds that auto may spend, once for all runs [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     budget: Option<Duration>,
@@ -41,57 +45,34 @@ pub struct Args {
     training: TrainingArgs,
 }
 
+/// The value of `--model`.
 #[derive(Clone, Copy, PartialEq)]
-enum Wish {
+enum Request {
     Auto,
     Kind(ModelKind),
 }
 
-fn model() -> impl TypedValueParser<Value = Wish> {
+fn model_parser() -> impl TypedValueParser<Value = Request> {
     let names = ModelKind::ALL.iter().map(|kind| kind.name()).chain(["auto"]);
-    PossibleValuesParser::new(names).map(|name| name.parse().map_or(Wish::Auto, Wish::Kind))
+    PossibleValuesParser::new(names).map(|name| name.parse().map_or(Request::Auto, Request::Kind))
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, String> {
-    let time = Duration::try_from_secs_f64(arguments::finite(text)?).ok();
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0".into())
+fn seconds(text: &str) -> Result<Duration, String> {
+    match Duration::try_from_secs_f64(arguments::finite(text)?) {
+        Ok(time) if !time.is_zero() => Ok(time),
+        _ => Err("expected a number of seconds above 0".into()),
+    }
 }
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
-        for path in [&self.save, &self.save_response].into_iter().flatten() {
-            check_folder(path)?;
-            self.training.protect(Some(path))?;
-        }
-        let no_response =
-            || Failure::Usage("--save-response does not apply: this model is no filter g(λ)".into());
-        if let Some(path) = &self.save_response {
-            TableFormat::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
-            if matches!(self.model, Wish::Kind(ModelKind::Mlp | ModelKind::Gated)) {
-                return Err(no_response());
-            }
-        }
-        if self.budget.is_some() && self.model != Wish::Auto {
-            return Err(Failure::Usage("--budget does not apply: only --model auto searches".into()));
-        }
+        self.check_flags()?;
         let (dataset, mut options) = self.training.read(1, context)?;
         let kind = match self.model {
-            Wish::Kind(kind) => kind,
-            Wish::Auto => {
-                let choice = context.noted(search(
-                    &dataset,
-                    self.budget.unwrap_or(Duration::from_secs(120)),
-                    &options,
-                )?);
-                choice.loss.inspect(|loss| {
-                    context.remark(format_args!(
-                        "of {} trials, the best has the validation loss {loss:.4}",
-                        choice.trials
-                    ))
-                });
-                context
-                    .report(format_args!("to repeat this choice: {}", command(&choice, &options.settings)));
+            Request::Kind(kind) => kind,
+            Request::Auto => {
+                let choice = self.choose_model(&dataset, &options, context)?;
                 options.settings = choice.settings;
                 choice.kind
             }
@@ -99,6 +80,52 @@ impl Args {
         let trained = context.noted(train_with(&dataset, kind, &options)?);
 
         context.enter(Phase::Write);
+        self.save_files(&trained, context)?;
+        self.plot.draw(context, || {
+            let mut panels = Vec::from(Panel::learning(&trained.runs[trained.best]));
+            if let Some(response) = &trained.response {
+                panels.push(Panel::learned(response));
+            }
+            Ok(panels)
+        })?;
+        context.emit(&Table::of_runs(&trained))?;
+        if trained.runs.len() > 1 {
+            report_spreads(&trained, context);
+        }
+        Ok(())
+    }
+
+    /// Fails now, and not after the training, if a flag does not apply or a file could not be written.
+    fn check_flags(&self) -> Result {
+        for path in self.save.iter().chain(&self.save_response) {
+            check_folder(path)?;
+            self.training.protect(Some(path))?;
+        }
+        if let Some(path) = &self.save_response {
+            TableFormat::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
+            if matches!(self.model, Request::Kind(ModelKind::Mlp | ModelKind::Gated)) {
+                return Err(no_response());
+            }
+        }
+        if self.budget.is_some() && self.model != Request::Auto {
+            return Err(Failure::Usage("--budget does not apply: only --model auto searches".into()));
+        }
+        Ok(())
+    }
+
+    /// Searches for the best model and settings, and says how to get them again without a search.
+    fn choose_model(&self, dataset: &Dataset, options: &TrainOptions, context: &Context) -> Result<Choice> {
+        let choice = context.noted(search(dataset, self.budget.unwrap_or(DEFAULT_BUDGET), options)?);
+        if let Some(loss) = choice.loss {
+            let trials = choice.trials;
+            context.remark(format_args!("of {trials} trials, the best has the validation loss {loss:.4}"));
+        }
+        context.report(format_args!("to repeat this choice: {}", command_line(&choice, &options.settings)));
+        Ok(choice)
+    }
+
+    /// Writes the files of `--save` and `--save-response`.
+    fn save_files(&self, trained: &Trained, context: &Context) -> Result {
         if let Some(path) = &self.save {
             write_model(path, &trained.model)?;
         }
@@ -108,40 +135,48 @@ impl Args {
                 .with_columns(&response.names, response.gains.as_ref())?;
             context.notes(&table.save(path, &context.table_options())?);
         }
-        self.plot.draw(context, || {
-            Ok(Panel::learning(&trained.runs[trained.best])
-                .into_iter()
-                .chain(trained.response.as_ref().map(Panel::learned))
-                .collect())
-        })?;
-        context.emit(&Table::of_runs(&trained))?;
-        for (name, _) in trained.runs[0].test_figures().into_iter().filter(|_| trained.runs.len() > 1) {
-            if let Some((mean, deviation)) =
-                trained.spread(|run| Some(run.test_figures().into_iter().find(|own| own.0 == name)?.1))
-            {
-                context.remark(format_args!(
-                    "the test {name} is {mean:.4} ± {deviation:.4} over {} runs",
-                    trained.runs.len()
-                ));
-            }
-        }
         Ok(())
     }
 }
 
-/// This run's own command line, with the choice in place of `--model auto` and `--budget`.
-fn command(choice: &Choice, given: &Settings) -> String {
+fn no_response() -> Failure {
+    Failure::Usage("--save-response does not apply: this model is no filter g(λ)".into())
+}
+
+/// Says the mean and the standard deviation over the runs of each test figure, such as the accuracy.
+fn report_spreads(trained: &Trained, context: &Context) {
+    let runs = trained.runs.len();
+    for (name, _) in trained.runs[0].test_figures() {
+        let spread = trained.spread(|run| {
+            let (_, value) = run.test_figures().into_iter().find(|&(other, _)| other == name)?;
+            Some(value)
+        });
+        if let Some((mean, deviation)) = spread {
+            context.remark(format_args!("the test {name} is {mean:.4} ± {deviation:.4} over {runs} runs"));
+        }
+    }
+}
+
+/// This run's command line, with the `choice` in place of `--model auto` and `--budget`. The `given` settings are in
+/// it already.
+fn command_line(choice: &Choice, given: &Settings) -> String {
     let mut words = vec!["spectral".to_owned()];
     let mut typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     while let Some(word) = typed.next() {
-        match word.split_once('=').map_or((word.as_str(), true), |(flag, _)| (flag, false)) {
-            ("--model" | "--budget", true) => drop(typed.next()),
-            ("--model" | "--budget", false) => {}
-            _ => words.push(shlex::try_quote(&word).map_or_else(|_| word.clone(), Into::into)),
+        if word == "--model" || word == "--budget" {
+            // The flag's value goes too.
+            typed.next();
+        } else if !word.starts_with("--model=") && !word.starts_with("--budget=") {
+            words.push(shlex::try_quote(&word).map_or_else(|_| word.clone(), Into::into));
         }
     }
-    let picked = choice.settings.given().into_iter().filter(|own| !given.given().contains(own));
     words.push(format!("--model {}", choice.kind));
-    words.extend(picked.map(|(name, value)| format!("--{name} {value}")));
+    let given = given.given();
+    for setting in choice.settings.given() {
+        if !given.contains(&setting) {
+            let (name, value) = setting;
+            words.push(format!("--{name} {value}"));
+        }
+    }
     words.join(" ")
 }

@@ -1,17 +1,18 @@
-//! The options that say which Laplacian a verb works on, and which basis of it.
+//! The flags that say which Laplacian a verb works on, and which basis of it.
 
 use std::path::PathBuf;
 
 use spectral_gcn::io::read_basis_with;
 use spectral_gcn::{Graph, Laplacian, LaplacianMatrix, Scalar, Spectrum, SpectrumOptions};
 
+use super::GraphArgs;
 use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
 
 /// A verb that works on a Laplacian, real or magnetic.
 pub trait OnLaplacian {
+    /// Does the verb's work. `T` is complex for the magnetic Laplacian, and otherwise real.
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result;
 }
 
@@ -28,24 +29,21 @@ pub struct LaplacianArgs {
 }
 
 impl LaplacianArgs {
+    /// Reads the graph, and runs the `verb` on its Laplacian.
     pub fn run(&self, verb: &impl OnLaplacian, context: &Context) -> Result {
-        fn run_on<T: Scalar>(
-            verb: &impl OnLaplacian,
-            graph: &Graph,
-            laplacian: LaplacianMatrix<T>,
-            context: &Context,
-        ) -> Result {
-            context.notes(laplacian.notes());
-            verb.run_on(graph, &laplacian, context)
-        }
         context.check_output()?;
         let mut graph = self.graph.read(context)?;
         if let Some(weight) = self.add_loops {
             graph = graph.with_loops(weight)?;
         }
-        match self.graph.charge {
-            Some(charge) => run_on(verb, &graph, graph.magnetic_laplacian(self.laplacian, charge)?, context),
-            None => run_on(verb, &graph, graph.laplacian(self.laplacian), context),
+        if let Some(charge) = self.graph.charge {
+            let laplacian = graph.magnetic_laplacian(self.laplacian, charge)?;
+            context.notes(laplacian.notes());
+            verb.run_on(&graph, &laplacian, context)
+        } else {
+            let laplacian = graph.laplacian(self.laplacian);
+            context.notes(laplacian.notes());
+            verb.run_on(&graph, &laplacian, context)
         }
     }
 }
@@ -61,6 +59,12 @@ pub struct BasisArgs {
 }
 
 impl BasisArgs {
+    /// Whether either flag is given.
+    pub fn is_given(&self) -> bool {
+        self.count.is_some() || self.basis.is_some()
+    }
+
+    /// The options for a new basis of `-k` frequencies.
     pub fn options(&self, context: &Context) -> SpectrumOptions {
         let mut options = SpectrumOptions::default();
         options.count = self.count;
@@ -77,7 +81,8 @@ impl BasisArgs {
     ) -> Result<Spectrum<T>> {
         let Some(path) = &self.basis else { return Ok(Spectrum::with(laplacian, options)?) };
         let saved = context.read(path, |path| read_basis_with(path, laplacian, &options.resources))?;
-        let (held, all) = (saved.eigenvalues().len(), laplacian.size());
+        let held = saved.eigenvalues().len();
+        let all = laplacian.size();
         if self.count.is_none() && held < all {
             context
                 .remark(format_args!("{} holds only the lowest {held} of {all} frequencies", path.display()));

@@ -1,4 +1,4 @@
-//! The options that say how the graph is read.
+//! The flags that say how the graph is read.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,100 +8,90 @@ use spectral_gcn::nn::{Attributes, Dataset, Task};
 use spectral_gcn::{Graph, Merge, SelfLoops};
 
 use crate::arguments::{self, either, one_of};
-use crate::context::{Context, same_file};
+use crate::context::Context;
+use crate::paths::same_file;
 use crate::{Failure, Result};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct GraphArgs {
     /// A graph file, or a data set's folder, archive or name; - is standard input, and .gz is unpacked
     #[arg(help_heading = "Arguments")]
-    graph: PathBuf,
+    pub(super) graph: PathBuf,
     /// The file's format [default: told from the file]
     #[arg(long, value_name = "NAME", value_parser = one_of(GraphFormat::ALL, GraphFormat::name))]
-    from: Option<GraphFormat>,
+    pub(super) from: Option<GraphFormat>,
     /// The first row is a header
     #[arg(long, conflicts_with = "no_header")]
-    header: bool,
+    pub(super) header: bool,
     /// The first row is data
     #[arg(long)]
-    no_header: bool,
+    pub(super) no_header: bool,
     /// The column of sources, by name or by number from 1
     #[arg(long, value_name = "NAME")]
-    source_column: Option<String>,
+    pub(super) source_column: Option<String>,
     /// The column of targets
     #[arg(long, value_name = "NAME")]
-    target_column: Option<String>,
+    pub(super) target_column: Option<String>,
     /// The column of weights, or the edges' attribute that holds them
     #[arg(long, value_name = "NAME")]
-    weight_column: Option<String>,
+    pub(super) weight_column: Option<String>,
     /// The column of the edges' types
     #[arg(long, value_name = "NAME")]
-    relation_column: Option<String>,
+    pub(super) relation_column: Option<String>,
     /// The column of the edges' times, as numbers
     #[arg(long, value_name = "NAME")]
-    time_column: Option<String>,
+    pub(super) time_column: Option<String>,
     /// The time that one snapshot spans [default: 1 for a few whole times, else a hundredth of all]
     #[arg(long, value_name = "T", value_parser = arguments::finite)]
-    period: Option<f64>,
+    pub(super) period: Option<f64>,
     /// Give every edge the weight 1
     #[arg(long)]
-    unweighted: bool,
+    pub(super) unweighted: bool,
     /// Edges lead from source to target only
     #[arg(long, conflicts_with = "undirected")]
-    directed: bool,
+    pub(super) directed: bool,
     /// Edges have no direction, whatever the file says
     #[arg(long)]
-    undirected: bool,
+    pub(super) undirected: bool,
     /// How the weights of a repeated edge are combined
     #[arg(long, value_name = "RULE", default_value_t, value_parser = one_of(Merge::ALL, Merge::name))]
-    merge: Merge,
+    pub(super) merge: Merge,
     /// How often a self-loop counts in the degree
     #[arg(long, value_name = "RULE", default_value_t, value_parser = one_of(SelfLoops::ALL, SelfLoops::name))]
-    self_loops: SelfLoops,
+    pub(super) self_loops: SelfLoops,
     /// Take the node order, and isolated nodes, from this file's first column
     #[arg(long, value_name = "FILE")]
-    nodes: Option<PathBuf>,
+    pub(super) nodes: Option<PathBuf>,
     /// Keep only the largest component
     #[arg(long)]
-    largest_component: bool,
+    pub(super) largest_component: bool,
     /// Keep direction as a phase, in the magnetic Laplacian; 0.25 is usual. Implies --directed
     #[arg(long, value_name = "Q", allow_negative_numbers = true, value_parser = arguments::finite, conflicts_with = "undirected")]
     pub charge: Option<f64>,
-    /// The nodes' attributes, once the graph is read.
+    /// The nodes' attributes, once the graph is read. Another flag may name one in place of a file.
     #[arg(skip)]
-    attributes: OnceLock<Attributes>,
+    pub(super) attributes: OnceLock<Attributes>,
 }
 
 impl GraphArgs {
+    /// The graph alone.
     pub fn read(&self, context: &Context) -> Result<Graph> {
         Ok(self.read_dataset(context)?.into_graph())
     }
 
+    /// The graph, with whatever features, labels and splits come with it.
     pub fn read_dataset(&self, context: &Context) -> Result<Dataset> {
-        self.read_in_periods(None, context)
+        self.read_with_default_period(None, context)
     }
 
-    /// `period` stands in for `--period`.
-    pub fn read_in_periods(&self, period: Option<f64>, context: &Context) -> Result<Dataset> {
+    /// The same, where a saved model's period is the default of `--period`.
+    pub(super) fn read_with_default_period(&self, period: Option<f64>, context: &Context) -> Result<Dataset> {
         self.protect(context.output())?;
-        let mut options = GraphOptions::default();
-        options.format = self.from;
-        options.header = either(self.header, self.no_header);
-        options.source_column = self.source_column.clone();
-        options.target_column = self.target_column.clone();
-        options.weight_column = self.weight_column.clone();
-        options.relation_column = self.relation_column.clone();
-        options.time_column = self.time_column.clone();
-        options.period = self.period.or(period.filter(|_| self.time_column.is_some()));
-        options.unweighted = self.unweighted;
-        options.directed = either(self.directed || self.charge.is_some(), self.undirected);
-        options.merge = self.merge;
-        options.self_loops = self.self_loops;
-        options.nodes = self.nodes.clone();
-        options.largest_component = self.largest_component;
-        options.raw_names = context.raw_names();
-        options.resources = context.resources();
+        let mut options = self.options(context);
+        if self.period.is_none() && self.time_column.is_some() {
+            options.period = period;
+        }
         let dataset = context.noted(context.read(&self.graph, |path| read_dataset_with(path, &options))?);
         if self.period.is_some() && dataset.task() != Task::Edges {
             return Err(Failure::Usage(
@@ -112,10 +102,33 @@ impl GraphArgs {
         Ok(dataset)
     }
 
+    fn options(&self, context: &Context) -> GraphOptions {
+        let mut options = GraphOptions::default();
+        options.format = self.from;
+        options.header = either(self.header, self.no_header);
+        options.source_column = self.source_column.clone();
+        options.target_column = self.target_column.clone();
+        options.weight_column = self.weight_column.clone();
+        options.relation_column = self.relation_column.clone();
+        options.time_column = self.time_column.clone();
+        options.period = self.period;
+        options.unweighted = self.unweighted;
+        options.directed = either(self.directed || self.charge.is_some(), self.undirected);
+        options.merge = self.merge;
+        options.self_loops = self.self_loops;
+        options.nodes = self.nodes.clone();
+        options.largest_component = self.largest_component;
+        options.raw_names = context.raw_names();
+        options.resources = context.resources();
+        options
+    }
+
     /// How files of values on this graph's nodes are read.
     pub fn signal_options(&self, context: &Context) -> SignalOptions {
         let mut options = SignalOptions::default();
-        (options.skip_unknown_nodes, options.raw_names) = (self.largest_component, context.raw_names());
+        // Such a file may still list the nodes of the components that were dropped.
+        options.skip_unknown_nodes = self.largest_component;
+        options.raw_names = context.raw_names();
         options.attributes = self.attributes.get().cloned().unwrap_or_default();
         options
     }
@@ -130,13 +143,15 @@ impl GraphArgs {
         }
     }
 
+    /// The name of the graph's file, without its folder.
     pub fn name(&self) -> String {
         self.graph.file_name().unwrap_or(self.graph.as_os_str()).to_string_lossy().into()
     }
 
+    /// Whether writing a data set to this `folder` would replace the graph's edge list.
     pub fn is_in(&self, folder: &Path) -> bool {
-        same_file(&self.graph, &folder.join("edges.csv"))
-            || same_file(&self.graph.join("edges.csv"), &folder.join("edges.csv"))
+        let replaced = folder.join("edges.csv");
+        same_file(&self.graph, &replaced) || same_file(&self.graph.join("edges.csv"), &replaced)
     }
 
     /// Refuses to write a result over the graph that it comes from.

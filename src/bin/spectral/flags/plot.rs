@@ -1,4 +1,4 @@
-//! The options that ask for a picture.
+//! The flags that ask for a picture.
 
 use std::path::{Path, PathBuf};
 
@@ -7,24 +7,30 @@ use spectral_gcn::io::{Signals, write_figure};
 use spectral_gcn::plot::{Figure, Panel, Scene};
 use spectral_gcn::{Graph, Scalar};
 
-use crate::context::{Context, Phase, check_folder, has_extension};
-use crate::graph_input::GraphArgs;
-use crate::{Result, signal_input};
+use super::{GraphArgs, read_signals};
+use crate::Result;
+use crate::context::Context;
+use crate::paths::{check_folder, has_extension};
+use crate::timings::Phase;
+
+/// The most bands of a bank that are drawn. With the response and the signal they make six panels.
+const MAX_BANDS_DRAWN: usize = 4;
 
 #[derive(clap::Args)]
 pub struct PlotArgs {
     /// Draw the result
-    #[arg(long, value_name = "FILE.svg|png", value_parser = picture)]
+    #[arg(long, value_name = "FILE.svg|png", value_parser = picture_path)]
     plot: Option<PathBuf>,
 }
 
-fn picture(text: &str) -> std::result::Result<PathBuf, String> {
-    match Path::new(text) {
-        path if has_extension(path, "svg") || has_extension(path, "png") => {
-            check_folder(path).map(|()| path.into()).map_err(|error| error.to_string())
-        }
-        _ => Err("expected a name that ends in .svg or .png".into()),
+/// A path that a picture can be written to.
+fn picture_path(text: &str) -> Result<PathBuf, String> {
+    let path = Path::new(text);
+    if !has_extension(path, "svg") && !has_extension(path, "png") {
+        return Err("expected a name that ends in .svg or .png".into());
     }
+    check_folder(path).map_err(|error| error.to_string())?;
+    Ok(path.into())
 }
 
 impl PlotArgs {
@@ -46,13 +52,12 @@ pub struct SceneArgs {
 }
 
 impl SceneArgs {
-    pub fn scene(&self, graph: &Graph, from: &GraphArgs, context: &Context) -> Result<Scene> {
+    /// The graph with a place for each node: from `--coordinates`, or else from a layout.
+    pub fn scene(&self, graph: &Graph, graph_args: &GraphArgs, context: &Context) -> Result<Scene> {
         let Some(path) = &self.coordinates else { return Ok(Scene::new(graph)) };
-        let options = from.signal_options(context);
-        Ok(Scene::at(
-            graph,
-            signal_input::read::<f64>(path, graph.nodes(), &options, context)?.plane().as_ref(),
-        )?)
+        let options = graph_args.signal_options(context);
+        let coordinates = read_signals::<f64>(path, graph.nodes(), &options, context)?;
+        Ok(Scene::at(graph, coordinates.plane().as_ref())?)
     }
 }
 
@@ -66,29 +71,30 @@ pub struct DrawingArgs {
 }
 
 impl DrawingArgs {
+    /// Places the nodes, makes the panels and writes them, if a picture is asked for.
     pub fn draw(
         &self,
         graph: &Graph,
-        from: &GraphArgs,
+        graph_args: &GraphArgs,
         context: &Context,
         panels: impl FnOnce(&Scene) -> Result<Vec<Panel>>,
     ) -> Result {
-        self.plot.draw(context, || panels(&self.scene.scene(graph, from, context)?))
+        self.plot.draw(context, || panels(&self.scene.scene(graph, graph_args, context)?))
     }
 }
 
-/// The first signal, and beside it the first `count` results.
+/// Panels of the first signal and of its result, which has this many `bands`. `how` is a word such as "filtered".
 pub fn before_and_after<T: Scalar>(
     scene: &Scene,
     before: &Signals<T>,
     how: &str,
     after: MatRef<'_, T>,
-    count: usize,
+    bands: usize,
 ) -> Result<Vec<Panel>> {
     let name = &before.names[0];
     let mut panels = vec![Panel::signal(name, scene, before.values.col(0))?];
-    for band in 0..count.min(4) {
-        let title = if count == 1 { format!("{name}, {how}") } else { format!("{name}, band {band}") };
+    for band in 0..bands.min(MAX_BANDS_DRAWN) {
+        let title = if bands == 1 { format!("{name}, {how}") } else { format!("{name}, band {band}") };
         panels.push(Panel::signal(&title, scene, after.col(band))?);
     }
     Ok(panels)

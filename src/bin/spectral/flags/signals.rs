@@ -1,40 +1,42 @@
-//! The options that say how files of signals are read.
+//! The flags that say how files of signals are read.
 
 use std::path::Path;
 
 use spectral_gcn::io::{SignalOptions, Signals, read_signals_with};
 use spectral_gcn::{Nodes, Scalar};
 
+use super::GraphArgs;
 use crate::Result;
 use crate::arguments::either;
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading signals")]
 pub struct SignalArgs {
     /// The column that holds the nodes [default: "node", or the first if it holds names]
     #[arg(long, value_name = "NAME")]
-    node_column: Option<String>,
+    pub(super) node_column: Option<String>,
     /// The signals to read, by name [default: all]
     #[arg(long, value_name = "A,B,…", value_delimiter = ',')]
-    signal_columns: Vec<String>,
+    pub(super) signal_columns: Vec<String>,
     /// The first row is a header
     #[arg(long, conflicts_with = "no_signal_header")]
-    signal_header: bool,
+    pub(super) signal_header: bool,
     /// The first row is data
     #[arg(long)]
-    no_signal_header: bool,
+    pub(super) no_signal_header: bool,
     /// The file has a row per signal and a column per node
     #[arg(long)]
-    transpose: bool,
+    pub(super) transpose: bool,
 }
 
 impl SignalArgs {
+    /// How signals on the nodes of this `graph` are read.
     pub fn options(&self, graph: &GraphArgs, context: &Context) -> SignalOptions {
         self.applied(graph.signal_options(context))
     }
 
+    /// The `options` with these flags set in them.
     pub fn applied(&self, mut options: SignalOptions) -> SignalOptions {
         options.node_column = self.node_column.clone();
         options.columns = self.signal_columns.clone();
@@ -44,7 +46,8 @@ impl SignalArgs {
     }
 }
 
-pub fn read<T: Scalar>(
+/// Reads a file of signals on the `nodes`, and shows the reader's notes.
+pub fn read_signals<T: Scalar>(
     path: &Path,
     nodes: &Nodes,
     options: &SignalOptions,

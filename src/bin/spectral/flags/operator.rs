@@ -1,15 +1,18 @@
-//! The options that say which of a graph's matrices a verb works on.
+//! The flags that say which of a graph's matrices a verb works on.
 
 use spectral_gcn::{Graph, Laplacian, Operator, Scalar, SparseMatrix};
 
+use super::GraphArgs;
 use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::graph_input::GraphArgs;
 
 /// A verb that works on one of a graph's matrices, real or magnetic.
 pub trait OnMatrix {
+    /// The matrix that it works on unless a flag names another.
     const DEFAULT: Operator;
+
+    /// Does the verb's work. `T` is complex for a magnetic matrix, and otherwise real.
     fn run_on<T: Scalar>(&self, graph: &Graph, matrix: &SparseMatrix<T>, context: &Context) -> Result;
 }
 
@@ -29,6 +32,7 @@ pub struct OperatorArgs {
 }
 
 impl OperatorArgs {
+    /// Reads the graph, and runs the `verb` on its matrix.
     pub fn run<V: OnMatrix>(&self, verb: &V, context: &Context) -> Result {
         let graph = self.graph.read(context)?;
         let operator = self.operator.or(self.laplacian.map(Operator::from)).unwrap_or(V::DEFAULT);
@@ -37,13 +41,11 @@ impl OperatorArgs {
             context
                 .remark("some weights are negative, so degrees add up |weight|, as in the signed Laplacian");
         }
-        match self.graph.charge {
-            Some(charge) => verb.run_on(
-                &graph,
-                &context.noted(graph.magnetic_matrix(operator, loop_weight, charge)?),
-                context,
-            ),
-            None => verb.run_on(&graph, &graph.matrix_with(operator, loop_weight)?, context),
+        if let Some(charge) = self.graph.charge {
+            let matrix = context.noted(graph.magnetic_matrix(operator, loop_weight, charge)?);
+            verb.run_on(&graph, &matrix, context)
+        } else {
+            verb.run_on(&graph, &graph.matrix_with(operator, loop_weight)?, context)
         }
     }
 }

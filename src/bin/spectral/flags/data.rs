@@ -1,0 +1,203 @@
+//! The flags that add features and labels to a graph.
+
+use std::path::{Path, PathBuf};
+
+use spectral_gcn::io::{
+    SignalOptions, read_features_with, read_labels_with, read_membership_with, read_samples_with,
+    read_splits_with,
+};
+use spectral_gcn::nn::{Dataset, Model, Split, Task};
+use spectral_gcn::{Error, Nodes};
+
+use super::{GraphArgs, SignalArgs};
+use crate::arguments::one_of;
+use crate::context::Context;
+use crate::paths::same_file;
+use crate::{Failure, Result};
+
+#[derive(clap::Args, Default)]
+pub struct DataArgs {
+    /// A row per node and a column per feature [default: the data set's, or else each node is its own]
+    #[arg(long, value_name = "FILE")]
+    pub(super) features: Option<PathBuf>,
+    /// node,label, or the same for graphs, signals, or edges by their row from 0; unlabelled ones are absent or empty
+    #[arg(long, value_name = "FILE")]
+    pub(super) labels: Option<PathBuf>,
+    /// The column of the labels, if their file has several
+    #[arg(long, value_name = "NAME", requires = "labels")]
+    pub(super) label_column: Option<String>,
+    /// Many labels for each: a column per label, with 1 where it applies and else 0
+    #[arg(long, value_name = "FILE", conflicts_with = "labels")]
+    pub(super) tags: Option<PathBuf>,
+    /// node,graph: the edges are those of many graphs, side by side
+    #[arg(long, value_name = "FILE")]
+    pub(super) graphs: Option<PathBuf>,
+    /// With --graphs, what is classified [default: nodes if there are --tags, and else graphs]
+    #[arg(long, value_name = "WHAT", requires = "graphs", value_parser = one_of(&[Task::Nodes, Task::Graphs], Task::name))]
+    pub(super) task: Option<Task>,
+    /// Signals to classify: a row per node and a column per signal, or with --transpose a row per signal
+    #[arg(long, alias = "signal", value_name = "FILE", conflicts_with_all = ["features", "graphs"])]
+    pub(super) signals: Option<PathBuf>,
+    #[command(flatten)]
+    pub graph: GraphArgs,
+    #[command(flatten)]
+    pub(super) reading: SignalArgs,
+}
+
+impl DataArgs {
+    /// Reads the graph and adds each file that is given. A saved `model` supplies the defaults that it was trained with.
+    pub fn read(
+        &self,
+        split_file: Option<&Path>,
+        model: Option<&Model>,
+        context: &Context,
+    ) -> Result<Dataset> {
+        let mut dataset = self.graph.read_with_default_period(model.and_then(Model::period), context)?;
+        let options = self.reading.options(&self.graph, context);
+        // These come first, because they decide what the examples are.
+        dataset = self.add_inputs(dataset, model, &options, context)?;
+        let options = self.label_options(&options);
+        dataset = self.add_targets(dataset, &options, context)?;
+        if let Some(path) = split_file {
+            let splits = read_splits(path, &dataset, &options, context)?;
+            dataset = dataset.with_splits(splits)?;
+        }
+        Ok(dataset)
+    }
+
+    /// Adds the files that have a row per node: `--features`, `--graphs` and `--signals`.
+    fn add_inputs(
+        &self,
+        mut dataset: Dataset,
+        model: Option<&Model>,
+        options: &SignalOptions,
+        context: &Context,
+    ) -> Result<Dataset> {
+        if let Some(path) = &self.features {
+            let features =
+                context.read(path, |path| read_features_with(path, dataset.graph().nodes(), options))?;
+            dataset = dataset.with_features(context.noted(features))?;
+        }
+        if let Some(path) = &self.graphs {
+            let options = self.label_options(options);
+            let graphs =
+                context.read(path, |path| read_membership_with(path, dataset.graph().nodes(), &options))?;
+            let default_task = if self.tags.is_some() { Task::Nodes } else { Task::Graphs };
+            let task = self.task.or(model.map(Model::task)).unwrap_or(default_task);
+            dataset = dataset.with_graphs(context.noted(graphs), task)?;
+        }
+        if let Some(path) = &self.signals {
+            let samples =
+                context.read(path, |path| read_samples_with(path, dataset.graph().nodes(), options))?;
+            let (names, values) = context.noted(samples);
+            dataset = dataset.with_signals(names, values)?;
+        }
+        Ok(dataset)
+    }
+
+    /// Adds the files that say what is to be learned about each example: `--tags` and `--labels`.
+    fn add_targets(
+        &self,
+        mut dataset: Dataset,
+        options: &SignalOptions,
+        context: &Context,
+    ) -> Result<Dataset> {
+        if let Some(path) = &self.tags {
+            let tags = context.read(path, |path| read_features_with(path, &dataset.examples(), options))?;
+            dataset = dataset.with_tags(context.noted(tags))?;
+        }
+        if let Some(path) = &self.labels {
+            let mut options = options.clone();
+            options.columns.extend(self.label_column.clone());
+            let labels = context
+                .read(path, |path| read_labels_with(path, &dataset.examples(), &options))
+                .map_err(|failure| explain_examples(failure, &dataset))?;
+            dataset = dataset.with_labels(context.noted(labels))?;
+        }
+        Ok(dataset)
+    }
+
+    /// How files of labels, tags, graphs and splits are read: without the flags that describe the layout of the
+    /// features or signals.
+    fn label_options(&self, options: &SignalOptions) -> SignalOptions {
+        let mut options = options.clone();
+        options.columns.clear();
+        if self.features.is_some() || self.signals.is_some() {
+            options.header = None;
+        }
+        if self.signals.is_some() {
+            options.transpose = false;
+        }
+        options
+    }
+
+    /// Refuses an `output` that is one of these inputs, or the verb's `other_input`.
+    pub fn protect(&self, other_input: Option<&Path>, output: Option<&Path>) -> Result {
+        let Some(output) = output else { return Ok(()) };
+        let inputs = [
+            self.features.as_deref(),
+            self.labels.as_deref(),
+            self.tags.as_deref(),
+            self.graphs.as_deref(),
+            self.signals.as_deref(),
+            other_input,
+        ];
+        for input in inputs.into_iter().flatten() {
+            if same_file(output, input) {
+                let message = format!("{} is an input; write the result to another file", input.display());
+                return Err(Failure::Usage(message));
+            }
+        }
+        self.graph.protect(Some(output))
+    }
+}
+
+/// Reads a file that has a row per example, or else a row per graph.
+fn read_splits(
+    path: &Path,
+    dataset: &Dataset,
+    options: &SignalOptions,
+    context: &Context,
+) -> Result<Vec<Split>> {
+    if let Some(splits) = read_splits_by_graph(path, dataset, options, context) {
+        return Ok(splits);
+    }
+    let splits = context
+        .read(path, |path| read_splits_with(path, &dataset.examples(), options))
+        .map_err(|failure| explain_examples(failure, dataset))?;
+    Ok(context.noted(splits))
+}
+
+/// Where the nodes of many graphs are classified, a file with a column "graph" splits whole graphs. Any other file
+/// gives `None`.
+fn read_splits_by_graph(
+    path: &Path,
+    dataset: &Dataset,
+    options: &SignalOptions,
+    context: &Context,
+) -> Option<Vec<Split>> {
+    let membership = dataset.membership()?;
+    // A pipe could not be read again if this attempt failed.
+    if dataset.task() != Task::Nodes || !path.is_file() {
+        return None;
+    }
+    let mut options = options.clone();
+    options.node_column = Some("graph".into());
+    let graphs = Nodes::new(membership.classes()).ok()?;
+    let splits = context.noted(read_splits_with(path, &graphs, &options).ok()?);
+    Some(splits.iter().map(|split| split.of_members(membership)).collect())
+}
+
+/// The readers call every row a node. Where the examples are something else, their errors need to say so.
+fn explain_examples(failure: Failure, dataset: &Dataset) -> Failure {
+    let task = dataset.task();
+    match failure {
+        Failure::Library(error) if task != Task::Nodes => {
+            let examples = dataset.examples();
+            let message =
+                format!("{error}. Here the \"nodes\" are the {task}, such as {:?}", examples.name(0));
+            Error::Invalid(message).into()
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,20 @@
+//! The groups of flags that several verbs share. Each group also reads or draws what its flags name.
+
+mod data;
+mod graph;
+mod keys;
+mod laplacian;
+mod operator;
+mod plot;
+mod settings;
+mod signals;
+mod training;
+
+pub use data::DataArgs;
+pub use graph::GraphArgs;
+pub use keys::{text_of, training_from_keys};
+pub use laplacian::{BasisArgs, LaplacianArgs, OnLaplacian};
+pub use operator::{OnMatrix, OperatorArgs};
+pub use plot::{DrawingArgs, PlotArgs, SceneArgs, before_and_after};
+pub use signals::{SignalArgs, read_signals};
+pub use training::{RUNS_TO_COMPARE, TrainingArgs};
