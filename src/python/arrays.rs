@@ -1,33 +1,38 @@
 //! NumPy's arrays as faer's matrices and back, without copies.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 use num_complex::Complex64;
-use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::ndarray::{ArrayView2, ShapeBuilder};
+use numpy::{
+    Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use crate::Scalar;
 
-/// What is real, or complex if there is a charge.
-pub enum Field<R, C> {
+/// The real form of a type, or its complex form if there is a charge. A Python class cannot be generic.
+pub enum RealOrComplex<R, C> {
     Real(R),
     Complex(C),
 }
 
-/// The same expression for either variant of a [`Field`].
+/// Evaluates the same expression for either variant of a [`RealOrComplex`].
 macro_rules! either {
-    ($field:expr, $own:pat => $body:expr) => {
-        match $field {
-            $crate::python::arrays::Field::Real($own) => $body,
-            $crate::python::arrays::Field::Complex($own) => $body,
+    ($value:expr, $inner:pat => $body:expr) => {
+        match $value {
+            $crate::python::arrays::RealOrComplex::Real($inner) => $body,
+            $crate::python::arrays::RealOrComplex::Complex($inner) => $body,
         }
     };
 }
 pub(super) use either;
 
+/// A scalar that both the library and NumPy have.
 pub trait Number: Scalar + Element {}
 impl Number for f64 {}
 impl Number for Complex64 {}
@@ -36,21 +41,27 @@ impl Number for Complex64 {}
 pub struct Matrix<'py, T: Element>(PyReadonlyArray2<'py, T>);
 
 impl<'py, T: Element> Matrix<'py, T> {
+    /// Borrows a NumPy array, which must already have the type `T`.
     pub fn of(array: &Bound<'py, PyAny>) -> PyResult<Self> {
         Ok(Self(array.extract()?))
     }
 
+    /// The same memory as faer's matrix. It fails unless the array is contiguous.
     pub fn view(&self) -> PyResult<MatRef<'_, T>> {
-        let (entries, rows, columns) = (self.0.as_slice()?, self.0.shape()[0], self.0.shape()[1]);
-        Ok(match self.0.is_fortran_contiguous() {
-            true => MatRef::from_column_major_slice(entries, rows, columns),
-            false => MatRef::from_row_major_slice(entries, rows, columns),
-        })
+        let entries = self.0.as_slice()?;
+        let rows = self.0.shape()[0];
+        let columns = self.0.shape()[1];
+        if self.0.is_fortran_contiguous() {
+            Ok(MatRef::from_column_major_slice(entries, rows, columns))
+        } else {
+            Ok(MatRef::from_row_major_slice(entries, rows, columns))
+        }
     }
 }
 
-/// Rows, columns and values.
+/// A sparse matrix from Python: the rows, the columns and the values of its entries.
 pub type Triplets<'py> = (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, f64>);
+/// The same on its way to Python.
 pub type NewTriplets<'py, T = f64> =
     (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<T>>);
 
@@ -58,17 +69,17 @@ pub type NewTriplets<'py, T = f64> =
 pub fn entries<'a>(
     (rows, columns, values): &'a Triplets<'_>,
 ) -> PyResult<impl ExactSizeIterator<Item = (usize, usize, f64)> + Send + 'a> {
-    let (rows, columns, values) = (rows.as_slice()?, columns.as_slice()?, values.as_slice()?);
+    let rows = rows.as_slice()?;
+    let columns = columns.as_slice()?;
+    let values = values.as_slice()?;
     if rows.len() != values.len() || columns.len() != values.len() {
-        return Err(PyValueError::new_err(format!(
-            "there are {} weights for {} edges",
-            values.len(),
-            rows.len()
-        )));
+        let message = format!("there are {} weights for {} edges", values.len(), rows.len());
+        return Err(PyValueError::new_err(message));
     }
     Ok(rows.iter().zip(columns).zip(values).map(|((&i, &j), &value)| (i as usize, j as usize, value)))
 }
 
+/// The inverse of [`entries`].
 pub fn triplets<T: Element>(
     py: Python<'_>,
     entries: impl Iterator<Item = (usize, usize, T)>,
@@ -78,49 +89,47 @@ pub fn triplets<T: Element>(
     (rows.into_pyarray(py), columns.into_pyarray(py), values.into_pyarray(py))
 }
 
-/// A matrix that `numpy.asarray` looks into, and keeps alive for as long as it does.
+/// A NumPy array of two dimensions, real or complex, whose memory Rust has allocated.
+pub type NewArray = Py<PyAny>;
+
+/// Gives a matrix to NumPy, which may write to it.
+pub fn into_array<T: Number>(py: Python<'_>, matrix: Mat<T>) -> PyResult<NewArray> {
+    // The array gets the only reference to the matrix, so Rust never sees what Python writes.
+    Ok(array_over(py, Arc::new(matrix), |matrix| matrix.as_ref())?.into_any().unbind())
+}
+
+/// Lets NumPy read the matrix that is a `part` of the `owner`, and keep the owner alive.
+pub fn shared_array<O: Any + Send + Sync, T: Number>(
+    py: Python<'_>,
+    owner: Arc<O>,
+    part: fn(&O) -> MatRef<'_, T>,
+) -> PyResult<NewArray> {
+    let array = array_over(py, owner, part)?;
+    array.readwrite().make_nonwriteable();
+    Ok(array.into_any().unbind())
+}
+
+/// An array's `base`: the Python object that keeps its memory alive.
 #[pyclass(frozen)]
-pub struct Buffer {
-    _owner: Box<dyn Any + Send + Sync>,
-    address: usize,
-    shape: (usize, usize),
-    strides: (isize, isize),
-    real: bool,
-    read_only: bool,
+struct Owner {
+    _value: Arc<dyn Any + Send + Sync>,
 }
 
-impl Buffer {
-    /// A view that cannot be written. The `owner` must keep the `matrix` where it is.
-    pub fn shared<T: Scalar>(matrix: MatRef<'_, T>, owner: impl Any + Send + Sync) -> Self {
-        let size = size_of::<T>() as isize;
-        Self {
-            _owner: Box::new(owner),
-            address: matrix.as_ptr().expose_provenance(),
-            shape: matrix.shape(),
-            strides: (matrix.row_stride() * size, matrix.col_stride() * size),
-            real: T::IS_REAL,
-            read_only: true,
-        }
-    }
-}
-
-impl<T: Scalar> From<Mat<T>> for Buffer {
-    fn from(matrix: Mat<T>) -> Self {
-        let view = Self::shared(matrix.as_ref(), ());
-        Self { _owner: Box::new(matrix), read_only: false, ..view }
-    }
-}
-
-#[pymethods]
-impl Buffer {
-    #[getter]
-    fn __array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (interface, order) = (PyDict::new(py), if cfg!(target_endian = "little") { '<' } else { '>' });
-        interface.set_item("version", 3)?;
-        interface.set_item("typestr", format!("{order}{}", if self.real { "f8" } else { "c16" }))?;
-        interface.set_item("shape", self.shape)?;
-        interface.set_item("strides", self.strides)?;
-        interface.set_item("data", (self.address, self.read_only))?;
-        Ok(interface)
-    }
+/// An array over the memory of a `part` of the `owner`. Both callers see to it that Python cannot write what Rust can
+/// still read.
+#[allow(unsafe_code)]
+fn array_over<'py, O: Any + Send + Sync, T: Number>(
+    py: Python<'py>,
+    owner: Arc<O>,
+    part: fn(&O) -> MatRef<'_, T>,
+) -> PyResult<Bound<'py, PyArray2<T>>> {
+    let base = Bound::new(py, Owner { _value: owner.clone() })?;
+    let matrix = part(&owner);
+    let stride = |stride: isize| usize::try_from(stride).expect("a stored matrix is not reversed");
+    let layout = matrix.shape().strides((stride(matrix.row_stride()), stride(matrix.col_stride())));
+    // SAFETY: the address, the shape and the strides are those of a valid `MatRef`, and no stride is negative.
+    let view = unsafe { ArrayView2::from_shape_ptr(layout, matrix.as_ptr()) };
+    // SAFETY: by the type of `part`, the matrix stays in place for as long as the owner is shared. `base` shares it,
+    // and the array keeps `base` alive.
+    Ok(unsafe { PyArray2::borrow_from_array(&view, base.into_any()) })
 }

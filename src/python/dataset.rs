@@ -12,6 +12,9 @@ use crate::data::{Dataset, Examples, Features, Labels, Part, Relations, Split, T
 use crate::io::{self, DownloadOptions, Published, SignalOptions};
 use crate::{Error, Result};
 
+// The tuples here are what pickles hold, so their forms cannot change.
+
+/// A matrix from Python.
 #[derive(FromPyObject)]
 enum Values<'py> {
     /// The shape, and the entries row by row.
@@ -21,11 +24,14 @@ enum Values<'py> {
 
 /// Values, and their columns' names if they have any.
 type Table<'py> = (Values<'py>, Vec<String>);
+/// A sparse [`Table`] on its way to Python.
+type NewTable<'py, 'a> = (((usize, usize), NewTriplets<'py>), &'a [String]);
+/// For each example or node, the name of its class, graph or part, if it has one.
 type Words = Vec<Option<String>>;
-/// Source and target, weight, time and snapshot.
-type Events = Vec<([u32; 2], f64, f64, u32)>;
+/// For each edge: its source and target, weight, time and snapshot.
+type TimedEdges = Vec<([u32; 2], f64, f64, u32)>;
 
-fn features(py: Python<'_>, job: &Job, (values, names): Table<'_>) -> PyResult<Features> {
+fn features_of(py: Python<'_>, job: &Job, (values, names): Table<'_>) -> PyResult<Features> {
     let features = match values {
         Values::Dense(array) => {
             let matrix = Matrix::of(&array)?;
@@ -34,30 +40,38 @@ fn features(py: Python<'_>, job: &Job, (values, names): Table<'_>) -> PyResult<F
         }
         Values::Sparse((height, width), triplets) => {
             let mut entries = entries(&triplets)?.peekable();
-            let row = |i| {
-                Vec::from_iter(
-                    std::iter::from_fn(|| entries.next_if(|entry| entry.0 == i))
-                        .map(|(_, j, value)| (j, value)),
-                )
+            let take_row = |i| {
+                let mut row = Vec::new();
+                while let Some((_, j, value)) = entries.next_if(|&(entry_row, ..)| entry_row == i) {
+                    row.push((j, value));
+                }
+                row
             };
-            job.run(py, || Features::from_rows(width, (0..height).map(row)))?
+            job.run(py, || Features::from_rows(width, (0..height).map(take_row)))?
         }
     };
     Ok(if names.is_empty() { features } else { features.with_names(names)? })
 }
 
-fn table<'py, 'a>(
-    py: Python<'py>,
-    features: &'a Features,
-) -> (((usize, usize), NewTriplets<'py>), &'a [String]) {
+fn table_of<'py, 'a>(py: Python<'py>, features: &'a Features) -> NewTable<'py, 'a> {
+    let shape = (features.height(), features.width());
     let entries = (0..features.height()).flat_map(|i| features.row(i).map(move |(j, value)| (i, j, value)));
-    (((features.height(), features.width()), triplets(py, entries)), features.names())
+    ((shape, triplets(py, entries)), features.names())
 }
 
-fn words(labels: &Labels) -> Vec<Option<&str>> {
+fn words_of(labels: &Labels) -> Vec<Option<&str>> {
     (0..labels.len()).map(|i| labels.name(i)).collect()
 }
 
+fn split_of(words: Words, is_predefined: bool) -> Result<Split> {
+    let mut parts = Vec::new();
+    for word in words {
+        parts.push(word.as_deref().map(str::parse::<Part>).transpose()?);
+    }
+    Ok(if is_predefined { Split::predefined(parts) } else { Split::new(parts) })
+}
+
+/// Fetches a published data set, and returns its folder.
 #[pyfunction]
 pub fn download(py: Python<'_>, job: &Job, name: &str, mirror: Option<String>) -> PyResult<PathBuf> {
     let options = DownloadOptions { mirror, resources: job.resources.clone(), ..Default::default() };
@@ -68,12 +82,14 @@ pub fn download(py: Python<'_>, job: &Job, name: &str, mirror: Option<String>) -
 pub struct PyDataset(pub Dataset);
 
 impl PyDataset {
-    /// If nothing is put back because of an error, Python drops the data set.
+    /// Moves the data set out, since the library's `with_` methods consume it. If an error then keeps it from being
+    /// put back, the Python constructor fails, and nobody sees the empty one.
     fn take(&mut self) -> Dataset {
         let empty = Dataset::new(self.0.graph().clone());
         std::mem::replace(&mut self.0, empty)
     }
 
+    /// Replaces the data set by a changed one.
     fn change(&mut self, change: impl FnOnce(Dataset) -> Result<Dataset>) -> PyResult<()> {
         self.0 = change(self.take())?;
         Ok(())
@@ -113,97 +129,129 @@ impl PyDataset {
         path: PathBuf,
         skip_unknown_nodes: bool,
     ) -> PyResult<()> {
-        let (nodes, examples) = (self.0.graph().nodes().clone(), self.0.examples());
+        let nodes = self.0.graph().nodes().clone();
+        let examples = self.0.examples();
         let options = SignalOptions {
             attributes: self.0.attributes().clone(),
             skip_unknown_nodes,
             ..Default::default()
         };
-        let old = self.take();
+        let dataset = self.take();
         self.0 = job.run(py, || match part {
-            "features" => old.with_features(job.noted(io::read_features_with(path, &nodes, &options)?)),
-            "labels" => old.with_labels(job.noted(io::read_labels_with(path, &examples, &options)?)),
-            "split" => old.with_splits(job.noted(io::read_splits_with(path, &examples, &options)?)),
+            "features" => dataset.with_features(job.noted(io::read_features_with(path, &nodes, &options)?)),
+            "labels" => dataset.with_labels(job.noted(io::read_labels_with(path, &examples, &options)?)),
+            "split" => dataset.with_splits(job.noted(io::read_splits_with(path, &examples, &options)?)),
             _ => Err(Error::Usage(format!("{part} cannot be a file; read it with pandas"))),
         })?;
         Ok(())
     }
 
+    // Python calls these by name when it unpickles, so each takes a job, even if it has no use for one.
+
     fn add_features(&mut self, py: Python<'_>, job: &Job, table: Table<'_>) -> PyResult<()> {
-        let features = features(py, job, table)?;
-        self.change(|own| own.with_features(features))
+        let features = features_of(py, job, table)?;
+        self.change(|dataset| dataset.with_features(features))
     }
 
     fn add_graphs(&mut self, _job: &Job, graphs: Words, task: &str) -> PyResult<()> {
-        self.change(|own| own.with_graphs(Labels::new(graphs), task.parse()?))
+        self.change(|dataset| dataset.with_graphs(Labels::new(graphs), task.parse()?))
     }
 
-    /// There is a row for each signal.
+    /// The `table` has a row for each signal.
     fn add_signals(&mut self, py: Python<'_>, job: &Job, names: Names, table: Table<'_>) -> PyResult<()> {
-        let (values, names) = (features(py, job, table)?, job.run(py, || names.into_nodes(job))?);
-        self.change(|own| own.with_signals(names, values))
+        let values = features_of(py, job, table)?;
+        let names = job.run(py, || names.into_nodes(job))?;
+        self.change(|dataset| dataset.with_signals(names, values))
     }
 
-    fn add_events(&mut self, _job: &Job, events: Events, period: f64) -> PyResult<()> {
-        let events = events.into_iter().map(|(ends, weight, time, snapshot)| TimedEdge {
-            ends,
-            weight,
-            time,
-            snapshot,
-        });
-        self.change(|own| Ok(own.with_timed_edges(events.collect(), period)))
+    /// Adds edges in time.
+    fn add_events(&mut self, _job: &Job, edges: TimedEdges, period: f64) -> PyResult<()> {
+        let timed_edge = |(ends, weight, time, snapshot)| TimedEdge { ends, weight, time, snapshot };
+        let edges = edges.into_iter().map(timed_edge).collect();
+        self.change(|dataset| Ok(dataset.with_timed_edges(edges, period)))
     }
 
+    /// Each arc is its source and target, and the index of its relation among the `names`.
     fn add_relations(&mut self, _job: &Job, names: Vec<String>, arcs: Vec<([u32; 2], u32)>) {
         self.0.relations = Some(Relations { names, arcs });
     }
 
     fn add_labels(&mut self, _job: &Job, labels: Words) -> PyResult<()> {
-        self.change(|own| own.with_labels(Labels::new(labels)))
+        self.change(|dataset| dataset.with_labels(Labels::new(labels)))
     }
 
     fn add_tags(&mut self, py: Python<'_>, job: &Job, table: Table<'_>) -> PyResult<()> {
-        let tags = features(py, job, table)?;
-        self.change(|own| own.with_tags(tags))
+        let tags = features_of(py, job, table)?;
+        self.change(|dataset| dataset.with_tags(tags))
     }
 
-    /// Each comes with whether it is a published one.
+    /// Each split comes with whether it is a published one.
     fn add_splits(&mut self, _job: &Job, splits: Vec<(Words, bool)>) -> PyResult<()> {
-        let split = |(parts, made): (Words, bool)| {
-            let parts = parts.iter().map(|part| part.as_deref().map(str::parse::<Part>).transpose());
-            Ok(if made { Split::predefined } else { Split::new }(parts.collect::<Result<Vec<_>>>()?))
-        };
-        self.change(|own| own.with_splits(splits.into_iter().map(split).collect::<Result<Vec<_>>>()?))
+        let mut parsed = Vec::new();
+        for (words, is_predefined) in splits {
+            parsed.push(split_of(words, is_predefined)?);
+        }
+        self.change(|dataset| dataset.with_splits(parsed))
     }
 
+    /// Records why a part of the data set could not be read.
     fn add_incomplete(&mut self, _job: &Job, fault: String) {
         self.0.incomplete = Some(fault);
     }
 
-    /// For each part that it has, the arguments of its `add_` method, in the order of the calls.
+    /// What is pickled: for each part that it has, the arguments of its `add_` method, in the order of the calls.
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (own, state) = (&self.0, PyDict::new(py));
-        own.features().map(|features| state.set_item("features", (table(py, features),))).transpose()?;
-        own.membership().map(|graphs| state.set_item("graphs", (words(graphs), self.task()))).transpose()?;
-        match &own.examples {
+        let state = PyDict::new(py);
+        self.put_inputs(&state)?;
+        self.put_targets(&state)?;
+        if let Some(fault) = self.0.incomplete() {
+            state.set_item("incomplete", (fault,))?;
+        }
+        Ok(state)
+    }
+}
+
+impl PyDataset {
+    /// The parts of the `state` that say what the examples are, and what a model sees of them.
+    fn put_inputs(&self, state: &Bound<'_, PyDict>) -> PyResult<()> {
+        let dataset = &self.0;
+        if let Some(features) = dataset.features() {
+            state.set_item("features", (table_of(state.py(), features),))?;
+        }
+        if let Some(graphs) = dataset.membership() {
+            state.set_item("graphs", (words_of(graphs), self.task()))?;
+        }
+        match &dataset.examples {
             Examples::Nodes | Examples::Graphs => {}
             Examples::Signals(names, values) => {
-                state.set_item("signals", (Names::of(names), table(py, values)))?
+                state.set_item("signals", (Names::of(names), table_of(state.py(), values)))?;
             }
-            Examples::Edges(events, period) => {
-                let events: Events =
-                    events.iter().map(|own| (own.ends, own.weight, own.time, own.snapshot)).collect();
-                state.set_item("events", (events, period))?;
+            Examples::Edges(edges, period) => {
+                let edges: TimedEdges =
+                    edges.iter().map(|edge| (edge.ends, edge.weight, edge.time, edge.snapshot)).collect();
+                state.set_item("events", (edges, period))?;
             }
         }
-        own.relations.as_ref().map(|own| state.set_item("relations", (&own.names, &own.arcs))).transpose()?;
-        own.labels().map(|labels| state.set_item("labels", (words(labels),))).transpose()?;
-        own.tags().map(|tags| state.set_item("tags", (table(py, tags),))).transpose()?;
-        let split = |split: &Split| {
-            (Vec::from_iter(split.iter().map(|part| part.map(Part::name))), split.is_predefined)
-        };
-        state.set_item("splits", (Vec::from_iter(own.splits().iter().map(split)),))?;
-        own.incomplete().map(|fault| state.set_item("incomplete", (fault,))).transpose()?;
-        Ok(state)
+        if let Some(relations) = &dataset.relations {
+            state.set_item("relations", (&relations.names, &relations.arcs))?;
+        }
+        Ok(())
+    }
+
+    /// The parts of the `state` that say what is to be learned, and from which examples.
+    fn put_targets(&self, state: &Bound<'_, PyDict>) -> PyResult<()> {
+        let dataset = &self.0;
+        if let Some(labels) = dataset.labels() {
+            state.set_item("labels", (words_of(labels),))?;
+        }
+        if let Some(tags) = dataset.tags() {
+            state.set_item("tags", (table_of(state.py(), tags),))?;
+        }
+        let mut splits = Vec::new();
+        for split in dataset.splits() {
+            let words: Vec<_> = split.iter().map(|part| part.map(Part::name)).collect();
+            splits.push((words, split.is_predefined));
+        }
+        state.set_item("splits", (splits,))
     }
 }

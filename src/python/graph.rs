@@ -1,20 +1,26 @@
-//! A graph: how it is made, its matrices, and the jobs that need no Laplacian.
+//! A graph: how it is made, its matrices, and the work that needs no Laplacian.
 
 use std::path::PathBuf;
 
+use num_complex::Complex64;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::arrays::{Buffer, Matrix, NewTriplets, Number, Triplets, entries, triplets};
+use super::arrays::{
+    Matrix, NewArray, NewTriplets, Number, RealOrComplex, Triplets, either, entries, into_array, triplets,
+};
 use super::job::Job;
 use crate::analysis::{ClusterOptions, cluster_with};
 use crate::io::{self, GraphOptions, Signals};
 use crate::{Graph, GraphBuilder, KnnOptions, Nodes, Operator, Result, SparseMatrix};
 
-/// The hops between two chances to stop.
-const HOPS: usize = 16;
+/// Propagation can be stopped after every so many hops. Each batch copies the signals once, which is then a small share.
+const HOPS_PER_BATCH: usize = 16;
+/// A generous estimate of the bytes that a graph takes for each node, whatever its edges. One wrong index can imply
+/// billions of nodes, and that is refused before anything is allocated.
+const BYTES_PER_NODE: f64 = 96.0;
 
-/// [`GraphOptions`], under the names of the command's flags.
+/// [`GraphOptions`], as the dict of Python's keywords.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Reading {
@@ -57,6 +63,7 @@ impl Reading {
     }
 }
 
+/// The nodes' names, or only their number where they are 0, 1, ….
 #[derive(FromPyObject, IntoPyObject)]
 pub enum Names {
     Numbered(usize),
@@ -75,11 +82,8 @@ impl Names {
     pub fn into_nodes(self, job: &Job) -> Result<Nodes> {
         match self {
             Self::Numbered(count) => {
-                job.resources.admit(
-                    96.0 * count as f64,
-                    &format!("a graph of {count} nodes"),
-                    "check the indices",
-                )?;
+                let work = format!("a graph of {count} nodes");
+                job.resources.admit(BYTES_PER_NODE * count as f64, &work, "check the indices")?;
                 Nodes::numbered(count)
             }
             Self::Given(names) => Nodes::new(names),
@@ -92,9 +96,9 @@ pub struct PyGraph(pub Graph);
 
 #[pymethods]
 impl PyGraph {
-    /// Without `directed`, the entries are those of a matrix.
+    /// A graph from its edges. Without `directed`, they are the entries of an adjacency matrix.
     #[staticmethod]
-    fn of(
+    fn from_entries(
         py: Python<'_>,
         job: &Job,
         names: Names,
@@ -102,32 +106,34 @@ impl PyGraph {
         directed: Option<bool>,
         reading: Reading,
     ) -> PyResult<Self> {
-        let (edges, options) = (entries(&edges)?, reading.options(job)?);
-        job.run(py, || {
-            Ok(Self(job.noted(io::from_entries(names.into_nodes(job)?, edges, directed, &options)?)))
-        })
+        let edges = entries(&edges)?;
+        let options = reading.options(job)?;
+        let graph = job.run(py, || io::from_entries(names.into_nodes(job)?, edges, directed, &options))?;
+        Ok(Self(job.noted(graph)))
     }
 
-    /// `points` has the names of its rows, its values, and the names of its columns if it has any.
+    /// The graph of nearest neighbours. `column_names` is empty if the columns of the `points` have none.
     #[staticmethod]
     fn knn(
         job: &Job,
-        points: (Names, Bound<'_, PyAny>, Vec<String>),
+        points: &Bound<'_, PyAny>,
+        row_names: Names,
+        column_names: Vec<String>,
         k: Option<usize>,
         sigma: Option<f64>,
         geographic: bool,
     ) -> PyResult<Self> {
-        let (rows, array, names) = points;
-        let matrix = Matrix::<f64>::of(&array)?;
-        let (values, options) =
-            (matrix.view()?, KnnOptions { count: k, sigma, geographic, resources: job.resources.clone() });
-        job.run(array.py(), || {
-            let (points, named) = (Signals { names, values: values.to_owned() }, rows.into_nodes(job)?);
-            Ok(Self(job.noted(points.knn(named, &options)?)))
-        })
+        let matrix = Matrix::<f64>::of(points)?;
+        let values = matrix.view()?;
+        let options = KnnOptions { count: k, sigma, geographic, resources: job.resources.clone() };
+        let graph = job.run(points.py(), || {
+            let points = Signals { names: column_names, values: values.to_owned() };
+            points.knn(row_names.into_nodes(job)?, &options)
+        })?;
+        Ok(Self(job.noted(graph)))
     }
 
-    /// What [`Self::restore`] takes.
+    /// What is pickled: the arguments of [`Self::restore`].
     fn state<'py>(&self, py: Python<'py>) -> (Names, NewTriplets<'py>, bool, &'static str) {
         (self.names(), triplets(py, self.0.edges()), self.0.is_directed(), self.0.merge_rule().name())
     }
@@ -152,18 +158,26 @@ impl PyGraph {
         Names::of(self.0.nodes())
     }
 
-    fn counts(&self) -> (usize, usize, bool) {
-        (self.0.node_count(), self.0.edge_count(), self.0.is_directed())
+    fn node_count(&self) -> usize {
+        self.0.node_count()
+    }
+
+    fn edge_count(&self) -> usize {
+        self.0.edge_count()
+    }
+
+    fn is_directed(&self) -> bool {
+        self.0.is_directed()
     }
 
     fn save(&self, py: Python<'_>, job: &Job, path: PathBuf, format: Option<&str>) -> PyResult<()> {
         let format = format.map(str::parse).transpose()?;
         let options = io::WriteOptions { format, resources: job.resources.clone(), ..Default::default() };
-        job.run(py, || io::write_graph_with(path, &self.0, &options).map(|notes| job.tell(&notes)))
+        job.tell(&job.run(py, || io::write_graph_with(path, &self.0, &options))?);
+        Ok(())
     }
 
-    /// The matrix's entries or, with `signals`, its power's product with them.
-    #[pyo3(signature = (job, operator, add_loops, charge, signals=None))]
+    /// The triplets of one of the graph's matrices.
     fn matrix(
         &self,
         py: Python<'_>,
@@ -171,19 +185,23 @@ impl PyGraph {
         operator: &str,
         add_loops: Option<f64>,
         charge: Option<f64>,
-        signals: Option<(Bound<'_, PyAny>, usize)>,
     ) -> PyResult<Py<PyAny>> {
-        let operator: Operator = operator.parse()?;
-        let weight = add_loops.unwrap_or(operator.default_loop_weight());
-        match charge {
-            None => used(py, job, job.run(py, || self.0.matrix_with(operator, weight))?, signals),
-            Some(charge) => used(
-                py,
-                job,
-                job.noted(job.run(py, || self.0.magnetic_matrix(operator, weight, charge))?),
-                signals,
-            ),
-        }
+        let matrix = self.sparse_matrix(py, job, operator, add_loops, charge)?;
+        either!(matrix, matrix => triplets(py, matrix.entries()).into_py_any(py))
+    }
+
+    /// Multiplies the signals by one of the graph's matrices, once per hop.
+    fn propagate(
+        &self,
+        job: &Job,
+        signals: &Bound<'_, PyAny>,
+        operator: &str,
+        hops: usize,
+        add_loops: Option<f64>,
+        charge: Option<f64>,
+    ) -> PyResult<NewArray> {
+        let matrix = self.sparse_matrix(signals.py(), job, operator, add_loops, charge)?;
+        either!(matrix, matrix => propagate(job, &matrix, signals, hops))
     }
 
     fn cluster(&self, py: Python<'_>, job: &Job, k: Option<usize>, seed: u64) -> PyResult<Vec<usize>> {
@@ -194,20 +212,44 @@ impl PyGraph {
     }
 }
 
-fn used<T: Number>(
-    py: Python<'_>,
-    job: &Job,
-    matrix: SparseMatrix<T>,
-    signals: Option<(Bound<'_, PyAny>, usize)>,
-) -> PyResult<Py<PyAny>> {
-    let Some((signals, hops)) = signals else { return triplets(py, matrix.entries()).into_py_any(py) };
-    let signals = Matrix::of(&signals)?;
-    let x = signals.view()?;
-    let propagated = job.run(py, || {
-        (HOPS..hops).step_by(HOPS).try_fold(matrix.apply_power(hops.min(HOPS), x)?, |y, done| {
-            job.resources.report("propagating", done as f64 / hops as f64);
-            matrix.apply_power(HOPS.min(hops - done), y.as_ref())
+impl PyGraph {
+    /// The matrix that the `operator` names, which is magnetic if there is a `charge`.
+    fn sparse_matrix(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        operator: &str,
+        add_loops: Option<f64>,
+        charge: Option<f64>,
+    ) -> PyResult<RealOrComplex<SparseMatrix<f64>, SparseMatrix<Complex64>>> {
+        let operator: Operator = operator.parse()?;
+        let loop_weight = add_loops.unwrap_or(operator.default_loop_weight());
+        job.run(py, || match charge {
+            None => Ok(RealOrComplex::Real(self.0.matrix_with(operator, loop_weight)?)),
+            Some(charge) => {
+                let matrix = self.0.magnetic_matrix(operator, loop_weight, charge)?;
+                Ok(RealOrComplex::Complex(job.noted(matrix)))
+            }
         })
+    }
+}
+
+/// The matrix's power times the signals, in batches of hops between which the work can be stopped.
+fn propagate<T: Number>(
+    job: &Job,
+    matrix: &SparseMatrix<T>,
+    signals: &Bound<'_, PyAny>,
+    hops: usize,
+) -> PyResult<NewArray> {
+    let borrowed = Matrix::of(signals)?;
+    let x = borrowed.view()?;
+    let propagated = job.run(signals.py(), || {
+        let mut y = matrix.apply_power(hops.min(HOPS_PER_BATCH), x)?;
+        for done in (HOPS_PER_BATCH..hops).step_by(HOPS_PER_BATCH) {
+            job.resources.report("propagating", done as f64 / hops as f64)?;
+            y = matrix.apply_power(HOPS_PER_BATCH.min(hops - done), y.as_ref())?;
+        }
+        Ok(y)
     })?;
-    Buffer::from(propagated).into_py_any(py)
+    into_array(signals.py(), propagated)
 }

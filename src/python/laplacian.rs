@@ -1,26 +1,22 @@
-//! A Laplacian, and the jobs that start from one.
+//! A Laplacian, and the work that starts from one.
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use num_complex::Complex64;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Buffer, Field, Matrix, either};
+use super::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array};
 use super::graph::PyGraph;
 use super::job::Job;
 use super::response::PyResponse;
 use super::spectrum::PySpectrum;
 use crate::analysis::{DenoiseOptions, denoise_with};
-use crate::{Eigenmap, Eigenvalues, FilterOptions, LaplacianMatrix, Response, Spectrum, SpectrumOptions, io};
+use crate::{Eigenmap, Eigenvalues, FilterOptions, LaplacianMatrix, Spectrum, SpectrumOptions, io};
 
 #[pyclass(frozen, name = "Laplacian")]
-pub struct PyLaplacian(Field<LaplacianMatrix, LaplacianMatrix<Complex64>>);
-
-fn options(job: &Job, count: Option<usize>, tolerance: Option<f64>) -> SpectrumOptions {
-    let tolerance = tolerance.unwrap_or(SpectrumOptions::default().tolerance);
-    SpectrumOptions { count, tolerance, resources: job.resources.clone() }
-}
+pub struct PyLaplacian(RealOrComplex<LaplacianMatrix, LaplacianMatrix<Complex64>>);
 
 #[pymethods]
 impl PyLaplacian {
@@ -35,64 +31,77 @@ impl PyLaplacian {
     ) -> PyResult<Self> {
         job.run(py, || {
             let graph = if add_loops == 0.0 { graph.0.clone() } else { graph.0.with_loops(add_loops)? };
+            let kind = kind.parse()?;
             let laplacian = match charge {
-                None => Field::Real(graph.laplacian(kind.parse()?)),
-                Some(charge) => Field::Complex(graph.magnetic_laplacian(kind.parse()?, charge)?),
+                None => RealOrComplex::Real(graph.laplacian(kind)),
+                Some(charge) => RealOrComplex::Complex(graph.magnetic_laplacian(kind, charge)?),
             };
-            job.tell(either!(&laplacian, own => own.notes()));
+            job.tell(either!(&laplacian, laplacian => laplacian.notes()));
             Ok(Self(laplacian))
         })
     }
 
     fn eigenvalues(&self, py: Python<'_>, job: &Job, k: Option<usize>, tol: f64) -> PyResult<Vec<f64>> {
-        let found =
-            job.run(py, || either!(&self.0, own => Eigenvalues::with(own, &options(job, k, Some(tol)))))?;
-        job.tell(&found.notes);
-        Ok(found.values)
+        let options = SpectrumOptions { tolerance: tol, ..spectrum_options(job, k) };
+        let eigenvalues =
+            job.run(py, || either!(&self.0, laplacian => Eigenvalues::with(laplacian, &options)))?;
+        job.tell(&eigenvalues.notes);
+        Ok(eigenvalues.values)
     }
 
     fn spectrum(&self, py: Python<'_>, job: &Job, k: Option<usize>, tol: f64) -> PyResult<PySpectrum> {
+        let options = SpectrumOptions { tolerance: tol, ..spectrum_options(job, k) };
         job.run(py, || {
-            either!(&self.0, own => Ok(Spectrum::with(own, &options(job, k, Some(tol))).inspect(|found| job.tell(found.notes()))?.into()))
-        })
-    }
-
-    fn load(&self, py: Python<'_>, job: &Job, path: PathBuf, k: Option<usize>) -> PyResult<PySpectrum> {
-        job.run(py, || {
-            either!(&self.0, own => {
-                let saved = io::read_basis_with(path, own, &job.resources)?;
-                let count = k.unwrap_or(saved.eigenvalues().len());
-                Ok(saved.truncated(count).inspect(|kept| job.tell(kept.notes()))?.into())
+            either!(&self.0, laplacian => {
+                let spectrum = Spectrum::with(laplacian, &options)?;
+                job.tell(spectrum.notes());
+                Ok(spectrum.into())
             })
         })
     }
 
-    fn restore(&self, py: Python<'_>, job: &Job, bytes: &[u8]) -> PyResult<PySpectrum> {
-        let (name, mut file) = (Path::new("the pickle"), std::io::Cursor::new(bytes));
-        job.run(
-            py,
-            || either!(&self.0, own => Ok(io::decode_basis(name, &mut file, own, &job.resources)?.into())),
-        )
+    /// Reads a saved basis of this Laplacian, or its `k` lowest frequencies.
+    fn load_spectrum(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        path: PathBuf,
+        k: Option<usize>,
+    ) -> PyResult<PySpectrum> {
+        job.run(py, || {
+            either!(&self.0, laplacian => {
+                let saved = io::read_basis_with(path, laplacian, &job.resources)?;
+                let count = k.unwrap_or(saved.eigenvalues().len());
+                let spectrum = saved.truncated(count)?;
+                job.tell(spectrum.notes());
+                Ok(spectrum.into())
+            })
+        })
     }
 
+    /// A basis of this Laplacian, from the `bytes` that it was pickled as.
+    fn restore_spectrum(&self, py: Python<'_>, job: &Job, bytes: &[u8]) -> PyResult<PySpectrum> {
+        let name = Path::new("the pickle");
+        let mut file = Cursor::new(bytes);
+        job.run(py, || {
+            either!(&self.0, laplacian => Ok(io::decode_basis(name, &mut file, laplacian, &job.resources)?.into()))
+        })
+    }
+
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of Python's `filter`")]
     fn filter(
         &self,
         job: &Job,
         signals: &Bound<'_, PyAny>,
         response: &PyResponse,
         synthesize: bool,
-        options: (String, Option<usize>, f64),
-    ) -> PyResult<Buffer> {
-        let (method, degree, tolerance) = options;
-        let options =
-            FilterOptions { method: method.parse()?, degree, tolerance, resources: job.resources.clone() };
-        either!(&self.0, own => {
-            let (py, signals) = (signals.py(), Matrix::of(signals)?);
-            let (x, apply) = (signals.view()?, if synthesize { Response::synthesize_with } else { Response::apply_with });
-            let filtered = response.blamed(py, job.run(py, || apply(&response.response, own, x, &options)))?;
-            job.tell(&filtered.notes);
-            Ok(filtered.values.into())
-        })
+        method: &str,
+        degree: Option<usize>,
+        tol: f64,
+    ) -> PyResult<NewArray> {
+        let resources = job.resources.clone();
+        let options = FilterOptions { method: method.parse()?, degree, tolerance: tol, resources };
+        either!(&self.0, laplacian => filter(job, laplacian, signals, response, synthesize, &options))
     }
 
     fn denoise(
@@ -102,29 +111,61 @@ impl PyLaplacian {
         strength: Option<f64>,
         noise: Option<f64>,
         seed: u64,
-    ) -> PyResult<Buffer> {
+    ) -> PyResult<NewArray> {
         let options =
             DenoiseOptions { strength, noise, holdout: None, seed, resources: job.resources.clone() };
-        let (py, laplacian, signals) = (signals.py(), self.real()?, Matrix::of(signals)?);
-        let x = signals.view()?;
-        let denoised = job.run(py, || denoise_with(laplacian, x, &options))?;
+        let laplacian = self.real()?;
+        let matrix = Matrix::of(signals)?;
+        let x = matrix.view()?;
+        let denoised = job.run(signals.py(), || denoise_with(laplacian, x, &options))?;
         job.tell(&denoised.notes);
-        Ok(denoised.values.into())
+        into_array(signals.py(), denoised.values)
     }
 
-    fn embed(&self, py: Python<'_>, job: &Job, k: usize) -> PyResult<Buffer> {
+    fn embed(&self, py: Python<'_>, job: &Job, k: usize) -> PyResult<NewArray> {
         let laplacian = self.real()?;
-        let map = job.run(py, || Eigenmap::with(laplacian, &options(job, Some(k), None)))?;
-        job.tell(&map.notes);
-        Ok(map.coordinates.into())
+        let eigenmap = job.run(py, || Eigenmap::with(laplacian, &spectrum_options(job, Some(k))))?;
+        job.tell(&eigenmap.notes);
+        into_array(py, eigenmap.coordinates)
     }
 }
 
 impl PyLaplacian {
+    /// The matrix, for work that has no complex form.
     fn real(&self) -> PyResult<&LaplacianMatrix> {
-        let Field::Real(laplacian) = &self.0 else {
-            return Err(PyValueError::new_err("a charge does not apply"));
-        };
-        Ok(laplacian)
+        match &self.0 {
+            RealOrComplex::Real(laplacian) => Ok(laplacian),
+            RealOrComplex::Complex(_) => Err(PyValueError::new_err("a charge does not apply")),
+        }
     }
+}
+
+/// The options for the lowest `count` frequencies, at the default tolerance.
+fn spectrum_options(job: &Job, count: Option<usize>) -> SpectrumOptions {
+    SpectrumOptions { count, resources: job.resources.clone(), ..SpectrumOptions::default() }
+}
+
+/// Applies the `response` to the signals or, to `synthesize`, puts a bank's bands together again.
+fn filter<T: Number>(
+    job: &Job,
+    laplacian: &LaplacianMatrix<T>,
+    signals: &Bound<'_, PyAny>,
+    response: &PyResponse,
+    synthesize: bool,
+    options: &FilterOptions,
+) -> PyResult<NewArray> {
+    let py = signals.py();
+    let matrix = Matrix::of(signals)?;
+    let x = matrix.view()?;
+    let result = job.run(py, || {
+        if synthesize {
+            response.response.synthesize_with(laplacian, x, options)
+        } else {
+            response.response.apply_with(laplacian, x, options)
+        }
+    });
+    response.reraise(py)?;
+    let filtered = result?;
+    job.tell(&filtered.notes);
+    into_array(py, filtered.values)
 }

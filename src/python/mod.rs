@@ -2,24 +2,30 @@
 //! `spectral_gcn/` beside it turns Python's many kinds of data into those.
 
 mod arrays;
+mod bands;
 mod dataset;
 mod graph;
+mod grid;
 mod job;
 mod laplacian;
+mod messages;
 mod model;
 mod response;
 mod spectrum;
 mod tables;
+mod training;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
+        bands::{band_names, band_order, signal_names},
         dataset::{PyDataset, download},
         graph::PyGraph,
+        grid::{grid_cells, grid_rows, run_grid_cell},
         job::Job,
         laplacian::PyLaplacian,
-        model::PyModel,
+        model::{PyModel, PyPrediction},
         response::PyResponse,
         spectrum::PySpectrum,
         tables::{PyJoin, edge_columns, name_column, node_order, table_kind},

@@ -3,68 +3,29 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
-use super::arrays::Buffer;
+use super::arrays::{NewArray, into_array};
 use super::dataset::PyDataset;
 use super::job::Job;
-use crate::data::Splitting;
-use crate::io::{self, Cell, Table};
-use crate::nn::{self, ExperimentOptions, Model, ModelKind, Settings, TrainOptions};
-use crate::{Error, Result};
+use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
+use crate::Result;
+use crate::io::{self, Table};
+use crate::nn::{self, Model, ModelKind, Settings};
 
-/// Names and values, as text.
-type Pairs = Vec<(String, String)>;
-type Rows<'py> = Vec<Bound<'py, PyDict>>;
-/// The best classes, whether there may be many, the confidence, the probabilities and the logits.
-type Verdicts = (Vec<usize>, bool, Vec<f64>, Buffer, Buffer);
-
-fn settings(pairs: &Pairs) -> Result<Settings> {
-    let mut settings = Settings::default();
-    pairs.iter().try_for_each(|(name, value)| settings.set(name, value)).map(|()| settings)
-}
-
-#[derive(FromPyObject)]
-struct Training {
-    split: Option<String>,
-    split_index: Option<usize>,
-    folds: Option<usize>,
-    runs: usize,
-    seed: u64,
-    settings: Pairs,
-}
-
-impl Training {
-    fn options(&self, job: &Job) -> Result<TrainOptions> {
-        let splitting = match (&self.split, self.split_index, self.folds) {
-            (None, None, None) => Splitting::Own,
-            (Some(rule), None, None) => rule.parse()?,
-            (None, Some(index), None) => Splitting::Index(index),
-            (None, None, Some(folds)) => Splitting::Folds(folds),
-            _ => return Err(Error::Usage("give only one of --split, --split-index and --folds".into())),
-        };
-        let (runs, seed, resources) = (self.runs, self.seed, job.resources.clone());
-        Ok(TrainOptions { settings: settings(&self.settings)?, splitting, runs, seed, resources })
-    }
-}
-
-fn rows<'py>(py: Python<'py>, table: &Table<'_>) -> PyResult<Rows<'py>> {
-    let row = |i| {
-        let row = PyDict::new(py);
-        for (name, cell) in table.header().iter().zip(table.row(i)) {
-            match cell {
-                Cell::Text(text) => row.set_item(name, text),
-                Cell::Integer(number) => row.set_item(name, number),
-                Cell::Number(number) => row.set_item(name, number),
-                Cell::Bool(switch) => row.set_item(name, switch),
-                Cell::Empty => row.set_item(name, py.None()),
-            }?;
-        }
-        Ok(row)
-    };
-    (0..table.height()).map(row).collect()
+/// The library's prediction, as Python reads it.
+#[pyclass(frozen, get_all, name = "Prediction")]
+pub struct PyPrediction {
+    /// Each example's most probable class.
+    labels: Py<PyArray1<usize>>,
+    /// Where an example may have many labels, whether each class applies to it.
+    tags: Option<Py<PyArray2<bool>>>,
+    confidence: Py<PyArray1<f64>>,
+    probabilities: NewArray,
+    logits: NewArray,
 }
 
 #[pyclass(frozen, name = "Model")]
@@ -72,6 +33,7 @@ pub struct PyModel(Model);
 
 #[pymethods]
 impl PyModel {
+    /// The best model, and a row for each run. The `budget`, in seconds, is for the model "auto".
     #[staticmethod]
     fn train<'py>(
         py: Python<'py>,
@@ -81,24 +43,26 @@ impl PyModel {
         training: Training,
         budget: f64,
     ) -> PyResult<(Self, Rows<'py>)> {
-        let budget = Duration::try_from_secs_f64(budget).ok().filter(|budget| !budget.is_zero());
-        let budget =
-            budget.ok_or_else(|| PyValueError::new_err("--budget must be a number of seconds above 0"))?;
+        let budget = match Duration::try_from_secs_f64(budget) {
+            Ok(budget) if !budget.is_zero() => budget,
+            _ => return Err(PyValueError::new_err("`budget` must be a number of seconds above 0")),
+        };
         let trained = job.run(py, || {
-            let (kind, mut options);
-            options = training.options(job)?;
-            if model == "auto" {
-                nn::Choice { kind, settings: options.settings, .. } =
-                    job.noted(nn::search(&dataset.0, budget, &options)?);
+            let mut options = training.options(job)?;
+            let kind = if model == "auto" {
+                let choice = job.noted(nn::search(&dataset.0, budget, &options)?);
+                options.settings = choice.settings;
+                choice.kind
             } else {
-                kind = model.parse()?;
-            }
+                model.parse()?
+            };
             Ok(job.noted(nn::train_with(&dataset.0, kind, &options)?))
         })?;
-        let runs = rows(py, &Table::of_runs(&trained))?;
+        let runs = rows_of(py, &Table::of_runs(&trained))?;
         Ok((Self(trained.model), runs))
     }
 
+    /// A row for each of the `models`, or else for each generation.
     #[staticmethod]
     fn compare<'py>(
         py: Python<'py>,
@@ -107,35 +71,12 @@ impl PyModel {
         models: Option<Vec<String>>,
         training: Training,
     ) -> PyResult<Rows<'py>> {
-        let named = models
-            .map(|names| names.iter().map(|name| name.parse()).collect::<Result<Vec<_>>>())
-            .transpose()?;
-        let kinds = named.as_deref().unwrap_or(ModelKind::GENERATIONS);
-        let results = job.noted(job.run(py, || nn::compare(&dataset.0, kinds, &training.options(job)?))?);
-        rows(py, &Table::of_comparison(&results))
-    }
-
-    /// One cell of a grid: its data set's and its own name, its model, and that one's own settings.
-    #[staticmethod]
-    fn experiment<'py>(
-        py: Python<'py>,
-        job: &Job,
-        dataset: &PyDataset,
-        cell: ([String; 2], String, Pairs),
-        training: Training,
-        parameters: Option<usize>,
-    ) -> PyResult<Rows<'py>> {
-        let (names, model, own) = cell;
-        let options =
-            ExperimentOptions { training: training.options(job)?, settings: settings(&own)?, parameters };
-        let outcome = job.noted(job.run(py, || nn::experiment(&dataset.0, model.parse()?, &options, None))?);
-        rows(py, &Table::of_outcomes([(names[0].as_str(), names[1].as_str(), &outcome)]))
-    }
-
-    /// Refuses what [`Self::experiment`] could not parse.
-    #[staticmethod]
-    fn check(job: &Job, model: &str, own: Pairs, training: Training) -> PyResult<()> {
-        Ok(model.parse::<ModelKind>().and(settings(&own)).and(training.options(job)).map(drop)?)
+        let kinds = match models {
+            Some(names) => names.iter().map(|name| name.parse()).collect::<Result<_>>()?,
+            None => ModelKind::GENERATIONS.to_vec(),
+        };
+        let results = job.run(py, || nn::compare(&dataset.0, &kinds, &training.options(job)?))?;
+        rows_of(py, &Table::of_comparison(&job.noted(results)))
     }
 
     #[staticmethod]
@@ -144,32 +85,59 @@ impl PyModel {
     }
 
     #[staticmethod]
-    fn load(py: Python<'_>, job: &Job, path: PathBuf, given: Pairs) -> PyResult<Self> {
-        job.run(py, || Ok(Self(job.noted(io::read_model_with(path, &settings(&given)?)?))))
+    fn load(py: Python<'_>, job: &Job, path: PathBuf, settings: SettingTexts) -> PyResult<Self> {
+        let model = job.run(py, || io::read_model_with(path, &parse_settings(&settings)?))?;
+        Ok(Self(job.noted(model)))
     }
 
     fn save(&self, py: Python<'_>, job: &Job, path: PathBuf) -> PyResult<()> {
         job.run(py, || io::write_model(path, &self.0))
     }
 
-    /// The bytes of its `.safetensors` file.
+    /// What is pickled: the bytes of its `.safetensors` file.
     fn state(&self) -> PyResult<Vec<u8>> {
         Ok(io::encode_model(&self.0)?)
     }
 
+    /// The inverse of [`Self::state`].
     #[staticmethod]
     fn restore(py: Python<'_>, job: &Job, bytes: &[u8]) -> PyResult<Self> {
-        job.run(py, || {
-            Ok(Self(job.noted(io::decode_model(Path::new("the pickle"), bytes, &Settings::default())?)))
+        let model = job.run(py, || io::decode_model(Path::new("the pickle"), bytes, &Settings::default()))?;
+        Ok(Self(job.noted(model)))
+    }
+
+    fn kind(&self) -> &'static str {
+        self.0.kind().name()
+    }
+
+    fn classes(&self) -> &[String] {
+        self.0.classes()
+    }
+
+    fn settings(&self) -> SettingTexts {
+        self.0.settings().given()
+    }
+
+    fn predict(&self, py: Python<'_>, job: &Job, dataset: &PyDataset) -> PyResult<PyPrediction> {
+        let prediction = job.noted(job.run(py, || self.0.predict_with(&dataset.0, &job.resources))?);
+        let classes = self.0.classes().len();
+        Ok(PyPrediction {
+            labels: prediction.labels.into_pyarray(py).unbind(),
+            tags: prediction.tags.map(|tags| mask_of(&tags, classes).into_pyarray(py).unbind()),
+            confidence: prediction.confidence.into_pyarray(py).unbind(),
+            probabilities: into_array(py, prediction.probabilities)?,
+            logits: into_array(py, prediction.logits)?,
         })
     }
+}
 
-    fn description(&self) -> (&'static str, &[String], Pairs) {
-        (self.0.kind().name(), self.0.classes(), self.0.settings().given())
+/// From each example's list of classes to a table with a row per example and a column per class.
+fn mask_of(tags: &[Vec<usize>], classes: usize) -> Array2<bool> {
+    let mut mask = Array2::from_elem((tags.len(), classes), false);
+    for (example, applying) in tags.iter().enumerate() {
+        for &class in applying {
+            mask[(example, class)] = true;
+        }
     }
-
-    fn predict(&self, py: Python<'_>, job: &Job, dataset: &PyDataset) -> PyResult<Verdicts> {
-        let own = job.noted(job.run(py, || self.0.predict_with(&dataset.0, &job.resources))?);
-        Ok((own.labels, own.tags.is_some(), own.confidence, own.probabilities.into(), own.logits.into()))
-    }
+    mask
 }

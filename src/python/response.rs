@@ -7,9 +7,12 @@ use pyo3::prelude::*;
 use super::job::Job;
 use crate::{Response, io};
 
+/// The ways in which Python gives a response.
 #[derive(FromPyObject)]
 enum Given {
+    /// Such as "heat:2".
     Spec(String),
+    /// A gain for each frequency.
     Gains(Vec<f64>),
     /// From a list of eigenvalues to their gains, so that the GIL is taken once for them all.
     Function(Py<PyAny>),
@@ -18,7 +21,7 @@ enum Given {
 #[pyclass(frozen, name = "Response")]
 pub struct PyResponse {
     pub response: Response,
-    /// What the function raised.
+    /// The first exception that the function raised.
     raised: Arc<OnceLock<PyErr>>,
 }
 
@@ -27,22 +30,16 @@ impl PyResponse {
     #[new]
     fn new(py: Python<'_>, job: &Job, given: Given) -> PyResult<Self> {
         let raised = Arc::new(OnceLock::new());
-        let record = raised.clone();
         let response = match given {
             Given::Spec(spec) => match spec.strip_prefix("theta:").filter(|file| !file.is_empty()) {
                 Some(file) => Response::theta(job.run(py, || io::read_gains(file))?),
                 None => spec.parse()?,
             },
             Given::Gains(gains) => Response::theta(gains),
-            Given::Function(function) => Response::from_batches(move |values| {
-                let gains = Python::try_attach(|py| function.call1(py, (&*values,))?.extract::<Vec<f64>>(py));
-                values.fill(f64::NAN);
-                match gains {
-                    Some(Ok(gains)) => values.iter_mut().zip(gains).for_each(|(value, gain)| *value = gain),
-                    Some(Err(error)) => drop(record.set(error)),
-                    None => {}
-                }
-            }),
+            Given::Function(function) => {
+                let raised = raised.clone();
+                Response::from_batches(move |values| evaluate(&function, values, &raised))
+            }
         };
         Ok(Self { response, raised })
     }
@@ -53,8 +50,30 @@ impl PyResponse {
 }
 
 impl PyResponse {
-    /// The function's own exception, in place of the error that its missing gains have led to.
-    pub fn blamed<R>(&self, py: Python<'_>, result: PyResult<R>) -> PyResult<R> {
-        self.raised.get().map_or(result, |error| Err(error.clone_ref(py)))
+    /// Fails with the function's exception, if it has raised one. That is then the cause of the filter's error.
+    pub fn reraise(&self, py: Python<'_>) -> PyResult<()> {
+        match self.raised.get() {
+            Some(error) => Err(error.clone_ref(py)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Replaces each eigenvalue among the `values` by its gain. If the `function` fails they all become NaN, which the
+/// filter refuses, and the exception is kept in `raised`.
+fn evaluate(function: &Py<PyAny>, values: &mut [f64], raised: &OnceLock<PyErr>) {
+    let gains = Python::try_attach(|py| function.call1(py, (&*values,))?.extract::<Vec<f64>>(py));
+    values.fill(f64::NAN);
+    match gains {
+        Some(Ok(gains)) => {
+            for (value, gain) in values.iter_mut().zip(gains) {
+                *value = gain;
+            }
+        }
+        Some(Err(error)) => {
+            raised.get_or_init(|| error);
+        }
+        // The interpreter is shutting down.
+        None => {}
     }
 }

@@ -8,54 +8,64 @@ use faer::{Mat, MatRef};
 use num_complex::Complex64;
 use pyo3::prelude::*;
 
-use super::arrays::{Buffer, Field, Matrix, Number, either};
+use super::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array, shared_array};
 use super::job::Job;
 use super::response::PyResponse;
-use crate::{Response, Result, Spectrum, io};
+use crate::{Result, Spectrum, io};
 
+/// The spectrum is shared with the NumPy arrays that look at its eigenvectors.
 #[pyclass(frozen, name = "Spectrum")]
-pub struct PySpectrum(Field<Arc<Spectrum>, Arc<Spectrum<Complex64>>>);
+pub struct PySpectrum(RealOrComplex<Arc<Spectrum>, Arc<Spectrum<Complex64>>>);
 
 impl From<Spectrum> for PySpectrum {
     fn from(spectrum: Spectrum) -> Self {
-        Self(Field::Real(Arc::new(spectrum)))
+        Self(RealOrComplex::Real(Arc::new(spectrum)))
     }
 }
 
 impl From<Spectrum<Complex64>> for PySpectrum {
     fn from(spectrum: Spectrum<Complex64>) -> Self {
-        Self(Field::Complex(Arc::new(spectrum)))
+        Self(RealOrComplex::Complex(Arc::new(spectrum)))
     }
 }
 
 #[pymethods]
 impl PySpectrum {
     fn eigenvalues(&self) -> &[f64] {
-        either!(&self.0, own => own.eigenvalues())
+        either!(&self.0, spectrum => spectrum.eigenvalues())
     }
 
-    fn eigenvectors(&self) -> Buffer {
-        either!(&self.0, own => Buffer::shared(own.eigenvectors(), own.clone()))
+    fn eigenvectors(&self, py: Python<'_>) -> PyResult<NewArray> {
+        either!(&self.0, spectrum => shared_array(py, spectrum.clone(), Spectrum::eigenvectors))
     }
 
-    fn checks(&self) -> (Option<f64>, Option<f64>) {
-        let checks = either!(&self.0, own => own.checks());
-        (checks.residual, checks.orthogonality)
+    fn residual(&self) -> Option<f64> {
+        either!(&self.0, spectrum => spectrum.checks().residual)
     }
 
-    fn transform(&self, job: &Job, signals: &Bound<'_, PyAny>) -> PyResult<Buffer> {
-        either!(&self.0, own => mapped(job, signals, |x| own.transform(x)))
+    fn orthogonality(&self) -> Option<f64> {
+        either!(&self.0, spectrum => spectrum.checks().orthogonality)
     }
 
-    fn inverse(&self, job: &Job, coefficients: &Bound<'_, PyAny>) -> PyResult<Buffer> {
-        either!(&self.0, own => mapped(job, coefficients, |x| own.inverse(x)))
+    fn transform(&self, job: &Job, signals: &Bound<'_, PyAny>) -> PyResult<NewArray> {
+        either!(&self.0, spectrum => map_array(job, signals, &|x| spectrum.transform(x)))
     }
 
-    fn convolve(&self, job: &Job, signals: &Bound<'_, PyAny>, kernel: &Bound<'_, PyAny>) -> PyResult<Buffer> {
-        either!(&self.0, own => {
+    fn inverse(&self, job: &Job, coefficients: &Bound<'_, PyAny>) -> PyResult<NewArray> {
+        either!(&self.0, spectrum => map_array(job, coefficients, &|x| spectrum.inverse(x)))
+    }
+
+    /// The `kernel` has one column.
+    fn convolve(
+        &self,
+        job: &Job,
+        signals: &Bound<'_, PyAny>,
+        kernel: &Bound<'_, PyAny>,
+    ) -> PyResult<NewArray> {
+        either!(&self.0, spectrum => {
             let kernel = Matrix::of(kernel)?;
             let kernel = kernel.view()?;
-            mapped(job, signals, |x| own.convolve(kernel.col(0), x))
+            map_array(job, signals, &|x| spectrum.convolve(kernel.col(0), x))
         })
     }
 
@@ -65,35 +75,40 @@ impl PySpectrum {
         signals: &Bound<'_, PyAny>,
         response: &PyResponse,
         synthesize: bool,
-    ) -> PyResult<Buffer> {
-        let filtered = either!(&self.0, own => {
-            let apply = if synthesize { Response::synthesize_in } else { Response::apply_in };
-            mapped(job, signals, |x| apply(&response.response, own, x))
-        });
-        response.blamed(signals.py(), filtered)
+    ) -> PyResult<NewArray> {
+        let filtered = either!(&self.0, spectrum => map_array(job, signals, &|x| {
+            if synthesize {
+                response.response.synthesize_in(spectrum, x)
+            } else {
+                response.response.apply_in(spectrum, x)
+            }
+        }));
+        response.reraise(signals.py())?;
+        filtered
     }
 
     fn save(&self, py: Python<'_>, job: &Job, path: PathBuf) -> PyResult<()> {
+        let options = io::TableOptions::default();
         let notes =
-            job.run(py, || either!(&self.0, own => io::write_basis_with(path, own, &Default::default())))?;
+            job.run(py, || either!(&self.0, spectrum => io::write_basis_with(path, spectrum, &options)))?;
         job.tell(&notes);
         Ok(())
     }
 
-    /// The bytes of its `.npz` file.
+    /// What is pickled: the bytes of its `.npz` file.
     fn state(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
         let mut file = Cursor::new(Vec::new());
-        py.detach(|| either!(&self.0, own => io::encode_basis(&mut file, own)))?;
+        py.detach(|| either!(&self.0, spectrum => io::encode_basis(&mut file, spectrum)))?;
         Ok(file.into_inner())
     }
 }
 
-fn mapped<T: Number>(
-    job: &Job,
-    signals: &Bound<'_, PyAny>,
-    map: impl FnOnce(MatRef<'_, T>) -> Result<Mat<T>> + Send,
-) -> PyResult<Buffer> {
-    let matrix = Matrix::of(signals)?;
+/// Work that takes a matrix and gives another.
+type MatrixMap<'a, T> = dyn Fn(MatRef<'_, T>) -> Result<Mat<T>> + Sync + 'a;
+
+/// Borrows an array, runs `map` on it without the GIL, and gives the result to NumPy.
+fn map_array<T: Number>(job: &Job, array: &Bound<'_, PyAny>, map: &MatrixMap<'_, T>) -> PyResult<NewArray> {
+    let matrix = Matrix::of(array)?;
     let x = matrix.view()?;
-    Ok(job.run(signals.py(), || map(x))?.into())
+    into_array(array.py(), job.run(array.py(), || map(x))?)
 }

@@ -163,11 +163,11 @@ def test_parts_and_labels_in_each_form():
         pd.Series([4, 1]),
         pd.Series({1: True, 2: False, 4: True}),
     ):
-        state = sg.Dataset(graph, labels=labels, split={"train": train})._own.state()
+        state = sg.Dataset(graph, labels=labels, split={"train": train})._inner.state()
         assert state["splits"][0][0][0] == ["train", None, None, "train"]
         assert state["labels"][0] == ["5", "6", None, "8"]
     with pytest.warns(sg.SpectralWarning, match="read as positions"):
-        state = sg.Dataset(graph, split={"train": [0, 3]})._own.state()
+        state = sg.Dataset(graph, split={"train": [0, 3]})._inner.state()
     assert state["splits"][0][0][0] == ["train", None, None, "train"]
 
 

@@ -45,7 +45,7 @@ def test_a_data_set_of_each_kind(name):
     dataset = sg.Dataset(FIXTURES / name)
     copy = again(dataset)
     assert (copy.task, copy.examples) == (dataset.task, dataset.examples)
-    assert pickle.dumps(copy._own.state()) == pickle.dumps(dataset._own.state())
+    assert pickle.dumps(copy._inner.state()) == pickle.dumps(dataset._inner.state())
 
 
 def test_a_model_and_its_data(club):

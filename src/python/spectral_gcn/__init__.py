@@ -12,10 +12,9 @@ says as a warning is a `SpectralWarning`, and its notes go to the logger "spectr
 
 from . import _native
 from ._dataset import Dataset, download
-from ._graph import Graph
+from ._graph import Graph, Spectrum
 from ._jobs import SpectralWarning, limits
 from ._model import Model, Prediction, compare, train
-from ._spectrum import Spectrum
 
 __version__: str = _native.VERSION
 __all__ = [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _PARTS = ("train", "validation", "test")
+#: How the rules begin that a user may mistake for the name of a split's file.
+_RULES = ("random:", "balanced:", "per-class:")
 
 
 class Dataset:
@@ -71,54 +73,84 @@ class Dataset:
             raise TypeError("give `labels` or `tags`, and not both")
         if signals is not None and (features is not None or graphs is not None):
             raise TypeError("`signals` take the place of `features` and `graphs`")
-        if isinstance(split, str) and split.startswith(("random:", "balanced:", "per-class:")):
+        if isinstance(split, str) and split.startswith(_RULES):
             raise TypeError("a rule for the `split` goes to `train` or `compare`")
         if is_instance(source, "networkx", "Graph"):
-            features, labels, split = (_attribute(source, own) for own in (features, labels, split))
-        if isinstance(source, str | os.PathLike):
-            self.graph = Graph.__new__(Graph)
-            self._own = self.graph._read(source, options)
-        else:
-            self.graph = source if isinstance(source, Graph) else Graph(source, **options)
-            self._own = _native.Dataset(self.graph._own)
+            features = _attribute_or_given(source, features)
+            labels = _attribute_or_given(source, labels)
+            split = _attribute_or_given(source, split)
         #: The given labels, by the names of their classes.
         self._classes: dict[str, Any] = {}
 
-        if features is not None and not self._add_file("features", features):
-            call(self._own.add_features, _table(features, self.graph._rows, "the features"))
+        self._start(source, options)
+        if features is not None:
+            self._add_features(features)
+        # Graphs and signals decide what the examples are, so they come before what describes those.
         if graphs is not None:
-            task = task or ("graphs" if tags is None else "nodes")
-            call(self._own.add_graphs, _texts(_words(graphs, self.graph._rows, "graphs")), task)
+            self._add_graphs(graphs, task or ("graphs" if tags is None else "nodes"))
         if signals is not None:
-            x = self.graph._signals(signals)
-            names = names_of(x.names or range(x.values.shape[1]))
-            call(self._own.add_signals, names, (x.values.T, []))
+            self._add_signals(signals)
         if tags is not None:
-            call(self._own.add_tags, _table(tags, self._examples(), "the tags"))
-        if labels is not None and not self._add_file("labels", labels):
-            words = _words(labels, self._examples(), "labels")
-            self._classes = {text(word): word for word in words if word is not None}
-            if {"-1", "0"} <= self._classes.keys():
-                tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
-            call(self._own.add_labels, _texts(words))
-        if split is not None and not self._add_file("split", split):
-            call(self._own.add_splits, [(_texts(_parts(split, self._examples())), False)])
+            call(self._inner.add_tags, _table(tags, self._examples(), "the tags"))
+        if labels is not None:
+            self._add_labels(labels)
+        if split is not None:
+            self._add_split(split)
 
-    def _add_file(self, part: str, given: Any) -> bool:
-        if not isinstance(given, str | os.PathLike):
-            return False
-        call(self._own.add_file, part, given, self.graph._is_part)
-        return True
+    def _start(self, source: Any, options: Reading) -> None:
+        """Takes the graph and, from a file, whatever comes with it."""
+        if isinstance(source, str | os.PathLike):
+            self.graph = Graph.__new__(Graph)
+            self._inner = self.graph._read(source, options)
+        else:
+            self.graph = source if isinstance(source, Graph) else Graph(source, **options)
+            self._inner = _native.Dataset(self.graph._inner)
+
+    def _add_features(self, features: Any) -> None:
+        if isinstance(features, str | os.PathLike):
+            self._add_file("features", features)
+        else:
+            call(self._inner.add_features, _table(features, self.graph._rows, "the features"))
+
+    def _add_graphs(self, graphs: Any, task: str) -> None:
+        call(self._inner.add_graphs, _texts(_per_row(graphs, self.graph._rows, "graphs")), task)
+
+    def _add_signals(self, signals: Any) -> None:
+        x = self.graph._signals(signals)
+        names = names_of(x.names or range(x.values.shape[1]))
+        call(self._inner.add_signals, names, (x.values.T, []))
+
+    def _add_labels(self, given: Any) -> None:
+        if isinstance(given, str | os.PathLike):
+            self._add_file("labels", given)
+            return
+        labels = _per_row(given, self._examples(), "labels")
+        self._classes = {text(label): label for label in labels if label is not None}
+        # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
+        if "-1" in self._classes and "0" in self._classes:
+            tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
+        call(self._inner.add_labels, _texts(labels))
+
+    def _add_split(self, split: Any) -> None:
+        if isinstance(split, str | os.PathLike):
+            self._add_file("split", split)
+            return
+        is_published = False
+        call(self._inner.add_splits, [(_texts(_parts(split, self._examples())), is_published)])
+
+    def _add_file(self, part: str, path: str | os.PathLike[str]) -> None:
+        call(self._inner.add_file, part, path, self.graph._is_part)
 
     def _examples(self) -> Rows:
+        """The rows of labels, tags and splits, for joining tables by name."""
         if self.task == "nodes":
             return self.graph._rows
-        return Rows(labels_of(self._own.examples()), self.task.removesuffix("s"))
+        return Rows(labels_of(self._inner.examples()), self.task.removesuffix("s"))
 
     @property
     def task(self) -> str:
         """What is classified: "nodes", "graphs", "signals" or "edges"."""
-        return self._own.task()
+        return self._inner.task()
 
     @property
     def examples(self) -> tuple[Any, ...]:
@@ -129,13 +161,13 @@ class Dataset:
         return f"<Dataset of {len(self._examples())} {self.task}>"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return packed(self.graph, self._classes, self._own.state())
+        return packed(self.graph, self._classes, self._inner.state())
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.graph, self._classes, parts = unpacked(state)
-        self._own = _native.Dataset(self.graph._own)
+        self._inner = _native.Dataset(self.graph._inner)
         for part, arguments in parts.items():
-            call(getattr(self._own, f"add_{part}"), *aligned(arguments))
+            call(getattr(self._inner, f"add_{part}"), *aligned(arguments))
 
 
 def download(name: str, *, mirror: str | None = None) -> Path:
@@ -146,23 +178,24 @@ def download(name: str, *, mirror: str | None = None) -> Path:
     return call(_native.download, name, mirror or os.environ.get("SPECTRAL_MIRROR") or None)
 
 
-def _attribute(graph: Any, given: Any) -> Any:
-    """The values of the nodes' attribute, if that is what is named."""
+def _attribute_or_given(graph: Any, given: Any) -> Any:
+    """The values of a NetworkX graph's node attribute, if `given` names one, and else `given`."""
     found = graph.nodes(data=given) if isinstance(given, str) else ()
     return {node: value for node, value in found if value is not None} or given
 
 
 def _table(given: Any, rows: Rows, what: str) -> _native.Table:
+    """A dense or sparse matrix as Rust takes it, with its columns' names if it has any."""
     if is_instance(given, "scipy.sparse", "sparray", "spmatrix") and given.ndim == 2:
-        own = canonical(given).tocoo(copy=False)
-        entries = own.row.astype(np.int64), own.col.astype(np.int64), numbers(own.data, what)
-        return (own.shape, entries), []
+        coo = canonical(given).tocoo(copy=False)
+        entries = coo.row.astype(np.int64), coo.col.astype(np.int64), numbers(coo.data, what)
+        return (coo.shape, entries), []
     x = Signals(given, lambda: rows, False, what)
     return x.values, [text(name) for name in x.names if name is not None]
 
 
-def _words(given: Any, rows: Rows, what: str) -> list[Any]:
-    """A label or None for each of the rows."""
+def _per_row(given: Any, rows: Rows, what: str) -> list[Any]:
+    """A label or None for each of the rows: by name from pandas or a dict, and else by order."""
     if isinstance(given, Mapping):
         import pandas as pd
 
@@ -170,54 +203,72 @@ def _words(given: Any, rows: Rows, what: str) -> list[Any]:
     if isinstance(given, np.ma.MaskedArray):
         given = given.tolist()
     table = rows.keyed(given) if is_pandas(given) else None
-    values = np.asarray(
-        given if table is None else table, dtype=None if hasattr(given, "numpy") else object
-    )
+    # Objects keep a list's mixed types apart. A PyTorch tensor is converted with its own type.
+    dtype = None if hasattr(given, "numpy") else object
+    values = np.asarray(given if table is None else table, dtype)
     if values.ndim == 0 or values.size != len(values):
         raise ValueError(
             f"`{what}` has the shape {values.shape}, and needs one for each {rows.what}"
         )
-    words = [None if is_missing(word) else word for word in values.ravel().tolist()]
+    labels = [None if is_missing(label) else label for label in values.ravel().tolist()]
     if table is None:
-        return words
-    placed = dict(zip(rows.places(table.index, complete=False).tolist(), words, strict=True))
-    return [placed.get(row) for row in range(len(rows))]
+        return labels
+    by_row = dict(zip(rows.places(table.index, complete=False).tolist(), labels, strict=True))
+    return [by_row.get(row) for row in range(len(rows))]
 
 
-def _texts(words: list[Any]) -> list[str | None]:
-    return [None if word is None else text(word) for word in words]
+def _texts(labels: list[Any]) -> list[str | None]:
+    return [None if label is None else text(label) for label in labels]
 
 
 def _parts(split: Any, rows: Rows) -> list[Any]:
-    if not (isinstance(split, Mapping) and any(key in _PARTS for key in split)):
-        return _words(split, rows, "split")
+    """Each example's part or None, from the same or from a dict of each part's members."""
+    lists_members = isinstance(split, Mapping) and any(key in _PARTS for key in split)
+    if not lists_members:
+        return _per_row(split, rows, "split")
     parts = np.full(len(rows), None)
     for part, given in split.items():
-        chosen = _chosen(given, rows, part)
-        if other := next(filter(None, parts[chosen]), None):
-            raise ValueError(f'the split\'s "{other}" and "{part}" overlap')
-        parts[chosen] = part
+        members = _members(given, rows, part)
+        for other in parts[members]:
+            if other:
+                raise ValueError(f'the split\'s "{other}" and "{part}" overlap')
+        parts[members] = part
     return list(parts)
 
 
-def _chosen(given: Any, rows: Rows, part: str) -> NDArray[np.intp]:
-    """The positions of a part that is a mask, positions, or in pandas names."""
+def _members(given: Any, rows: Rows, part: str) -> NDArray[np.intp]:
+    """The positions of a part's examples, from a mask, from positions, or from pandas' names."""
     if is_instance(given, "pandas", "Series") and given.dtype.kind == "b":
         given = given.fillna(False).astype(bool)
     values = np.asarray(given)
-    is_mask = values.dtype.kind == "b" or (values.size > 2 and np.isin(values, (0, 1)).all())
-    if is_mask and is_pandas(given):
-        return np.flatnonzero(np.array(_words(given, rows, part), bool))
-    if is_instance(given, "pandas", "Index", "Series") and not is_mask:
+    if _is_mask(values):
+        if is_pandas(given):
+            return np.flatnonzero(np.array(_per_row(given, rows, part), bool))
+        if values.shape == (len(rows),):
+            return np.flatnonzero(values)
+    elif is_instance(given, "pandas", "Index", "Series"):
         places = rows.places(given.array, complete=False)
         return places[places >= 0]
-    if is_mask and values.shape == (len(rows),):
-        return np.flatnonzero(values)
-    whole = values.ndim == 1 and not is_mask and (values.dtype.kind in "iu" or not values.size)
-    if not (whole and ((values >= 0) & (values < len(rows))).all()):
-        raise ValueError(f'the split\'s "{part}" is no mask or positions of {len(rows)} examples')
-    if all(isinstance(own, int) for own in rows.labels) and list(rows.labels) != [
-        *range(len(rows))
-    ]:
-        tell([(True, f'the split\'s "{part}" is read as positions; give names as a pandas Index')])
-    return values.astype(np.intp)
+    elif _are_positions(values, len(rows)):
+        if _could_be_taken_for_positions(rows.labels):
+            doubt = f'the split\'s "{part}" is read as positions; give names as a pandas Index'
+            tell([(True, doubt)])
+        return values.astype(np.intp)
+    raise ValueError(f'the split\'s "{part}" is no mask or positions of {len(rows)} examples')
+
+
+def _is_mask(values: NDArray[Any]) -> bool:
+    """Booleans are a mask. So are more than two 0s and 1s, which as positions would repeat."""
+    return values.dtype.kind == "b" or bool(values.size > 2 and np.isin(values, (0, 1)).all())
+
+
+def _are_positions(values: NDArray[Any], count: int) -> bool:
+    # NumPy makes floats of an empty list.
+    are_integers = values.dtype.kind in "iu" or not values.size
+    return values.ndim == 1 and are_integers and bool(((values >= 0) & (values < count)).all())
+
+
+def _could_be_taken_for_positions(labels: Sequence[Any]) -> bool:
+    """Whether the names are integers, but not 0, 1, … in order."""
+    are_integers = all(isinstance(label, int) for label in labels)
+    return are_integers and list(labels) != list(range(len(labels)))

@@ -1,28 +1,38 @@
-"""The graph, with a method for each of the command's verbs."""
+"""The graph, with a method for each of the command's verbs, and its spectrum."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._jobs import call, tell
+from ._bands import in_band_order
+from ._basis import Basis
+from ._jobs import call, noted, tell
 from ._names import Rows, is_pandas, labels_of, text
 from ._pickles import aligned, packed, unpacked
-from ._signals import ResponseLike, Signals, grouped, numbers, response_of
+from ._signals import ResponseLike, Signals, numbers, response_of
 from ._sources import Entries, Reading, completed, entries_of, of_edge_index
-from ._spectrum import Laplacian, Spectrum
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+class _LaplacianOptions(NamedTuple):
+    """Which Laplacian of a graph is meant."""
+
+    kind: str
+    add_loops: float = 0.0
+    charge: float | None = None
+
+
 def names_of(labels: Sequence[Any]) -> int | list[str]:
+    """The labels as Rust's names: their texts, or only their number if they are a range from 0."""
     return len(labels) if labels == range(len(labels)) else [text(label) for label in labels]
 
 
@@ -54,8 +64,10 @@ class Graph:
     [0.0, 4.0]
     """
 
-    _own: _native.Graph
+    _inner: _native.Graph
+    #: The user's objects that name the nodes. A file has only text, which Rust holds.
     _labels: Sequence[Any] | None = None
+    #: Whether components were dropped, so that a table may name nodes that are no longer here.
     _is_part = False
 
     def __init__(self, source: Any, **options: Unpack[Reading]) -> None:
@@ -65,18 +77,22 @@ class Graph:
             self._build(entries_of(source, options), options)
 
     def _read(self, path: str | os.PathLike[str], options: Reading) -> _native.Dataset:
+        """Makes this the graph of a file, and returns all that came with it."""
         dataset = call(_native.Dataset.read, path, completed(options))
-        self._own, self._is_part = dataset.graph(), options.get("largest_component", False)
+        self._inner = dataset.graph()
+        self._is_part = options.get("largest_component", False)
         return dataset
 
     def _build(self, entries: Entries, options: Reading) -> None:
+        """Makes this the graph of a matrix, a table or a NetworkX graph."""
         labels, edges, directed, used = entries
         reading = completed(options, used)
-        self._own = call(_native.Graph.of, names_of(labels), edges, directed, reading)
-        self._labels, self._is_part = labels, self.node_count < len(labels)
+        self._inner = call(_native.Graph.from_entries, names_of(labels), edges, directed, reading)
+        self._labels = labels
+        self._is_part = self.node_count < len(labels)
         if self._is_part:
             by_text = {text(label): label for label in labels}
-            self._labels = [by_text[str(name)] for name in labels_of(self._own.names())]
+            self._labels = [by_text[str(name)] for name in labels_of(self._inner.names())]
 
     @classmethod
     def from_edge_index(
@@ -111,17 +127,22 @@ class Graph:
         the Earth if columns are called latitude and longitude, or if `geographic` says so.
         """
         table: Any = Rows(()).keyed(points) if is_pandas(points) else None
-        graph, values = cls.__new__(cls), numbers(points if table is None else table, "the points")
+        values = numbers(points if table is None else table, "the points")
         if values.ndim != 2:
             raise ValueError(f"the points have the shape {values.shape}, and need two dimensions")
-        graph._labels = range(len(values)) if table is None else list(table.index)
-        named = names_of(graph._labels), values, [] if table is None else [*map(str, table.columns)]
-        graph._own = call(_native.Graph.knn, named, k, sigma, geographic)
+        labels = range(len(values)) if table is None else list(table.index)
+        columns = [] if table is None else [str(name) for name in table.columns]
+        graph = cls.__new__(cls)
+        graph._labels = labels
+        graph._inner = call(
+            _native.Graph.knn, values, names_of(labels), columns, k, sigma, geographic
+        )
         return graph
 
     @cached_property
     def _rows(self) -> Rows:
-        labels = labels_of(self._own.names()) if self._labels is None else self._labels
+        """The rows of a signal, for joining tables by name."""
+        labels = labels_of(self._inner.names()) if self._labels is None else self._labels
         return Rows(labels, lenient=self._is_part)
 
     @cached_property
@@ -132,27 +153,27 @@ class Graph:
     @property
     def node_count(self) -> int:
         """The number of nodes."""
-        return self._own.counts()[0]
+        return self._inner.node_count()
 
     @property
     def edge_count(self) -> int:
         """The number of edges without self-loops: pairs, or arcs if the graph is directed."""
-        return self._own.counts()[1]
+        return self._inner.edge_count()
 
     @property
     def is_directed(self) -> bool:
         """Whether edges have a direction."""
-        return self._own.counts()[2]
+        return self._inner.is_directed()
 
     def _signals(
         self, given: ArrayLike, is_complex: bool = False, what: str = "the signals"
     ) -> Signals:
         return Signals(given, lambda: self._rows, is_complex, what)
 
-    def _laplacian(self, laplacian: Laplacian) -> _native.Laplacian:
-        if laplacian[2] is not None and not self.is_directed:
+    def _laplacian(self, options: _LaplacianOptions) -> _native.Laplacian:
+        if options.charge is not None and not self.is_directed:
             tell([(True, "`charge` changes nothing on an undirected graph; give `directed=True`")])
-        return call(_native.Laplacian, self._own, *laplacian)
+        return call(_native.Laplacian, self._inner, *options)
 
     def matrix(
         self,
@@ -169,7 +190,7 @@ class Graph:
         """
         import scipy.sparse
 
-        rows, columns, values = call(self._own.matrix, operator, add_loops, charge)
+        rows, columns, values = call(self._inner.matrix, operator, add_loops, charge)
         return scipy.sparse.csr_array((values, (rows, columns)), shape=(self.node_count,) * 2)
 
     def propagate(
@@ -183,7 +204,7 @@ class Graph:
     ) -> Any:
         """Multiplies signals by a `matrix`, once per hop."""
         x = self._signals(signals, charge is not None)
-        return x.like(call(self._own.matrix, operator, add_loops, charge, (x.values, hops)))
+        return x.like(call(self._inner.propagate, x.values, operator, hops, add_loops, charge))
 
     def spectrum(
         self,
@@ -202,9 +223,11 @@ class Graph:
         a phase. `basis` is a file from `Spectrum.save`, which is checked and used in place of a new
         one. All of the basis takes O(n³) time and O(n²) memory.
         """
-        matrix = self._laplacian(which := (laplacian, add_loops, charge))
-        own = call(matrix.spectrum, k, tol) if basis is None else call(matrix.load, basis, k)
-        return Spectrum._of(own, self, which)
+        options = _LaplacianOptions(laplacian, add_loops, charge)
+        matrix = self._laplacian(options)
+        if basis is None:
+            return Spectrum._of(call(matrix.spectrum, k, tol), self, options)
+        return Spectrum._of(call(matrix.load_spectrum, basis, k), self, options)
 
     def eigenvalues(
         self,
@@ -216,7 +239,8 @@ class Graph:
         tol: float = 1e-10,
     ) -> NDArray[np.float64]:
         """Those of `spectrum`, in less time and memory."""
-        return np.array(call(self._laplacian((laplacian, add_loops, charge)).eigenvalues, k, tol))
+        matrix = self._laplacian(_LaplacianOptions(laplacian, add_loops, charge))
+        return np.array(call(matrix.eigenvalues, k, tol))
 
     def filter(
         self,
@@ -246,9 +270,10 @@ class Graph:
         >>> Graph([[0, 1], [1, 0]]).filter([1, 0], lambda value: 1 - value / 2).round(9).tolist()
         [0.5, 0.5]
         """
-        x = self._signals(grouped(signals) if synthesize else signals, charge is not None)
-        gain, matrix = response_of(response), self._laplacian((laplacian, add_loops, charge))
-        return x.like(call(matrix.filter, x.values, gain, synthesize, (method, degree, tol)))
+        x = self._signals(in_band_order(signals) if synthesize else signals, charge is not None)
+        gain = response_of(response)
+        matrix = self._laplacian(_LaplacianOptions(laplacian, add_loops, charge))
+        return x.like(call(matrix.filter, x.values, gain, synthesize, method, degree, tol))
 
     def denoise(
         self,
@@ -264,7 +289,8 @@ class Graph:
         τ is the `strength`. Without one it is chosen from the data, and from the standard
         deviation of the `noise` if that is known.
         """
-        x, matrix = self._signals(signals), self._laplacian((laplacian, 0.0, None))
+        x = self._signals(signals)
+        matrix = self._laplacian(_LaplacianOptions(laplacian))
         return x.like(call(matrix.denoise, x.values, strength, noise, seed))
 
     def cluster(self, k: int | None = None, *, seed: int = 0) -> NDArray[np.int64]:
@@ -272,23 +298,71 @@ class Graph:
 
         Stray small components do not count: each gets a label of its own, after the clusters'.
         """
-        return np.array(call(self._own.cluster, k, seed), np.int64)
+        return np.array(call(self._inner.cluster, k, seed), np.int64)
 
     def embed(self, k: int = 2, *, laplacian: str = "normalized") -> NDArray[np.float64]:
         """`k` coordinates for each node, from its component's eigenvectors past the constant one."""
-        return np.asarray(call(self._laplacian((laplacian, 0.0, None)).embed, k))
+        return call(self._laplacian(_LaplacianOptions(laplacian)).embed, k)
 
     def save(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
         """Writes the graph in a `format`, or else in that of the path's extension."""
-        call(self._own.save, path, format)
+        call(self._inner.save, path, format)
 
     def __repr__(self) -> str:
-        nodes, edges, directed = self._own.counts()
-        return f"<Graph of {nodes} nodes and {edges} {'directed ' if directed else ''}edges>"
+        edges = "directed edges" if self.is_directed else "edges"
+        return f"<Graph of {self.node_count} nodes and {self.edge_count} {edges}>"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return packed(self._own.state(), self._labels, self._is_part)
+        return packed(self._inner.state(), self._labels, self._is_part)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        own, self._labels, self._is_part = unpacked(state)
-        self._own = call(_native.Graph.restore, *aligned(own))
+        arguments, self._labels, self._is_part = unpacked(state)
+        self._inner = call(_native.Graph.restore, *aligned(arguments))
+
+
+class Spectrum(Basis):
+    """A graph's Fourier basis, from `Graph.spectrum`.
+
+    It is canonical: its signs, and its choice within a repeated eigenvalue, depend only on the
+    named graph.
+
+    >>> spectrum = Graph([[0, 1], [1, 0]]).spectrum()
+    >>> spectrum.inverse(spectrum.transform([3, 1])).round(9).tolist()
+    [3.0, 1.0]
+    """
+
+    _options: _LaplacianOptions
+    #: The graph, whose nodes are the eigenvectors' rows.
+    graph: Graph
+
+    def __init__(self) -> None:
+        raise TypeError("a Spectrum comes from Graph.spectrum")
+
+    @classmethod
+    def _of(cls, inner: _native.Spectrum, graph: Graph, options: _LaplacianOptions) -> Spectrum:
+        spectrum = cls.__new__(cls)
+        spectrum._inner = inner
+        spectrum.graph = graph
+        spectrum._options = options
+        return spectrum
+
+    def _nodes(self) -> Rows:
+        return self.graph._rows
+
+    def _is_complex(self) -> bool:
+        return self._options.charge is not None
+
+    def __repr__(self) -> str:
+        size = f"{len(self.eigenvalues)} frequencies on {self.graph.node_count} nodes"
+        return f"<Spectrum of {size}, {self._options.kind}>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        # A plain tuple, so that the pickle names no private class.
+        return packed(self.graph, tuple(self._options), self._inner.state())
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.graph, options, file = unpacked(state)
+        self._options = _LaplacianOptions(*options)
+        # The Laplacian's notes were shown when the spectrum was first made.
+        matrix, _ = noted(_native.Laplacian, self.graph._inner, *self._options)
+        self._inner = call(matrix.restore_spectrum, file)

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,46 +16,47 @@ from ._dataset import Dataset
 from ._jobs import call
 from ._names import labels_of
 from ._pickles import packed, unpacked
+from ._records import Training
 
+#: A row of one of the command's tables, by the names of its columns.
 Row: TypeAlias = dict[str, Any]
 
-
-class Training(NamedTuple):
-    split: str | None
-    split_index: int | None
-    folds: int | None
-    runs: int
-    seed: int
-    settings: list[tuple[str, str]]
+#: How long the model "auto" searches by default, as in the command.
+_DEFAULT_BUDGET_SECONDS = 120.0
 
 
-def spelled(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """The settings as they would be typed after their flags. None keeps the default."""
+def setting_texts(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Each setting's name and value as text. One that is None keeps its default, and is left out."""
     known = [name.replace("-", "_") for name in _native.Model.setting_names()]
     for name in settings:
         if name not in known:
             raise TypeError(f"there is no setting `{name}`; there are {', '.join(known)}")
-    return [
-        (name, ",".join(str(part).lower() for part in np.ravel(np.array(value, object))))
-        for name, value in settings.items()
-        if value is not None
-    ]
+    return [(name, _text_of(value)) for name, value in settings.items() if value is not None]
 
 
-def _value(name: str, text: str) -> Any:
+def _text_of(value: Any) -> str:
+    """A setting's value as the library parses it: in lower case, with commas in a list."""
+    items = np.ravel(np.array(value, object))
+    return ",".join(str(item).lower() for item in items)
+
+
+def _value_of(name: str, text: str) -> Any:
+    """The inverse of `_text_of`: a number, a switch, the list of widths, or else the text."""
     try:
         return json.loads(f"[{text}]" if name == "hidden" else text)
     except ValueError:
         return text
 
 
-def rule(split: object) -> str | None:
+def split_rule(split: object) -> str | None:
+    """The `split`, if it is a rule or None."""
     if split is None or (isinstance(split, str) and ":" in split):
         return split
     raise TypeError('`split` is a rule here, such as "random:60/20/20"; give others to the Dataset')
 
 
-def data(dataset: Dataset | str | os.PathLike[str]) -> Dataset:
+def as_dataset(dataset: Dataset | str | os.PathLike[str]) -> Dataset:
+    """The data set itself, or the one that a path or a name leads to."""
     if isinstance(dataset, str | os.PathLike):
         return Dataset(dataset)
     if not isinstance(dataset, Dataset):
@@ -84,7 +85,7 @@ class Prediction:
 class Model:
     """Learned weights, with all that is needed to apply them. It comes from `train` or `load`."""
 
-    _own: _native.Model
+    _inner: _native.Model
     #: The classes that it tells apart. A file holds them as text, and gives integers if all can be.
     classes: tuple[Any, ...]
     #: The rows that `spectral train` prints, one for each run or fold. A loaded model has none.
@@ -94,10 +95,13 @@ class Model:
         raise TypeError("a Model comes from train or Model.load")
 
     @classmethod
-    def _of(cls, own: _native.Model, runs: list[Row], classes: Mapping[str, Any]) -> Model:
-        model, names = cls.__new__(cls), own.description()[1]
-        model._own, model.runs = own, runs
-        model.classes = tuple([classes[name] for name in names] if classes else labels_of(names))
+    def _of(cls, inner: _native.Model, runs: list[Row], labels: Mapping[str, Any]) -> Model:
+        """`labels` has the user's object for each class's name, unless they came from a file."""
+        model = cls.__new__(cls)
+        model._inner = inner
+        model.runs = runs
+        names = inner.classes()
+        model.classes = tuple([labels[name] for name in names] if labels else labels_of(names))
         return model
 
     @classmethod
@@ -106,49 +110,52 @@ class Model:
 
         `settings` supply what such a file does not hold, such as `scale_features`.
         """
-        return cls._of(call(_native.Model.load, path, spelled(settings)), [], {})
+        return cls._of(call(_native.Model.load, path, setting_texts(settings)), [], {})
 
     @property
     def kind(self) -> str:
         """Which layers it has, such as "gcn"."""
-        return self._own.description()[0]
+        return self._inner.kind()
 
     @property
     def settings(self) -> dict[str, Any]:
         """The value of every setting that it was trained with, and of those that its kind ignores."""
-        return {
-            name.replace("-", "_"): _value(name, text) for name, text in self._own.description()[2]
-        }
+        texts = self._inner.settings()
+        return {name.replace("-", "_"): _value_of(name, text) for name, text in texts}
 
     def predict(self, dataset: Dataset | str | os.PathLike[str]) -> Prediction:
         """Classifies every example. A model that works in the basis refuses another graph."""
-        dataset = data(dataset)
-        best, many, confidence, chances, logits = call(self._own.predict, dataset._own)
-        classes = np.fromiter(self.classes, object)
-        if len({type(own) for own in self.classes}) == 1 and np.isscalar(self.classes[0]):
-            classes = np.array(self.classes)
+        dataset = as_dataset(dataset)
+        prediction = call(self._inner.predict, dataset._inner)
         return Prediction(
             examples=dataset.examples,
-            labels=classes[best],
-            tags=np.asarray(logits) > 0 if many else None,
-            confidence=np.array(confidence),
-            probabilities=np.asarray(chances),
-            logits=np.asarray(logits),
+            labels=self._class_array()[prediction.labels],
+            tags=prediction.tags,
+            confidence=prediction.confidence,
+            probabilities=prediction.probabilities,
+            logits=prediction.logits,
         )
+
+    def _class_array(self) -> NDArray[Any]:
+        """The classes as an array of their one scalar type, or else of objects."""
+        types = {type(label) for label in self.classes}
+        if len(types) == 1 and np.isscalar(self.classes[0]):
+            return np.array(self.classes)
+        return np.fromiter(self.classes, object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a ".safetensors" file, which the command reads too."""
-        call(self._own.save, path)
+        call(self._inner.save, path)
 
     def __repr__(self) -> str:
         return f"<Model {self.kind} of {len(self.classes)} classes>"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return packed(self._own.state(), self.classes, self.runs)
+        return packed(self._inner.state(), self.classes, self.runs)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         file, self.classes, self.runs = unpacked(state)
-        self._own = call(_native.Model.restore, file)
+        self._inner = call(_native.Model.restore, file)
 
 
 def train(
@@ -180,10 +187,11 @@ def train(
     """
     if budget is not None and model != "auto":
         raise TypeError('`budget` goes with the model "auto"')
-    training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
-    dataset, seconds = data(dataset), 120.0 if budget is None else budget
-    own, rows = call(_native.Model.train, dataset._own, model, training, seconds)
-    return Model._of(own, rows, dataset._classes)
+    training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
+    dataset = as_dataset(dataset)
+    seconds = _DEFAULT_BUDGET_SECONDS if budget is None else budget
+    inner, rows = call(_native.Model.train, dataset._inner, model, training, seconds)
+    return Model._of(inner, rows, dataset._classes)
 
 
 def compare(
@@ -202,10 +210,6 @@ def compare(
     Each takes those of the settings that apply to it. The result has the rows that
     `spectral compare` prints, ready for `pandas.DataFrame`.
     """
-    training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
-    return call(
-        _native.Model.compare,
-        data(dataset)._own,
-        [models] if isinstance(models, str) else models,
-        training,
-    )
+    training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
+    kinds = [models] if isinstance(models, str) else models
+    return call(_native.Model.compare, as_dataset(dataset)._inner, kinds, training)

@@ -8,17 +8,23 @@ VERSION = 1
 
 
 def packed(*parts: Any) -> tuple[Any, ...]:
+    """The state of an object that is made of these parts."""
     return VERSION, *parts
 
 
 def unpacked(state: tuple[Any, ...]) -> tuple[Any, ...]:
-    if state[0] > VERSION:
-        raise ValueError(f"the pickle has version {state[0]}, which needs a newer spectral_gcn")
+    """The parts of a state, unless a newer release wrote it."""
+    version = state[0]
+    if version > VERSION:
+        raise ValueError(f"the pickle has version {version}, which needs a newer spectral_gcn")
     return state[1:]
 
 
 def aligned(arguments: Any) -> Any:
-    """Dask leaves an array at any address inside its message, where Rust cannot borrow it."""
+    """The same nested tuples, with each array aligned, contiguous and in native byte order.
+
+    Dask leaves an array at any address inside its message, where Rust cannot borrow it.
+    """
     if isinstance(arguments, np.ndarray):
         return np.require(arguments, arguments.dtype.newbyteorder("="), ["C", "A"])
     return tuple(map(aligned, arguments)) if isinstance(arguments, tuple) else arguments

@@ -1,6 +1,5 @@
 """Signals and responses on their way to Rust, and results on their way back."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeAlias
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._bands import result_names
 from ._jobs import call
 from ._names import Rows, holds_numbers, is_instance, is_missing, is_pandas
 
@@ -122,34 +122,9 @@ class Signals:
         return pd.DataFrame(values, index, self._columns(values.shape[1]), copy=False)
 
     def _columns(self, count: int) -> Any:
-        """The names of a result's `count` columns. A bank's bands are called SIGNAL.BAND."""
+        """The names of a result's `count` columns, which a filter bank changes."""
         names = self.names
-        if count > len(names):
-            bands = count // len(names)
-            stems = ["x0" if name is None else name for name in names]
-            return [f"{stem}.{band}" for stem in stems for band in range(bands)]
-        if count < len(names):
-            bands = len(names) // count
-            return [str(name).removesuffix(".0") for name in names[::bands]]
-        return self.table.columns
-
-
-def grouped(bands: Any) -> Any:
-    """Columns called SIGNAL.BAND, with each signal's side by side and in order."""
-    if not is_instance(bands, "pandas", "DataFrame"):
-        return bands
-    first_column_of_signal: dict[str, int] = {}
-    sort_keys = []
-    for column, name in enumerate(bands.columns):
-        match = (
-            re.fullmatch(r"(?P<signal>.*)\.(?P<band>\d+)", name) if isinstance(name, str) else None
-        )
-        if match:
-            first_column = first_column_of_signal.setdefault(match["signal"], column)
-            sort_keys.append((first_column, int(match["band"])))
-        else:
-            sort_keys.append((column, 0))
-    return bands.iloc[:, sorted(range(len(sort_keys)), key=sort_keys.__getitem__)]
+        return self.table.columns if count == len(names) else result_names(names, count)
 
 
 def response_of(given: ResponseLike) -> _native.Response:

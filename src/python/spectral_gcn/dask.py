@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._dataset import Dataset
-from ._graph import Graph
+from ._graph import Graph, Spectrum
 from ._jobs import Note, call, limits, noted, tell
-from ._model import Row, Training, data, rule, spelled
+from ._model import Row, as_dataset, setting_texts, split_rule
+from ._records import Grid, GridModel, Training
 from ._signals import ResponseLike, numbers, response_of
-from ._spectrum import Spectrum
 
 __all__ = ["compare", "filter"]
 
@@ -43,37 +43,50 @@ def filter(
     """
     if not isinstance(graph, Graph | Spectrum) or not isinstance(signals, dask.array.Array):
         raise TypeError("expected a Graph or a Spectrum, and a Dask array")
+    # A wrong keyword fails here, and not later on a worker.
     inspect.signature(graph.filter).bind(signals, response, **options)
     if isinstance(graph, Graph):
-        nodes, is_complex = graph.node_count, options.get("charge") is not None
+        nodes = graph.node_count
+        is_complex = options.get("charge") is not None
     else:
-        nodes, is_complex = graph.graph.node_count, graph._is_complex
+        nodes = graph.graph.node_count
+        is_complex = graph._is_complex()
     if signals.ndim != 2 or len(signals) != nodes:
         raise ValueError(f"the signals have the shape {signals.shape}, and need ({nodes}, signals)")
     dtype = numbers(np.empty(0, signals.dtype), "the signals", is_complex).dtype
 
-    # A signal's bands stay together, in the result or in the input.
+    # Each signal has so many columns in the input and in the result.
     bands = response_of(response).bands()
-    given, made = (bands, 1) if options.get("synthesize") else (1, bands)
-    if signals.shape[1] % given or not signals.shape[1]:
-        raise ValueError(f"{signals.shape[1]} columns do not make signals of {given} each")
-    ends = np.unique(np.cumsum([0, *signals.chunks[1]]) // given)
-    counts = np.diff(ends).tolist()
-    signals = signals.rechunk((-1, tuple(given * count for count in counts)))
+    width_in = bands if options.get("synthesize") else 1
+    width_out = 1 if options.get("synthesize") else bands
+    counts = _signals_per_chunk(signals, width_in)
+    signals = signals.rechunk((-1, tuple(width_in * count for count in counts)))
     return dask.array.map_blocks(
         _Filter(response, threads, options),
         signals,
         dask.delayed(graph, traverse=False),
-        chunks=(nodes, tuple(made * count for count in counts)),
+        chunks=(nodes, tuple(width_out * count for count in counts)),
         meta=np.empty((0, 0), dtype),
     )
 
 
+def _signals_per_chunk(array: Any, width: int) -> list[int]:
+    """Chunks near those of the `array`, but which never cut a signal of `width` columns in two."""
+    columns = array.shape[1]
+    if columns == 0 or columns % width != 0:
+        raise ValueError(f"{columns} columns do not make signals of {width} each")
+    column_borders = np.cumsum([0, *array.chunks[1]])
+    signal_borders = np.unique(column_borders // width)
+    return [int(count) for count in np.diff(signal_borders)]
+
+
 class _Filter:
-    """Holds the arguments, which Dask would otherwise search for tasks and keys."""
+    """The task for one chunk. It hides its arguments, which Dask would search for tasks and keys."""
 
     def __init__(self, response: ResponseLike, threads: int, options: dict[str, Any]) -> None:
-        self.response, self.threads, self.options = response, threads, options
+        self.response = response
+        self.threads = threads
+        self.options = options
 
     def __call__(self, signals: NDArray[Any], graph: Graph | Spectrum) -> Any:
         with limits(threads=self.threads):
@@ -104,33 +117,49 @@ def compare(
     """
     if not isinstance(datasets, Mapping) or isinstance(models, str):
         raise TypeError("expected a dict of data sets, and a list or a dict of models")
-    training = Training(rule(split), split_index, folds, runs, seed, spelled(settings))
-    named = models if isinstance(models, Mapping) else {name: {} for name in models}
-    recipes = [
-        (name, own.get("model", name), spelled({k: v for k, v in own.items() if k != "model"}))
-        for name, own in named.items()
-    ]
-    for _, model, own in recipes:
-        call(_native.Model.check, model, own, training)
-    sent = {name: dask.delayed(data(dataset), traverse=False) for name, dataset in datasets.items()}
-    tasks = [
-        dask.delayed(_Cell(((data_name, name), model, own), training, parameters, threads))(dataset)
-        for data_name, dataset in sent.items()
-        for name, model, own in recipes
-    ]
-    results = dask.compute(*tasks, scheduler=client)
-    tell(dict.fromkeys(note for _, notes in results for note in notes))
-    rows = [row for own, _ in results for row in own]
-    columns = dict.fromkeys(column for row in rows for column in row)
-    return [columns | row for row in rows]
+    training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
+    grid = Grid(list(datasets), _grid_models(models), parameters)
+    dataset_of_cell = call(_native.grid_cells, grid, training)
+
+    sent = {}
+    for name, dataset in datasets.items():
+        sent[name] = dask.delayed(as_dataset(dataset), traverse=False)
+    tasks = []
+    for index, name in enumerate(dataset_of_cell):
+        tasks.append(dask.delayed(_Cell(grid, training, index, threads))(sent[name]))
+
+    outcomes = []
+    notes = []
+    for outcome, cell_notes in dask.compute(*tasks, scheduler=client):
+        outcomes.append(outcome)
+        notes += cell_notes
+    # Cells on one data set have many notes in common, and each is shown once.
+    tell(dict.fromkeys(notes))
+    return _native.grid_rows(grid, outcomes)
+
+
+def _grid_models(models: Sequence[str] | Mapping[str, Mapping[str, Any]]) -> list[GridModel]:
+    if not isinstance(models, Mapping):
+        models = {name: {} for name in models}
+    entries = []
+    for name, given in models.items():
+        settings = dict(given)
+        kind = settings.pop("model", name)
+        entries.append(GridModel(name, kind, setting_texts(settings)))
+    return entries
 
 
 class _Cell:
-    def __init__(
-        self, cell: _native.Cell, training: Training, parameters: int | None, threads: int
-    ) -> None:
-        self.arguments, self.threads = (cell, training, parameters), threads
+    """The task for one model on one data set. Like `_Filter`, it hides its arguments from Dask."""
 
-    def __call__(self, dataset: Dataset) -> tuple[list[Row], list[Note]]:
+    def __init__(self, grid: Grid, training: Training, index: int, threads: int) -> None:
+        self.grid = grid
+        self.training = training
+        self.index = index
+        self.threads = threads
+
+    def __call__(self, dataset: Dataset) -> tuple[_native.Outcome, list[Note]]:
         with limits(threads=self.threads):
-            return noted(_native.Model.experiment, dataset._own, *self.arguments)
+            return noted(
+                _native.run_grid_cell, self.grid, self.training, self.index, dataset._inner
+            )
