@@ -12,11 +12,13 @@ use crate::graph::Nodes;
 #[derive(Clone, Debug, Default)]
 pub struct Attributes(Arc<[Attribute]>);
 
+/// One attribute, as the file lists it.
 #[derive(Clone, Debug, Default)]
 struct Attribute {
     name: String,
+    /// The value of a node that has none listed.
     default: Option<Box<str>>,
-    /// Nodes and their values, of which a node's last holds.
+    /// Nodes and their values. If a node is listed twice, its last value holds.
     values: Vec<(u32, Box<str>)>,
 }
 
@@ -24,22 +26,39 @@ struct Attribute {
 pub(crate) struct Column<'a> {
     pub name: &'a str,
     pub cells: Vec<Option<&'a str>>,
+    /// Whether every cell that has a value holds a number.
     pub is_numeric: bool,
 }
 
 impl Attribute {
-    fn column(&self, nodes: usize) -> Column<'_> {
-        let mut cells = vec![self.default.as_deref(); nodes];
-        self.values
-            .iter()
-            .filter(|own| (own.0 as usize) < nodes)
-            .for_each(|(node, value)| cells[*node as usize] = Some(value));
-        // 007 is a name.
-        let is_number = |cell: &&str| {
-            cell.parse().is_ok_and(f64::is_finite) && !matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
-        };
-        Column { name: &self.name, is_numeric: cells.iter().flatten().all(is_number), cells }
+    /// The values of the first `node_count` nodes.
+    fn column(&self, node_count: usize) -> Column<'_> {
+        let mut cells = vec![self.default.as_deref(); node_count];
+        for (node, value) in &self.values {
+            if let Some(cell) = cells.get_mut(*node as usize) {
+                *cell = Some(value);
+            }
+        }
+        let is_numeric = cells.iter().flatten().all(|cell| is_number(cell));
+        Column { name: &self.name, cells, is_numeric }
     }
+
+    /// The same attribute, where `new_index` has each node's new index if it is kept.
+    fn renumbered(&self, new_index: &[Option<u32>]) -> Self {
+        let mut values = Vec::new();
+        for (node, value) in &self.values {
+            if let Some(&Some(node)) = new_index.get(*node as usize) {
+                values.push((node, value.clone()));
+            }
+        }
+        Self { name: self.name.clone(), default: self.default.clone(), values }
+    }
+}
+
+/// Whether a cell is a finite number. One with a leading zero, such as 007, is taken for a name.
+fn is_number(cell: &str) -> bool {
+    let has_leading_zero = matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    cell.parse().is_ok_and(f64::is_finite) && !has_leading_zero
 }
 
 impl Attributes {
@@ -48,73 +67,87 @@ impl Attributes {
         self.0.iter().map(|attribute| attribute.name.as_str())
     }
 
-    pub(crate) fn columns(&self, nodes: usize) -> Vec<Column<'_>> {
-        self.0.iter().map(|attribute| attribute.column(nodes)).collect()
+    /// Every attribute, with a cell for each of `node_count` nodes.
+    pub(crate) fn columns(&self, node_count: usize) -> Vec<Column<'_>> {
+        self.columns_where(node_count, &|_| true)
     }
 
-    /// The attribute of this name in any letter case, or the items of the list of this name.
-    pub(crate) fn named(&self, name: &str, nodes: usize) -> Vec<Column<'_>> {
-        let find = |same: &dyn Fn(&str) -> bool| {
-            Vec::from_iter(self.0.iter().filter(|own| same(&own.name)).map(|own| own.column(nodes)))
-        };
-        let tests: [&dyn Fn(&str) -> bool; 3] =
-            [&|own| own == name, &|own| own.eq_ignore_ascii_case(name), &|own| {
-                own.rsplit_once('.').is_some_and(|own| own.0 == name)
-            }];
-        tests.into_iter().map(find).find(|columns| !columns.is_empty()).unwrap_or_default()
+    /// The attribute of exactly this name, or else those of this name in another letter case, or else the items of
+    /// the list of this name.
+    pub(crate) fn named(&self, wanted: &str, node_count: usize) -> Vec<Column<'_>> {
+        let mut columns = self.columns_where(node_count, &|name| name == wanted);
+        if columns.is_empty() {
+            columns = self.columns_where(node_count, &|name| name.eq_ignore_ascii_case(wanted));
+        }
+        if columns.is_empty() {
+            let is_item = |name: &str| name.rsplit_once('.').is_some_and(|(list, _)| list == wanted);
+            columns = self.columns_where(node_count, &is_item);
+        }
+        columns
     }
 
-    /// `places` has each node's new place, if it is kept.
-    pub(super) fn moved(&self, places: &[Option<u32>]) -> Self {
-        let moved = |own: &Attribute| Attribute {
-            values: own
-                .values
-                .iter()
-                .filter_map(|(node, value)| Some(((*places.get(*node as usize)?)?, value.clone())))
-                .collect(),
-            name: own.name.clone(),
-            default: own.default.clone(),
-        };
-        Self(self.0.iter().map(moved).collect())
+    /// The attributes whose name `matches`.
+    fn columns_where(&self, node_count: usize, matches: &dyn Fn(&str) -> bool) -> Vec<Column<'_>> {
+        let matching = self.0.iter().filter(|attribute| matches(&attribute.name));
+        matching.map(|attribute| attribute.column(node_count)).collect()
+    }
+
+    /// The same attributes, where `new_index` has each node's new index if it is kept.
+    pub(super) fn renumbered(&self, new_index: &[Option<u32>]) -> Self {
+        Self(self.0.iter().map(|attribute| attribute.renumbered(new_index)).collect())
     }
 }
 
+/// Collects [`Attributes`] while a file is read.
 #[derive(Default)]
 pub(crate) struct AttributeWriter {
-    all: Vec<Attribute>,
-    places: HashMap<String, usize>,
+    /// In the order in which they first appear.
+    attributes: Vec<Attribute>,
+    /// The index of each name among them.
+    indices: HashMap<String, usize>,
 }
 
 impl AttributeWriter {
+    /// The attribute of this name, which is added if it is new.
     fn entry(&mut self, name: &str) -> &mut Attribute {
-        let place = self.places.get(name).copied().unwrap_or_else(|| {
-            self.all.push(Attribute { name: name.into(), ..Attribute::default() });
-            *self.places.entry(name.into()).or_insert(self.all.len() - 1)
-        });
-        &mut self.all[place]
+        if let Some(&index) = self.indices.get(name) {
+            return &mut self.attributes[index];
+        }
+        let index = self.attributes.len();
+        self.indices.insert(name.into(), index);
+        self.attributes.push(Attribute { name: name.into(), ..Attribute::default() });
+        &mut self.attributes[index]
     }
 
-    /// An empty value is none.
+    /// Gives a node a value, without the spaces around it. An empty value is ignored.
     pub fn set(&mut self, node: u32, name: &str, value: &str) {
-        if !value.trim().is_empty() {
-            self.entry(name).values.push((node, value.trim().into()));
+        let value = value.trim();
+        if !value.is_empty() {
+            self.entry(name).values.push((node, value.into()));
         }
     }
 
+    /// Sets the value of the nodes that are given none. An empty value means that there is no default.
     pub fn set_default(&mut self, name: &str, value: &str) {
-        self.entry(name).default = Some(value.trim()).filter(|value| !value.is_empty()).map(Into::into);
+        let value = value.trim();
+        self.entry(name).default = if value.is_empty() { None } else { Some(value.into()) };
     }
 
-    /// The nodes as an attribute names them, if there is one. It is used up if it tells them all apart.
-    pub fn take_names(&mut self, name: &str, nodes: usize) -> Option<Result<Nodes>> {
-        let attribute = &mut self.all[*self.places.get(name)?];
-        let names = Nodes::new(attribute.column(nodes).cells.into_iter().map(Option::unwrap_or_default));
-        Some(names.inspect(|_| *attribute = Attribute::default()))
+    /// Names the nodes by the attribute `name`, if there is one, and removes it. If its values cannot serve as
+    /// names, as when two are the same, the result is an error and the attribute stays.
+    pub fn take_names(&mut self, name: &str, node_count: usize) -> Option<Result<Nodes>> {
+        let attribute = &mut self.attributes[*self.indices.get(name)?];
+        let names = Nodes::new(attribute.column(node_count).cells.into_iter().map(Option::unwrap_or_default));
+        if names.is_ok() {
+            // `finish` drops an attribute that is empty.
+            *attribute = Attribute::default();
+        }
+        Some(names)
     }
 
-    pub fn finish(self) -> Attributes {
-        Attributes(
-            self.all.into_iter().filter(|own| own.default.is_some() || !own.values.is_empty()).collect(),
-        )
+    /// The attributes that have a default or any value.
+    pub fn finish(mut self) -> Attributes {
+        self.attributes.retain(|attribute| attribute.default.is_some() || !attribute.values.is_empty());
+        Attributes(self.attributes.into())
     }
 }

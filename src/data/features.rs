@@ -9,6 +9,7 @@ use crate::linalg::Csr;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
     pub(crate) matrix: Csr<f64>,
+    /// A name for each column, or none at all.
     names: Vec<String>,
 }
 
@@ -26,18 +27,36 @@ impl Features {
         if !(1..=u32::MAX as usize).contains(&width) {
             return Err(Error::Invalid(format!("there cannot be {width} features")));
         }
-        let (mut matrix, mut entries) = (Csr::new(width), Vec::new());
-        for (i, row) in rows.into_iter().enumerate() {
+        let mut features = Self { matrix: Csr::new(width), names: Vec::new() };
+        let mut entries = Vec::new();
+        for row in rows {
             entries.clear();
-            entries.extend(row.into_iter().filter(|entry| entry.1 != 0.0));
-            entries.sort_by_key(|entry| entry.0);
-            entries.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
-            if let Some((j, value)) = entries.iter().find(|(j, value)| *j >= width || !value.is_finite()) {
+            entries.extend(row.into_iter().filter(|&(_, value)| value != 0.0));
+            features.push_row(&mut entries)?;
+        }
+        Ok(features)
+    }
+
+    /// Sorts `entries` by column, adds up those of one column, checks them, and appends them as a row.
+    fn push_row(&mut self, entries: &mut Vec<(usize, f64)>) -> Result<()> {
+        entries.sort_by_key(|&(column, _)| column);
+        entries.dedup_by(|(column, value), (kept_column, sum)| {
+            let is_repeat = column == kept_column;
+            if is_repeat {
+                *sum += *value;
+            }
+            is_repeat
+        });
+        let width = self.width();
+        for &(j, value) in entries.iter() {
+            if j >= width || !value.is_finite() {
+                let i = self.height();
                 return Err(Error::Invalid(format!("row {i} of {width} features has {value} in column {j}")));
             }
-            matrix.push_row(entries.iter().copied().filter(|entry| entry.1 != 0.0));
         }
-        Ok(Self { matrix, names: Vec::new() })
+        // Entries that were added up may have cancelled.
+        self.matrix.push_row(entries.iter().copied().filter(|&(_, value)| value != 0.0));
+        Ok(())
     }
 
     /// The same with a name for each column, by which a model finds its columns in any order.
@@ -76,19 +95,34 @@ impl Features {
         self.matrix.row(i)
     }
 
+    /// The entry in row `i` and column `j`. It searches the row.
+    pub(super) fn get(&self, i: usize, j: usize) -> f64 {
+        self.row(i).find(|&(column, _)| column == j).map_or(0.0, |(_, value)| value)
+    }
+
     /// The same matrix with its zeros written out.
     pub fn to_dense(&self) -> Mat<f64> {
         let mut dense = Mat::zeros(self.height(), self.width());
-        (0..self.height()).for_each(|i| self.row(i).for_each(|(j, value)| dense[(i, j)] = value));
+        for i in 0..self.height() {
+            for (j, value) in self.row(i) {
+                dense[(i, j)] = value;
+            }
+        }
         dense
     }
 
+    /// The transpose, whose columns have no names.
     pub(crate) fn transposed(&self) -> Self {
         let mut columns = vec![Vec::new(); self.width()];
-        (0..self.height()).for_each(|i| self.row(i).for_each(|(j, value)| columns[j].push((i, value))));
+        for i in 0..self.height() {
+            for (j, value) in self.row(i) {
+                columns[j].push((i, value));
+            }
+        }
         Self { matrix: Csr::from_rows(self.height(), columns), names: Vec::new() }
     }
 
+    /// The features whose row i was row `former[i]`. A new row is zero.
     pub(crate) fn rearranged(self, former: &[Option<usize>]) -> Self {
         let rows = former.iter().map(|old| old.iter().flat_map(|&old| self.row(old)));
         Self { matrix: Csr::from_rows(self.width(), rows), names: self.names }

@@ -6,31 +6,18 @@ use foldhash::HashMap;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
     classes: Vec<String>,
-    of: Vec<Option<u32>>,
+    /// For each node, the index of its class.
+    indices: Vec<Option<u32>>,
 }
 
 impl Labels {
     /// A label, or none, for each node in order.
     pub fn new(labels: impl IntoIterator<Item = Option<impl AsRef<str>>>) -> Self {
-        let mut places: HashMap<String, u32> = HashMap::default();
-        let mut place = |name: &str| match places.get(name) {
-            Some(&place) => place,
-            None => {
-                let next = places.len() as u32;
-                *places.entry(name.into()).or_insert(next)
-            }
-        };
-        let first_seen: Vec<Option<u32>> =
-            labels.into_iter().map(|label| Some(place(label?.as_ref()))).collect();
-        let mut classes: Vec<(String, u32)> = places.into_iter().collect();
-        classes.sort();
-        if classes.iter().all(|class| class.0.parse::<i64>().is_ok()) {
-            classes.sort_by_cached_key(|class| class.0.parse::<i64>().ok());
+        let mut builder = LabelsBuilder::default();
+        for label in labels {
+            builder.push(label.as_ref().map(AsRef::as_ref));
         }
-        let mut rank = vec![0; classes.len()];
-        classes.iter().zip(0..).for_each(|(class, place)| rank[class.1 as usize] = place);
-        let of = first_seen.into_iter().map(|place| Some(rank[place? as usize])).collect();
-        Self { classes: classes.into_iter().map(|class| class.0).collect(), of }
+        builder.finish()
     }
 
     /// The names of the classes.
@@ -40,17 +27,18 @@ impl Labels {
 
     /// The number of nodes, labelled or not.
     pub fn len(&self) -> usize {
-        self.of.len()
+        self.indices.len()
     }
 
     /// Whether there are no nodes.
     pub fn is_empty(&self) -> bool {
-        self.of.is_empty()
+        self.indices.is_empty()
     }
 
-    /// The place of node `i`'s class among the [`classes`](Self::classes), if it has one.
+    /// The index of node `i`'s class among the [`classes`](Self::classes), if it has one.
     pub fn class(&self, i: usize) -> Option<usize> {
-        Some((*self.of.get(i)?)? as usize)
+        let index = self.indices.get(i).copied().flatten()?;
+        Some(index as usize)
     }
 
     /// The name of node `i`'s class, if it has one.
@@ -58,7 +46,52 @@ impl Labels {
         Some(&self.classes[self.class(i)?])
     }
 
+    /// The labels in which node i has the class that node `former[i]` had. A class without nodes is dropped.
     pub(super) fn rearranged(&self, former: &[Option<usize>]) -> Self {
         Self::new(former.iter().map(|&old| self.name(old?)))
+    }
+}
+
+/// Collects labels. Until it finishes, the classes are numbered in the order in which they first appear.
+#[derive(Default)]
+struct LabelsBuilder {
+    class_numbers: HashMap<String, u32>,
+    /// For each node so far, the number of its class.
+    node_numbers: Vec<Option<u32>>,
+}
+
+impl LabelsBuilder {
+    fn push(&mut self, label: Option<&str>) {
+        let number = label.map(|name| self.number_of(name));
+        self.node_numbers.push(number);
+    }
+
+    /// The number of a class, which is added if it is new.
+    fn number_of(&mut self, name: &str) -> u32 {
+        if let Some(&number) = self.class_numbers.get(name) {
+            return number;
+        }
+        let number = self.class_numbers.len() as u32;
+        self.class_numbers.insert(name.into(), number);
+        number
+    }
+
+    /// Sorts the classes, and renumbers them in that order.
+    fn finish(self) -> Labels {
+        let mut sorted: Vec<(String, u32)> = self.class_numbers.into_iter().collect();
+        sorted.sort();
+        if sorted.iter().all(|(name, _)| name.parse::<i64>().is_ok()) {
+            // This sort is stable, so 01 and 1 keep their order as text.
+            sorted.sort_by_cached_key(|(name, _)| name.parse::<i64>().ok());
+        }
+        let mut classes = Vec::with_capacity(sorted.len());
+        let mut index_of_number = vec![0; sorted.len()];
+        for (name, number) in sorted {
+            index_of_number[number as usize] = classes.len() as u32;
+            classes.push(name);
+        }
+        let indices =
+            self.node_numbers.into_iter().map(|number| Some(index_of_number[number? as usize])).collect();
+        Labels { classes, indices }
     }
 }
