@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use super::compress::{Compressor, Rows};
+use super::compress::{Compressor, Repeats};
 use super::{Graph, Nodes, Weights};
 use crate::error::{Error, Result, counted, quoted};
 use crate::linalg::SparseMatrix;
 use crate::named::named_enum;
 use crate::note::{Note, Noted};
+use crate::option::{DIRECTED, OptionName};
+
+const MERGE: OptionName = OptionName("merge");
 
 named_enum! {
     /// How the weights that are listed for one pair of nodes become one weight.
@@ -42,19 +45,40 @@ named_enum! {
 impl Merge {
     /// Combines weights that come in ascending order, which makes the rounding repeatable.
     pub(super) fn combine(self, weights: impl Iterator<Item = f64>) -> f64 {
-        let (mut least, mut most, mut sum, mut size, mut count) = (f64::MAX, f64::MIN, 0.0, 0.0, 0.0);
-        for w in weights {
-            (least, most, sum, size, count) =
-                (w.min(least), w.max(most), sum + w, size + w.abs(), count + 1.0);
+        let mut min = f64::MAX;
+        let mut max = f64::MIN;
+        let mut sum: f64 = 0.0;
+        let mut absolute_sum: f64 = 0.0;
+        let mut count = 0.0;
+        for weight in weights {
+            min = weight.min(min);
+            max = weight.max(max);
+            sum += weight;
+            absolute_sum += weight.abs();
+            count += 1.0;
         }
         // 0.1 + 0.2 − 0.3 is meant to cancel, and an edge of 1e-17 would join two components.
-        let sum = if size.is_finite() && f64::abs(sum) <= f64::EPSILON * size { 0.0 } else { sum };
+        if absolute_sum.is_finite() && sum.abs() <= f64::EPSILON * absolute_sum {
+            sum = 0.0;
+        }
         match self {
-            Self::Mean if least == most => least,
+            // The mean of equal weights is that weight exactly, which the quotient need not be.
+            Self::Mean if min == max => min,
             Self::Mean => sum / count,
             Self::Sum => sum,
-            Self::Max => most,
-            Self::Min => least,
+            Self::Max => max,
+            Self::Min => min,
+        }
+    }
+}
+
+impl SelfLoops {
+    /// How many times a self-loop's weight is added to the diagonal.
+    fn multiplicity(self) -> f64 {
+        match self {
+            Self::Once => 1.0,
+            Self::Twice => 2.0,
+            Self::Drop => 0.0,
         }
     }
 }
@@ -76,6 +100,7 @@ impl Merge {
 #[must_use]
 pub struct GraphBuilder {
     nodes: Nodes,
+    /// The source and the target of each edge, as they were listed.
     pairs: Vec<[u32; 2]>,
     /// One per pair, or none while all are 1.
     weights: Vec<f64>,
@@ -90,6 +115,7 @@ impl GraphBuilder {
         Self::from_parts(nodes, Vec::new(), Vec::new())
     }
 
+    /// Takes over a list of edges without copying it. `weights` has one for each pair, or is empty if all are 1.
     pub(crate) fn from_parts(nodes: Nodes, pairs: Vec<[u32; 2]>, weights: Vec<f64>) -> Self {
         Self {
             nodes,
@@ -123,76 +149,85 @@ impl GraphBuilder {
     /// Adds (source, target, weight) edges. A weight of 0 is no edge.
     pub fn edges(mut self, edges: impl IntoIterator<Item = (usize, usize, f64)>) -> Self {
         for (source, target, weight) in edges {
-            if weight != 1.0 || !self.weights.is_empty() {
-                self.weights.resize(self.pairs.len(), 1.0);
-                self.weights.push(weight);
-            }
-            self.pairs.push([source, target].map(|node| u32::try_from(node).unwrap_or(u32::MAX)));
+            self.push(source, target, weight);
         }
         self
+    }
+
+    #[inline]
+    fn push(&mut self, source: usize, target: usize, weight: f64) {
+        if weight != 1.0 || !self.weights.is_empty() {
+            // At the first weight other than 1, the edges before it get theirs.
+            self.weights.resize(self.pairs.len(), 1.0);
+            self.weights.push(weight);
+        }
+        // An index that does not fit stays out of range, so that `build` refuses it.
+        let narrowed = |node: usize| u32::try_from(node).unwrap_or(u32::MAX);
+        self.pairs.push([narrowed(source), narrowed(target)]);
     }
 
     /// The graph, with notes on repeated edges. It fails on an edge that leaves the nodes, on a
     /// weight that is not finite, and if there are no nodes.
     pub fn build(mut self) -> Result<Noted<Graph>> {
         self.check()?;
-        let compressor = Compressor { nodes: self.nodes.len(), directed: self.directed, merge: self.merge };
+        let compressor =
+            Compressor { node_count: self.nodes.len(), directed: self.directed, merge: self.merge };
         let pairs = std::mem::take(&mut self.pairs);
-        let rows = if self.weights.is_empty() && self.merge != Merge::Sum {
+        // Merging weights of 1 gives 1 again, unless they are added up.
+        let stays_unweighted = self.weights.is_empty() && self.merge != Merge::Sum;
+        let rows = if stays_unweighted {
             compressor.run(pairs, |_| ())
         } else {
             compressor.run(pairs, |edge| self.weights.get(edge).copied().unwrap_or(1.0))
         };
-        let notes = self.notes(&rows);
+        let notes = self.notes_on(&rows.repeats);
         let offsets = std::iter::once(0).chain(rows.ends).collect();
-        let factor = match self.self_loops {
-            SelfLoops::Once => 1.0,
-            SelfLoops::Twice => 2.0,
-            SelfLoops::Drop => 0.0,
-        };
+        let multiplicity = self.self_loops.multiplicity();
         let weights = Weights {
             between: Arc::new(SparseMatrix::from_parts(offsets, rows.columns, rows.values)),
-            loops: rows.loops.iter().map(|weight| factor * weight).collect(),
+            loops: rows.loops.iter().map(|weight| multiplicity * weight).collect(),
         };
         weights.check_range()?;
-        let value = Graph { nodes: self.nodes, weights, directed: self.directed, merge: self.merge };
-        Ok(Noted { value, notes })
+        let graph = Graph { nodes: self.nodes, weights, directed: self.directed, merge: self.merge };
+        Ok(Noted { value: graph, notes })
     }
 
     fn check(&self) -> Result<()> {
         let n = self.nodes.len();
-        let fault = if n == 0 {
-            "a graph needs at least one node".into()
-        } else if let Some(edge) = self.pairs.iter().position(|&[i, j]| i.max(j) as usize >= n) {
-            format!("edge {edge} leaves the graph, whose nodes are 0…{}", n - 1)
-        } else if let Some(edge) = self.weights.iter().position(|weight| !weight.is_finite()) {
-            format!("edge {edge} has the weight {}", self.weights[edge])
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(fault))
+        if n == 0 {
+            return Err(Error::Invalid("a graph needs at least one node".into()));
+        }
+        if let Some(edge) = self.pairs.iter().position(|&[i, j]| i.max(j) as usize >= n) {
+            return Err(Error::Invalid(format!("edge {edge} leaves the graph, whose nodes are 0…{}", n - 1)));
+        }
+        if let Some(edge) = self.weights.iter().position(|weight| !weight.is_finite()) {
+            return Err(Error::Invalid(format!("edge {edge} has the weight {}", self.weights[edge])));
+        }
+        Ok(())
     }
 
-    fn notes(&self, rows: &Rows) -> Vec<Note> {
-        let (mut notes, merge) = (Vec::new(), self.merge);
-        if rows.repeats > 0 {
-            let which =
-                if self.directed { "" } else { " (a reversed edge is a repeat, unless --directed is given)" };
-            notes.push(Note::remark(format!(
-                "merged {} by the {merge}{which}",
-                counted(rows.repeats, "repeated edge")
-            )));
+    /// A remark if edges were merged, and a warning if their weights differed.
+    fn notes_on(&self, repeats: &Repeats) -> Vec<Note> {
+        let mut notes = Vec::new();
+        let merge = self.merge;
+        if repeats.edges > 0 {
+            let mut text = format!("merged {} by the {merge}", counted(repeats.edges, "repeated edge"));
+            if !self.directed {
+                text += &format!(" (a reversed edge is a repeat, unless {DIRECTED} is given)");
+            }
+            notes.push(Note::remark(text));
         }
-        if let Some((i, j)) = rows.first_disagreement {
-            let [source, target] = [i, j].map(|node| quoted(self.nodes.name(node)));
-            let cancelled = match rows.cancelled {
-                0 => String::new(),
-                count => format!(", which cancels {}", counted(count, "edge")),
-            };
-            notes.push(Note::warning(format!(
-                "repeated weights disagree for {}, first for {source} and {target}; took the {merge}{cancelled} (--merge chooses)",
-                counted(rows.disagreements, "pair")
-            )));
+        if let Some((i, j)) = repeats.first_disagreement {
+            let pairs = counted(repeats.disagreements, "pair");
+            let source = quoted(self.nodes.name(i));
+            let target = quoted(self.nodes.name(j));
+            let mut text = format!(
+                "repeated weights disagree for {pairs}, first for {source} and {target}; took the {merge}"
+            );
+            if repeats.cancellations > 0 {
+                text += &format!(", which cancels {}", counted(repeats.cancellations, "edge"));
+            }
+            notes.push(Note::warning(format!("{text} ({MERGE} chooses)")));
         }
         notes
     }

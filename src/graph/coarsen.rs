@@ -4,36 +4,62 @@ use super::{Graph, GraphBuilder, Merge, Nodes};
 use crate::error::Result;
 use crate::hash;
 
+/// The parent of a node that has not been matched yet.
+const UNMATCHED: usize = usize::MAX;
+
 impl Graph {
-    /// Pairs each free node with the free neighbour of the largest |wᵢⱼ|(1/dᵢ + 1/dⱼ), from the lowest degree up.
-    /// Returns the graph of the pairs and leftovers, with weights added up, and each node's place in it.
-    /// Ties go by name, so the order of the nodes does not matter.
+    /// Merges matched pairs of nodes, and adds up their weights. Returns the coarser graph, and each node's parent
+    /// in it. Ties go by name, so the order of the nodes does not matter.
     pub(crate) fn coarsened(&self) -> Result<(Self, Vec<usize>)> {
-        let (degrees, keys) = (self.degrees(), Vec::from_iter(self.nodes.iter().map(hash::text)));
-        // Degrees that differ only by the order of their terms count as equal.
-        let rank = |value: f64, i: usize| ((value as f32).to_bits(), keys[i]);
-        let mut order: Vec<usize> = (0..self.node_count()).collect();
-        order.sort_by_key(|&i| rank(degrees[i], i));
-        let (mut parents, mut names) = (vec![usize::MAX; order.len()], Vec::new());
-        for i in order {
-            if parents[i] == usize::MAX {
-                let free = self.neighbors(i).filter(|&(j, _)| parents[j] == usize::MAX);
-                let mate = free
-                    .max_by_key(|&(j, weight)| rank(weight.abs() * (1.0 / degrees[i] + 1.0 / degrees[j]), j));
-                [i, mate.map_or(i, |mate| mate.0)]
-                    .into_iter()
-                    .for_each(|member| parents[member] = names.len());
-                names.push(self.nodes.name(i));
-            }
-        }
-        // An edge inside a pair becomes a self-loop that keeps the pair's degree.
+        let Matching { parents, names } = Matching::greedy(self);
         let edges = self.edges().map(|(i, j, weight)| {
-            (parents[i], parents[j], if i != j && parents[i] == parents[j] { 2.0 * weight } else { weight })
+            // An edge inside a pair becomes a self-loop. It counts for both its ends, to keep the pair's degree.
+            let is_inside_pair = i != j && parents[i] == parents[j];
+            (parents[i], parents[j], if is_inside_pair { 2.0 * weight } else { weight })
         });
-        Ok((
-            GraphBuilder::new(Nodes::from_distinct(names)).merge(Merge::Sum).edges(edges).build()?.value,
-            parents,
-        ))
+        let coarse =
+            GraphBuilder::new(Nodes::from_distinct(names)).merge(Merge::Sum).edges(edges).build()?.value;
+        Ok((coarse, parents))
+    }
+}
+
+/// The nodes of a coarser graph. Each stands for a pair of neighbours, or for a node that found no mate.
+struct Matching<'a> {
+    /// The coarse node that each fine node belongs to.
+    parents: Vec<usize>,
+    /// The name of each coarse node, which is that of the member that was visited first.
+    names: Vec<&'a str>,
+}
+
+impl<'a> Matching<'a> {
+    /// From the lowest degree up, pairs each unmatched node with the unmatched neighbour of the largest
+    /// |wᵢⱼ|(1/dᵢ + 1/dⱼ).
+    fn greedy(graph: &'a Graph) -> Self {
+        let degrees = graph.degrees();
+        let name_hashes: Vec<u64> = graph.nodes.iter().map(hash::text).collect();
+        // In single precision, values that differ only by the order of their terms are equal, and the name decides.
+        // The bits of floats that are not negative sort as the floats do.
+        let sort_key = |value: f64, node: usize| ((value as f32).to_bits(), name_hashes[node]);
+        let mut order: Vec<usize> = (0..graph.node_count()).collect();
+        order.sort_by_key(|&i| sort_key(degrees[i], i));
+
+        let mut parents = vec![UNMATCHED; graph.node_count()];
+        let mut names = Vec::new();
+        for i in order {
+            if parents[i] != UNMATCHED {
+                continue;
+            }
+            let mate = graph
+                .neighbors(i)
+                .filter(|&(j, _)| parents[j] == UNMATCHED)
+                .max_by_key(|&(j, weight)| sort_key(weight.abs() * (1.0 / degrees[i] + 1.0 / degrees[j]), j));
+            parents[i] = names.len();
+            if let Some((j, _)) = mate {
+                parents[j] = names.len();
+            }
+            names.push(graph.nodes.name(i));
+        }
+        Self { parents, names }
     }
 }
 

@@ -1,7 +1,10 @@
-//! Sorts a list of edges into compressed rows, and merges those that repeat.
+//! Sorts a list of edges into compressed sparse rows, and merges those that repeat.
 //!
-//! Scattering millions of edges straight to their rows would miss the cache every time. So they go
-//! to a few hundred strips of rows first, and each strip is then finished in cache, on any thread.
+//! Scattering millions of edges straight to their rows would miss the cache every time. So it takes three steps:
+//!
+//! 1. Each thread deals its share of the edges to a few hundred buckets, each for a run of consecutive rows.
+//! 2. Each bucket is sorted by row and column and its repeats are merged, in cache and on any thread.
+//! 3. The buckets' rows are joined end to end.
 
 use std::ops::Range;
 
@@ -10,82 +13,140 @@ use rayon::prelude::*;
 use super::Merge;
 use crate::linalg::reserved;
 
-/// About how many strips there are: few enough that the end of each stays in the first-level cache.
-const STRIPS: usize = 256;
+/// The most buckets. The cache lines at their ends then take 16 KiB, and so stay in the first-level cache.
+const MAX_BUCKETS: usize = 256;
+/// The fewest rows in a bucket, so that a small graph is not cut up for nothing. A judgement.
+const MIN_BUCKET_ROWS: usize = 1 << 10;
+/// The fewest edges that are worth handing to another thread. A judgement.
+const MIN_EDGES_PER_THREAD: usize = 1 << 14;
 
-/// `()` stands for a weight of 1, so that an unweighted graph moves no weights around.
+/// The weight of an edge: an `f64`, or `()` for a weight of 1, so that an unweighted graph moves no weights around.
 pub(super) trait Weight: Copy + Default + Send + Sync {
-    fn get(self) -> f64;
+    /// Whether the rows keep their values.
+    const IS_STORED: bool;
+
+    fn value(self) -> f64;
+
+    /// Sorts a row's (column, weight) entries by column, and the repeats of a column by ascending weight.
     fn sort(row: &mut [(u32, Self)]);
 }
 
 impl Weight for () {
-    fn get(self) -> f64 {
+    const IS_STORED: bool = false;
+
+    fn value(self) -> f64 {
         1.0
     }
+
     fn sort(row: &mut [(u32, ())]) {
-        row.sort_unstable_by_key(|entry| entry.0);
+        row.sort_unstable_by_key(|&(column, ())| column);
     }
 }
 
 impl Weight for f64 {
-    fn get(self) -> f64 {
+    const IS_STORED: bool = true;
+
+    fn value(self) -> f64 {
         self
     }
+
     fn sort(row: &mut [(u32, f64)]) {
         row.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     }
 }
 
-/// Consecutive rows without their diagonal, and what merging them found.
+/// Consecutive rows of an adjacency matrix, with their diagonal apart.
 #[derive(Default)]
 pub(super) struct Rows {
     /// Where each row ends in `columns`.
     pub ends: Vec<usize>,
     pub columns: Vec<u32>,
-    /// Empty for an unweighted graph.
+    /// The weight of each entry of `columns`. Empty for an unweighted graph.
     pub values: Vec<f64>,
+    /// The weight of each row's self-loop, or 0.
     pub loops: Vec<f64>,
-    pub repeats: usize,
-    pub disagreements: usize,
-    pub first_disagreement: Option<(usize, usize)>,
-    pub cancelled: usize,
+    pub repeats: Repeats,
 }
 
+/// What merging found, for the notes to the user.
+#[derive(Default)]
+pub(super) struct Repeats {
+    /// The edges that were listed for a pair of nodes that had one already.
+    pub edges: usize,
+    /// The pairs that were listed with different weights, and the first of them.
+    pub disagreements: usize,
+    pub first_disagreement: Option<(usize, usize)>,
+    /// The pairs whose weights merged to 0, which leaves no edge.
+    pub cancellations: usize,
+}
+
+/// The conventions by which edges become rows.
 pub(super) struct Compressor {
-    pub nodes: usize,
+    pub node_count: usize,
     pub directed: bool,
     pub merge: Merge,
 }
 
-/// An entry's row, column and weight.
-type Entry<W> = (u32, u32, W);
+/// An entry of the adjacency matrix, before its repeats are merged.
+#[derive(Clone, Copy)]
+struct Entry<W> {
+    row: u32,
+    column: u32,
+    weight: W,
+}
+
+/// The entries of one bucket, as a list from each thread that dealt them.
+type Bucket<W> = Vec<Vec<Entry<W>>>;
 
 impl Compressor {
-    pub fn run<W: Weight>(&self, pairs: Vec<[u32; 2]>, weight: impl Fn(usize) -> W + Sync) -> Rows {
-        let shift = self.nodes.div_ceil(STRIPS).next_power_of_two().ilog2().max(10);
-        let count = self.nodes.div_ceil(1 << shift);
-        let share = pairs.len().div_ceil(rayon::current_num_threads()).max(1 << 14);
-        let distribute = |(part, pairs): (usize, &[[u32; 2]])| {
-            let mut sizes = vec![0; count];
-            self.entries(pairs, |row, _, _| sizes[(row >> shift) as usize] += 1);
-            let mut strips: Vec<Vec<Entry<W>>> = sizes.into_iter().map(Vec::with_capacity).collect();
-            self.entries(pairs, |row, column, edge| {
-                strips[(row >> shift) as usize].push((row, column, weight(part * share + edge)))
-            });
-            strips.into_iter()
-        };
-        let mut parts: Vec<_> = pairs.par_chunks(share).enumerate().map(distribute).collect();
+    /// The rows of the graph whose edge e joins `pairs[e]` and has the weight `weight_of(e)`.
+    pub fn run<W: Weight>(&self, pairs: Vec<[u32; 2]>, weight_of: impl Fn(usize) -> W + Sync) -> Rows {
+        let bucket_rows = self.node_count.div_ceil(MAX_BUCKETS).next_power_of_two().max(MIN_BUCKET_ROWS);
+        let buckets = self.deal(&pairs, weight_of, bucket_rows);
+        // The peak of memory is lower without the list.
         drop(pairs);
-        let strips: Vec<Vec<_>> =
-            (0..count).map(|_| parts.iter_mut().filter_map(Iterator::next).collect()).collect();
-        let finish = |(strip, parts)| self.strip(strip << shift..self.nodes.min((strip + 1) << shift), parts);
-        Rows::joined(strips.into_par_iter().enumerate().map(finish).collect())
+        let compress = |(index, bucket): (usize, Bucket<W>)| {
+            let start = index * bucket_rows;
+            self.compress(start..self.node_count.min(start + bucket_rows), bucket)
+        };
+        Rows::concatenate(buckets.into_par_iter().enumerate().map(compress).collect())
     }
 
-    /// Visits the row, column and edge of each entry that the pairs make.
+    /// Deals the entries to buckets of `bucket_rows` rows each, which is a power of two.
+    fn deal<W: Weight>(
+        &self,
+        pairs: &[[u32; 2]],
+        weight_of: impl Fn(usize) -> W + Sync,
+        bucket_rows: usize,
+    ) -> Vec<Bucket<W>> {
+        let bucket_count = self.node_count.div_ceil(bucket_rows);
+        let shift = bucket_rows.ilog2();
+        let chunk_length = pairs.len().div_ceil(rayon::current_num_threads()).max(MIN_EDGES_PER_THREAD);
+        let deal_chunk = |(chunk, pairs): (usize, &[[u32; 2]])| {
+            // Counting first gives each list its exact capacity.
+            let mut sizes = vec![0; bucket_count];
+            self.visit_entries(pairs, |row, _, _| sizes[(row >> shift) as usize] += 1);
+            let mut lists: Vec<Vec<Entry<W>>> = sizes.into_iter().map(Vec::with_capacity).collect();
+            self.visit_entries(pairs, |row, column, edge| {
+                let weight = weight_of(chunk * chunk_length + edge);
+                lists[(row >> shift) as usize].push(Entry { row, column, weight });
+            });
+            lists
+        };
+        let lists_by_chunk: Vec<_> = pairs.par_chunks(chunk_length).enumerate().map(deal_chunk).collect();
+
+        let mut buckets = vec![Vec::new(); bucket_count];
+        for lists in lists_by_chunk {
+            for (bucket, list) in buckets.iter_mut().zip(lists) {
+                bucket.push(list);
+            }
+        }
+        buckets
+    }
+
+    /// Calls `visit` with the row, the column and the index in `pairs` of each entry. An undirected edge makes two.
     #[inline]
-    fn entries(&self, pairs: &[[u32; 2]], mut visit: impl FnMut(u32, u32, usize)) {
+    fn visit_entries(&self, pairs: &[[u32; 2]], mut visit: impl FnMut(u32, u32, usize)) {
         for (edge, &[i, j]) in pairs.iter().enumerate() {
             visit(i, j, edge);
             if !self.directed && i != j {
@@ -94,78 +155,122 @@ impl Compressor {
         }
     }
 
-    fn strip<W: Weight>(&self, range: Range<usize>, parts: Vec<Vec<Entry<W>>>) -> Rows {
-        let mut next = vec![0; range.len() + 1];
-        parts.iter().flatten().for_each(|&(row, ..)| next[row as usize - range.start + 1] += 1);
-        (0..range.len()).for_each(|i| next[i + 1] += next[i]);
-        let mut entries = vec![(0, W::default()); next[range.len()]];
-        parts.into_iter().flatten().for_each(|(row, column, weight)| {
-            let at = &mut next[row as usize - range.start];
-            entries[*at] = (column, weight);
-            *at += 1;
-        });
-
+    /// Sorts and merges the entries of a bucket, whose rows are `range`.
+    fn compress<W: Weight>(&self, range: Range<usize>, bucket: Bucket<W>) -> Rows {
+        let (mut entries, ends) = sort_by_row(range.clone(), bucket);
         let mut rows = Rows { columns: Vec::with_capacity(entries.len()), ..Rows::default() };
-        rows.values.reserve_exact(if size_of::<W>() > 0 { entries.len() } else { 0 });
+        if W::IS_STORED {
+            rows.values.reserve_exact(entries.len());
+        }
         let mut start = 0;
-        for (i, end) in range.zip(next) {
-            let row = &mut entries[std::mem::replace(&mut start, end)..end];
+        for (i, end) in range.zip(ends) {
+            let row = &mut entries[start..end];
             W::sort(row);
-            let mut own = 0.0;
-            for listings in row.chunk_by(|a, b| a.0 == b.0) {
-                let (j, first) = listings[0];
-                let weight =
-                    if listings.len() == 1 { first.get() } else { self.merged(i, listings, &mut rows) };
-                if j as usize == i {
-                    own = weight;
-                } else if weight != 0.0 {
-                    rows.columns.push(j);
-                    rows.values.extend((size_of::<W>() > 0).then_some(weight));
-                }
-            }
-            rows.loops.push(own);
-            rows.ends.push(rows.columns.len());
+            self.append_row(&mut rows, i, row);
+            start = end;
         }
         rows
     }
 
-    fn merged<W: Weight>(&self, i: usize, listings: &[(u32, W)], rows: &mut Rows) -> f64 {
-        let j = listings[0].0 as usize;
-        let weights = listings.iter().map(|entry| entry.1.get()).filter(|&weight| weight != 0.0);
-        let Some((least, most)) = weights.clone().next().zip(weights.clone().next_back()) else {
-            return 0.0;
-        };
-        let weight = self.merge.combine(weights.clone());
-        if self.directed || i <= j {
-            rows.repeats += weights.count() - 1;
-            rows.cancelled += usize::from(weight == 0.0);
-            if least != most {
-                rows.disagreements += 1;
-                rows.first_disagreement.get_or_insert((i, j));
+    /// Appends row `i`, whose (column, weight) entries are sorted, with one entry for each column.
+    #[inline]
+    fn append_row<W: Weight>(&self, rows: &mut Rows, i: usize, row: &[(u32, W)]) {
+        let mut self_loop = 0.0;
+        for listings in row.chunk_by(|a, b| a.0 == b.0) {
+            let (j, first_weight) = listings[0];
+            let weight = if listings.len() == 1 {
+                first_weight.value()
+            } else {
+                self.merged_weight(i, listings, &mut rows.repeats)
+            };
+            if j as usize == i {
+                self_loop = weight;
+            } else if weight != 0.0 {
+                rows.columns.push(j);
+                if W::IS_STORED {
+                    rows.values.push(weight);
+                }
             }
         }
-        weight
+        rows.loops.push(self_loop);
+        rows.ends.push(rows.columns.len());
+    }
+
+    /// One weight for all `listings` of a column in row `i`, whose weights ascend. It counts them in `repeats`.
+    fn merged_weight<W: Weight>(&self, i: usize, listings: &[(u32, W)], repeats: &mut Repeats) -> f64 {
+        let j = listings[0].0 as usize;
+        // A weight of 0 is no edge, and so no repeat.
+        let weights = || listings.iter().map(|&(_, weight)| weight.value()).filter(|&weight| weight != 0.0);
+        let Some(smallest) = weights().next() else { return 0.0 };
+        let merged = self.merge.combine(weights());
+        // An undirected pair comes up in both its rows, and is counted in the first.
+        if self.directed || i <= j {
+            repeats.edges += weights().count() - 1;
+            if merged == 0.0 {
+                repeats.cancellations += 1;
+            }
+            if weights().next_back() != Some(smallest) {
+                repeats.disagreements += 1;
+                repeats.first_disagreement.get_or_insert((i, j));
+            }
+        }
+        merged
     }
 }
 
+/// A counting sort of a bucket whose rows are `range`. Returns the (column, weight) entries row after row, and
+/// where each row ends among them.
+fn sort_by_row<W: Weight>(range: Range<usize>, bucket: Bucket<W>) -> (Vec<(u32, W)>, Vec<usize>) {
+    // For each row this holds its size, then its next free slot, and so at last its end.
+    let mut slots = vec![0; range.len()];
+    for list in &bucket {
+        for entry in list {
+            slots[entry.row as usize - range.start] += 1;
+        }
+    }
+    let mut total = 0;
+    for slot in &mut slots {
+        let size = *slot;
+        *slot = total;
+        total += size;
+    }
+    let mut entries = vec![(0, W::default()); total];
+    for list in bucket {
+        for Entry { row, column, weight } in list {
+            let slot = &mut slots[row as usize - range.start];
+            entries[*slot] = (column, weight);
+            *slot += 1;
+        }
+    }
+    (entries, slots)
+}
+
 impl Rows {
-    fn joined(strips: Vec<Self>) -> Self {
+    /// The rows of all `parts`, in order.
+    fn concatenate(parts: Vec<Self>) -> Self {
         let mut all = Self {
-            columns: reserved(strips.iter().map(|strip| strip.columns.len()).sum()),
-            values: reserved(strips.iter().map(|strip| strip.values.len()).sum()),
+            columns: reserved(parts.iter().map(|part| part.columns.len()).sum()),
+            values: reserved(parts.iter().map(|part| part.values.len()).sum()),
             ..Self::default()
         };
-        for strip in strips {
-            let before = all.columns.len();
-            all.ends.extend(strip.ends.iter().map(|end| before + end));
-            all.columns.extend(strip.columns);
-            all.values.extend(strip.values);
-            all.loops.extend(strip.loops);
-            all.repeats += strip.repeats;
-            all.disagreements += strip.disagreements;
-            all.first_disagreement = all.first_disagreement.or(strip.first_disagreement);
-            all.cancelled += strip.cancelled;
+        for part in parts {
+            let offset = all.columns.len();
+            all.ends.extend(part.ends.iter().map(|end| offset + end));
+            all.columns.extend(part.columns);
+            all.values.extend(part.values);
+            all.loops.extend(part.loops);
+            all.repeats.add(&part.repeats);
         }
         all
+    }
+}
+
+impl Repeats {
+    /// Adds what was found in later rows.
+    fn add(&mut self, later: &Self) {
+        self.edges += later.edges;
+        self.disagreements += later.disagreements;
+        self.first_disagreement = self.first_disagreement.or(later.first_disagreement);
+        self.cancellations += later.cancellations;
     }
 }

@@ -1,4 +1,4 @@
-//! A graph's matrices by name: adjacency, degrees, Laplacians, and the ladder that leads to GCN.
+//! A graph's matrices by name: adjacency, degrees, Laplacians, and the normalizations that lead to GCN.
 
 use num_complex::Complex64;
 
@@ -78,11 +78,12 @@ impl Graph {
         loop_weight: f64,
         charge: f64,
     ) -> Result<Noted<SparseMatrix<Complex64>>> {
-        let Noted { value, notes } = magnetic::hermitian(&self.with_loops(loop_weight)?, charge)?;
-        Ok(Noted { value: finite(value.matrix(operator))?, notes })
+        let Noted { value: weights, notes } = magnetic::hermitian(&self.with_loops(loop_weight)?, charge)?;
+        Ok(Noted { value: finite(weights.matrix(operator))?, notes })
     }
 }
 
+/// Passes a matrix on, unless an entry has overflowed.
 fn finite<T: Scalar>(matrix: SparseMatrix<T>) -> Result<SparseMatrix<T>> {
     if matrix.entries().all(|(_, _, value)| value.modulus().is_finite()) {
         return Ok(matrix);
@@ -93,33 +94,38 @@ fn finite<T: Scalar>(matrix: SparseMatrix<T>) -> Result<SparseMatrix<T>> {
 }
 
 impl<T: Scalar> Weights<T> {
+    /// The matrix that `operator` names. Each row is taken from D, A or D − A, and then divided by degrees.
     pub fn matrix(&self, operator: Operator) -> SparseMatrix<T> {
         use Operator::*;
-        let d = if operator == InDegree { self.in_degrees() } else { self.degrees() };
-        let scaled = |i: usize, j: usize, value: T| match operator {
-            Adjacency | Degree | InDegree | Combinatorial => value,
-            _ if d[i] == 0.0 => T::ZERO,
-            RandomWalk | Mean => value.over(d[i]),
-            _ if d[j] == 0.0 => T::ZERO,
-            Normalized | Gcn => value.over(geometric_mean(d[i], d[j])),
-            TwoSided => value.over(d[i].max(d[j])).over(d[i].min(d[j])),
-        };
-        SparseMatrix::from_rows(d.len(), |i, row| {
+        let degrees = if operator == InDegree { self.in_degrees() } else { self.degrees() };
+        SparseMatrix::from_rows(degrees.len(), |i, row| {
             match operator {
-                Degree | InDegree => row.push((i, T::from(d[i]))),
+                Degree | InDegree => row.push((i, T::from(degrees[i]))),
                 Adjacency | Mean | TwoSided | Gcn => row.extend(self.row(i)),
                 Combinatorial | Normalized | RandomWalk => {
                     row.push((i, T::from(self.laplacian_diagonal(i))));
                     row.extend(self.between.row(i).map(|(j, weight)| (j, -weight)));
                 }
             }
-            row.iter_mut().for_each(|(j, value)| *value = scaled(i, *j, *value));
+            for (j, value) in row.iter_mut() {
+                *value = divided_by_degrees(operator, *value, &degrees, i, *j);
+            }
         })
     }
+}
 
-    /// (D − A)[i][i], without subtracting a heavy self-loop from a sum that holds it.
-    pub fn laplacian_diagonal(&self, i: usize) -> f64 {
-        self.outflow(i) + (self.loops[i].abs() - self.loops[i])
+/// The `value` at (i, j), divided by the degrees of i and j as `operator` prescribes. Dividing by 0 gives 0.
+#[inline]
+fn divided_by_degrees<T: Scalar>(operator: Operator, value: T, degrees: &[f64], i: usize, j: usize) -> T {
+    use Operator::*;
+    match operator {
+        Adjacency | Degree | InDegree | Combinatorial => value,
+        RandomWalk | Mean if degrees[i] == 0.0 => T::ZERO,
+        RandomWalk | Mean => value.over(degrees[i]),
+        Normalized | Gcn | TwoSided if degrees[i] == 0.0 || degrees[j] == 0.0 => T::ZERO,
+        Normalized | Gcn => value.over(geometric_mean(degrees[i], degrees[j])),
+        // The larger degree goes first, so that (i, j) and (j, i) round alike.
+        TwoSided => value.over(degrees[i].max(degrees[j])).over(degrees[i].min(degrees[j])),
     }
 }
 

@@ -17,6 +17,7 @@ mod knn;
 mod laplacian;
 mod magnetic;
 mod matrices;
+mod nearest;
 mod nodes;
 mod weights;
 
@@ -48,6 +49,7 @@ use crate::linalg::SparseMatrix;
 #[derive(Clone, Debug)]
 pub struct Graph {
     nodes: Nodes,
+    /// The adjacency matrix, which is symmetric unless the graph is directed.
     weights: Weights<f64>,
     directed: bool,
     /// How the two directions of a pair become one edge, where direction is dropped.
@@ -80,7 +82,8 @@ impl Graph {
 
     /// The number of distinct edges without self-loops: pairs, or arcs if the graph is directed.
     pub fn edge_count(&self) -> usize {
-        self.weights.between.nonzeros() / if self.directed { 1 } else { 2 }
+        let entries = self.weights.between.nonzeros();
+        if self.directed { entries } else { entries / 2 }
     }
 
     /// The number of nodes with a self-loop.
@@ -142,25 +145,26 @@ impl Graph {
     /// The graph on the nodes of the largest component, in their present order.
     pub fn largest_component(&self) -> Self {
         let components = Components::new(&self.weights.between, &self.nodes);
-        self.subgraph(&Vec::from_iter(components.iter().take(1).flatten().map(|&i| i as usize)))
+        let largest = components.iter().next().unwrap_or_default();
+        let nodes: Vec<usize> = largest.iter().map(|&i| i as usize).collect();
+        self.subgraph(&nodes)
     }
 
-    /// The graph on whole components, whose `nodes` ascend. It takes time in their size alone.
+    /// The graph on the `nodes` of some whole components, which must ascend. The time depends on their size alone.
     pub(crate) fn subgraph(&self, nodes: &[usize]) -> Self {
         if nodes.len() == self.node_count() {
             return self.clone();
         }
         let between = SparseMatrix::from_rows(nodes.len(), |i, row| {
-            row.extend(
-                self.neighbors(nodes[i])
-                    .filter_map(|(j, weight)| Some((nodes.binary_search(&j).ok()?, weight))),
-            );
+            for (neighbor, weight) in self.neighbors(nodes[i]) {
+                if let Ok(j) = nodes.binary_search(&neighbor) {
+                    row.push((j, weight));
+                }
+            }
         });
-        let weights = Weights {
-            between: Arc::new(between),
-            loops: nodes.iter().map(|&i| self.weights.loops[i]).collect(),
-        };
-        Self { nodes: Nodes::from_distinct(nodes.iter().map(|&i| self.nodes.name(i))), weights, ..*self }
+        let loops = nodes.iter().map(|&i| self.weights.loops[i]).collect();
+        let nodes = Nodes::from_distinct(nodes.iter().map(|&i| self.nodes.name(i)));
+        Self { nodes, weights: Weights { between: Arc::new(between), loops }, ..*self }
     }
 
     /// The same graph without direction. A one-way edge keeps its weight, and a two-way pair is
@@ -169,9 +173,14 @@ impl Graph {
         if !self.directed {
             return self.clone();
         }
-        let between = self.weights.between.with_transpose(|there, back| match (there, back) {
-            (0.0, only) | (only, 0.0) => only,
-            _ => self.merge.combine([there.min(back), there.max(back)].into_iter()),
+        let between = self.weights.between.with_transpose(|forward, backward| {
+            if forward == 0.0 {
+                backward
+            } else if backward == 0.0 {
+                forward
+            } else {
+                self.merge.combine([forward.min(backward), forward.max(backward)].into_iter())
+            }
         });
         let weights = Weights { between: Arc::new(between), loops: self.weights.loops.clone() };
         Self { weights, directed: false, ..self.clone() }
@@ -185,35 +194,48 @@ impl Graph {
         self.with_loops_by(|weight| weight + loop_weight)
     }
 
-    /// The graph with each node's self-loop, 0 if it has none, put through `change`.
+    /// The graph in which a self-loop of weight w gets the weight `change(w)`. A node without one has w = 0.
     pub(crate) fn with_loops_by(&self, change: impl Fn(f64) -> f64) -> Result<Self> {
+        self.with_loop_weights(self.weights.loops.iter().map(|&weight| change(weight)).collect())
+    }
+
+    /// The graph with these `loops` as the diagonal of its adjacency matrix.
+    fn with_loop_weights(&self, loops: Arc<[f64]>) -> Result<Self> {
         let mut graph = self.clone();
-        graph.weights.loops = self.weights.loops.iter().map(|&weight| change(weight)).collect();
+        graph.weights.loops = loops;
         graph.weights.check_range()?;
         Ok(graph)
     }
 
-    /// The graph on `nodes`, of which node i was `former[i]` here or is new. Neighbours of a node
-    /// that is kept must be kept too.
+    /// The same edges on another list of `nodes`. Node i of the result is node `former[i]` of this graph, or else
+    /// a new, isolated node. The neighbours of a node that is kept must be kept too.
     pub(crate) fn rearranged(&self, nodes: Nodes, former: &[Option<usize>]) -> Self {
-        let mut position = vec![0; self.node_count()];
-        (0..former.len()).for_each(|i| former[i].into_iter().for_each(|old| position[old] = i));
+        let mut new_position = vec![0; self.node_count()];
+        for (new, &old) in former.iter().enumerate() {
+            if let Some(old) = old {
+                new_position[old] = new;
+            }
+        }
         let between = SparseMatrix::from_rows(former.len(), |i, row| {
-            row.extend(
-                former[i].into_iter().flat_map(|old| self.neighbors(old)).map(|(j, w)| (position[j], w)),
-            );
+            if let Some(old) = former[i] {
+                row.extend(self.neighbors(old).map(|(j, weight)| (new_position[j], weight)));
+            }
         });
         let loops = former.iter().map(|old| old.map_or(0.0, |old| self.weights.loops[old])).collect();
         Self { nodes, weights: Weights { between: Arc::new(between), loops }, ..*self }
     }
 
-    /// A hash of the named graph. Being a sum over nodes and entries, it ignores their order.
+    /// A hash of the names and the weights. It is a sum over nodes and entries, so their order does not matter.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let names: Vec<u64> = self.nodes.iter().map(hash::text).collect();
-        let row = |i: usize| {
-            let entries = self.weights.row(i).map(|(j, weight)| hash::pair(names[j], weight.to_bits()));
-            hash::pair(names[i], entries.fold(0, u64::wrapping_add))
-        };
-        (0..names.len()).map(row).fold(0, u64::wrapping_add)
+        let name_hashes: Vec<u64> = self.nodes.iter().map(hash::text).collect();
+        let mut fingerprint: u64 = 0;
+        for (i, &name_hash) in name_hashes.iter().enumerate() {
+            let mut row_hash: u64 = 0;
+            for (j, weight) in self.weights.row(i) {
+                row_hash = row_hash.wrapping_add(hash::pair(name_hashes[j], weight.to_bits()));
+            }
+            fingerprint = fingerprint.wrapping_add(hash::pair(name_hash, row_hash));
+        }
+        fingerprint
     }
 }

@@ -17,20 +17,27 @@ use crate::error::{Error, Result, quoted};
 #[derive(Clone)]
 pub struct Nodes(Arc<Names>);
 
+/// The storage behind [`Nodes`].
 #[derive(Default)]
 struct Names {
     /// All names end to end; one allocation serves millions of them.
     text: String,
+    /// Where each name ends in `text`.
     ends: Vec<usize>,
     /// The names are only positions, as those of a bare matrix are.
     anonymous: bool,
+    /// The nodes' positions, sorted by name. The first search makes them.
     by_name: OnceLock<Vec<u32>>,
 }
 
 impl Names {
+    /// The decimal spellings of these `integers`.
     fn of_integers(integers: impl Iterator<Item = u32>) -> Self {
-        let (mut names, mut digits) = (Self::default(), itoa::Buffer::new());
-        integers.for_each(|integer| names.push(digits.format(integer)));
+        let mut names = Self::default();
+        let mut digits = itoa::Buffer::new();
+        for integer in integers {
+            names.push(digits.format(integer));
+        }
         names
     }
 
@@ -47,14 +54,7 @@ impl Nodes {
     /// Nodes with these names, which must be distinct and not empty.
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let nodes = Self::from_distinct(names);
-        Self::check_count(nodes.len())?;
-        if nodes.iter().any(str::is_empty) {
-            return Err(Error::Invalid("a node has an empty name".into()));
-        }
-        let name = |i: u32| nodes.name(i as usize);
-        if let Some(pair) = nodes.by_name().windows(2).find(|pair| name(pair[0]) == name(pair[1])) {
-            return Err(Error::Invalid(format!("node {} is listed twice", quoted(name(pair[0])))));
-        }
+        nodes.check()?;
         Ok(nodes)
     }
 
@@ -64,14 +64,33 @@ impl Nodes {
         Ok(Self(Arc::new(Names { anonymous: true, ..Names::of_integers(0..count as u32) })))
     }
 
+    /// Nodes named by integers, which the caller knows to be distinct.
     pub(crate) fn of_integers(distinct: impl Iterator<Item = u32>) -> Self {
         Self(Arc::new(Names::of_integers(distinct)))
     }
 
+    /// Nodes with names that the caller knows to be distinct and not empty. Nothing is checked.
     pub(crate) fn from_distinct(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut all = Names::default();
-        names.into_iter().for_each(|name| all.push(name.as_ref()));
+        for name in names {
+            all.push(name.as_ref());
+        }
         Self(Arc::new(all))
+    }
+
+    /// Refuses too many names, an empty one, or one that comes twice.
+    fn check(&self) -> Result<()> {
+        Self::check_count(self.len())?;
+        if self.iter().any(str::is_empty) {
+            return Err(Error::Invalid("a node has an empty name".into()));
+        }
+        for adjacent in self.by_name().windows(2) {
+            let name = self.name(adjacent[0] as usize);
+            if name == self.name(adjacent[1] as usize) {
+                return Err(Error::Invalid(format!("node {} is listed twice", quoted(name))));
+            }
+        }
+        Ok(())
     }
 
     fn check_count(count: usize) -> Result<()> {
@@ -97,7 +116,8 @@ impl Nodes {
     /// If there is no such node.
     pub fn name(&self, i: usize) -> &str {
         let Names { text, ends, .. } = &*self.0;
-        &text[i.checked_sub(1).map_or(0, |before| ends[before])..ends[i]]
+        let start = if i == 0 { 0 } else { ends[i - 1] };
+        &text[start..ends[i]]
     }
 
     /// The names in order.
@@ -108,7 +128,8 @@ impl Nodes {
     /// The position of the node with this name.
     pub fn position(&self, name: &str) -> Option<usize> {
         let sorted = self.by_name();
-        sorted.binary_search_by(|&i| self.name(i as usize).cmp(name)).ok().map(|at| sorted[at] as usize)
+        let rank = sorted.binary_search_by(|&i| self.name(i as usize).cmp(name)).ok()?;
+        Some(sorted[rank] as usize)
     }
 
     /// [`Self::position`], without a search if the node is at `guess`.
@@ -116,10 +137,12 @@ impl Nodes {
         if guess < self.len() && self.name(guess) == name { Some(guess) } else { self.position(name) }
     }
 
+    /// Whether the nodes were only [`numbered`](Self::numbered), and not named by anyone.
     pub(crate) fn is_anonymous(&self) -> bool {
         self.0.anonymous
     }
 
+    /// The positions of all nodes, in the order of their names.
     fn by_name(&self) -> &[u32] {
         if let Some(sorted) = self.0.by_name.get() {
             return sorted;

@@ -5,19 +5,25 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::linalg::{Scalar, SparseMatrix, tabulate};
 
+/// The most that all degrees may add up to, about 1e307. It leaves room for the small multiples of a degree that
+/// Laplacians and their bounds take.
+const MAX_TOTAL_WEIGHT: f64 = f64::MAX / 16.0;
+
 /// A = `between` + diag(`loops`). Kept apart, loops cancel exactly in D − A, and adding them leaves
 /// an unweighted graph with no values to store.
 #[derive(Clone, Debug)]
 pub(crate) struct Weights<T> {
+    /// The edges between different nodes: A without its diagonal.
     pub between: Arc<SparseMatrix<T>>,
+    /// The weight of each node's self-loop, or 0.
     pub loops: Arc<[f64]>,
 }
 
 impl<T: Scalar> Weights<T> {
     /// The nonzero entries of row `i` of A, the self-loop first.
     pub fn row(&self, i: usize) -> impl Iterator<Item = (usize, T)> + '_ {
-        let own = (self.loops[i] != 0.0).then(|| (i, T::from(self.loops[i])));
-        own.into_iter().chain(self.between.row(i))
+        let self_loop = if self.loops[i] == 0.0 { None } else { Some((i, T::from(self.loops[i]))) };
+        self_loop.into_iter().chain(self.between.row(i))
     }
 
     /// The sum of |A[i][j]| over j ≠ i.
@@ -28,19 +34,30 @@ impl<T: Scalar> Weights<T> {
         }
     }
 
+    /// The row sums of |A|.
     pub fn degrees(&self) -> Vec<f64> {
         tabulate(self.loops.len(), |i| self.outflow(i) + self.loops[i].abs())
     }
 
+    /// The column sums of |A|.
     pub fn in_degrees(&self) -> Vec<f64> {
         let mut degrees: Vec<f64> = self.loops.iter().map(|weight| weight.abs()).collect();
-        self.between.entries().for_each(|(_, j, weight)| degrees[j] += weight.modulus());
+        for i in 0..degrees.len() {
+            for (j, weight) in self.between.row(i) {
+                degrees[j] += weight.modulus();
+            }
+        }
         degrees
+    }
+
+    /// (D − A)[i][i], without subtracting a heavy self-loop from a sum that holds it.
+    pub fn laplacian_diagonal(&self, i: usize) -> f64 {
+        self.outflow(i) + (self.loops[i].abs() - self.loops[i])
     }
 
     /// Refuses weights whose sums could overflow, so that no matrix made from them does.
     pub fn check_range(&self) -> Result<()> {
-        if self.degrees().iter().sum::<f64>() <= f64::MAX / 16.0 {
+        if self.degrees().iter().sum::<f64>() <= MAX_TOTAL_WEIGHT {
             return Ok(());
         }
         Err(Error::Invalid("the weights add up to more than 1e307; divide them by a common factor".into()))
