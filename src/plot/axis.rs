@@ -2,60 +2,97 @@
 
 use crate::note::rounded;
 
+/// The margin at each end is the values' span over this.
+const SPAN_PER_MARGIN: f64 = 25.0;
+/// A logarithmic axis reaches at least this many decades to each side of its middle, so it holds a power of ten.
+const MIN_HALF_DECADES: f64 = 0.55;
+/// A margin below this share of the values' size means that they differ only by rounding.
+const MIN_RELATIVE_MARGIN: f64 = 1e-11;
+/// The most steps between ticks that fit along an axis.
+const MAX_STEPS: u8 = 7;
+/// A label that would need more decimals, or whose step is this large, gets three significant digits instead.
+const MAX_DECIMALS: usize = 4;
+const LARGE_STEP: f64 = 1e6;
+
+/// The range that an axis shows. On a logarithmic axis, `low` and `high` are logarithms to base 10.
 pub(super) struct Axis {
-    /// Of the values or, on a logarithmic axis, of their logarithms.
-    range: [f64; 2],
-    log: bool,
+    low: f64,
+    high: f64,
+    is_logarithmic: bool,
+}
+
+/// A marked value on an axis.
+pub(super) struct Tick {
+    pub value: f64,
+    pub label: String,
 }
 
 impl Axis {
-    /// An axis that holds all `values`, with a margin.
-    pub fn around(values: impl Iterator<Item = f64>, log: bool) -> Self {
-        let values =
-            values.map(|value| if log { value.log10() } else { value }).filter(|value| value.is_finite());
-        let [low, high] = values
-            .map(|value| [value; 2])
-            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-            .unwrap_or([0.0, 1.0]);
-        let margin = match high / 25.0 - low / 25.0 {
-            margin if log => margin.max(0.55 - (high - low) / 2.0),
-            margin if margin > 1e-11 * high.abs() => margin,
-            _ => {
-                if high == 0.0 {
-                    1.0
-                } else {
-                    high.abs() / 10.0
-                }
-            }
+    /// An axis that holds all `values`, with a margin. Without any that it can show, it holds 0 and 1.
+    pub fn around(values: &[f64], is_logarithmic: bool) -> Self {
+        let positions = values.iter().map(|&value| if is_logarithmic { value.log10() } else { value });
+        let finite = positions.filter(|position| position.is_finite());
+        let low = finite.clone().reduce(f64::min).unwrap_or(0.0);
+        let high = finite.reduce(f64::max).unwrap_or(1.0);
+
+        // Dividing first keeps the difference from overflowing.
+        let usual_margin = high / SPAN_PER_MARGIN - low / SPAN_PER_MARGIN;
+        let margin = if is_logarithmic {
+            usual_margin.max(MIN_HALF_DECADES - (high - low) / 2.0)
+        } else if usual_margin > MIN_RELATIVE_MARGIN * high.abs() {
+            usual_margin
+        } else {
+            // All values are the same, and the axis still needs a length.
+            if high == 0.0 { 1.0 } else { high.abs() / 10.0 }
         };
-        Self { range: [low - margin, high + margin], log }
+        Self { low: low - margin, high: high + margin, is_logarithmic }
     }
 
     /// How far along a value lies, from 0 to 1.
-    pub fn share(&self, value: f64) -> f64 {
-        let ([low, high], value) = (self.range, if self.log { value.log10() } else { value });
-        ((value - low) / (high - low)).clamp(0.0, 1.0)
+    pub fn fraction(&self, value: f64) -> f64 {
+        let position = if self.is_logarithmic { value.log10() } else { value };
+        ((position - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
-    /// With `whole`, only whole numbers are marked.
-    pub fn ticks(&self, whole: bool) -> Vec<(f64, String)> {
-        let [low, high] = self.range;
-        let power = 10f64.powf(((high - low) / 7.0).log10().floor());
-        let step = [1.0, 2.0, 5.0, 10.0]
-            .into_iter()
-            .map(|digit| digit * power)
-            .find(|step| 7.0 * step >= high - low)
-            .unwrap_or(power);
-        let step = if whole || self.log { step.max(1.0) } else { step };
-        let values = (0..9)
-            .map(|count| ((low / step).ceil() + f64::from(count)) * step)
-            .take_while(|&value| value <= high);
+    /// Evenly spaced round numbers, or powers of ten on a logarithmic axis.
+    pub fn ticks(&self, whole_numbers_only: bool) -> Vec<Tick> {
+        let mut step = self.round_step();
+        if whole_numbers_only || self.is_logarithmic {
+            step = step.max(1.0);
+        }
+        let first_multiple = (self.low / step).ceil();
+        // One more than can fit, in case of rounding.
+        let positions = (0..=MAX_STEPS + 1).map(|count| (first_multiple + f64::from(count)) * step);
+        positions
+            .take_while(|&position| position <= self.high)
+            .map(|position| self.tick(position, step))
+            .collect()
+    }
+
+    /// The least of 1, 2 and 5 times a power of ten that crosses the axis within `MAX_STEPS`.
+    fn round_step(&self) -> f64 {
+        let length = self.high - self.low;
+        let max_steps = f64::from(MAX_STEPS);
+        let power = 10f64.powf((length / max_steps).log10().floor());
+        for multiple in [1.0, 2.0, 5.0, 10.0] {
+            let step = multiple * power;
+            if max_steps * step >= length {
+                return step;
+            }
+        }
+        power
+    }
+
+    /// The tick at a `position`, with as many decimals as the `step` between ticks has.
+    fn tick(&self, position: f64, step: f64) -> Tick {
+        if self.is_logarithmic {
+            let value = 10f64.powf(position);
+            return Tick { value, label: rounded(value) };
+        }
+        // Adding 0 turns −0 into 0.
+        let value = position + 0.0;
         let decimals = (-step.log10().floor()).max(0.0) as usize;
-        let tick = |value: f64| match value + 0.0 {
-            _ if self.log => (10f64.powf(value), rounded(10f64.powf(value))),
-            value if decimals > 4 || step >= 1e6 => (value, rounded(value)),
-            value => (value, format!("{value:.decimals$}")),
-        };
-        values.map(tick).collect()
+        let is_long = decimals > MAX_DECIMALS || step >= LARGE_STEP;
+        Tick { value, label: if is_long { rounded(value) } else { format!("{value:.decimals$}") } }
     }
 }

@@ -1,166 +1,247 @@
 //! Series of points between two labelled axes.
 
 use super::axis::Axis;
-use super::svg::{COLOURS, HEIGHT, INK, Svg, WIDTH, shortened};
+use super::svg::{HEIGHT, INK, Point, Shape, Svg, WIDTH, palette_colour, shortened};
 
-/// The left, top, right and bottom of the plotting area, without a legend.
-const FRAME: [f64; 4] = [62.0, 32.0, WIDTH - 14.0, HEIGHT - 44.0];
-/// A longer series is thinned to the extremes of about this many stretches.
-const STRETCHES: usize = 700;
+/// The edges of the plotting area. A legend pushes its top down.
+const LEFT: f64 = 62.0;
+const TOP: f64 = 32.0;
+const RIGHT: f64 = WIDTH - 14.0;
+const BOTTOM: f64 = HEIGHT - 44.0;
+const GRID_COLOUR: &str = "#e6e6e6";
+/// How far the baseline of a text lies below a point that the text is level with.
+const BASELINE_DROP: f64 = 4.0;
 
+/// The legend is a small table above the plotting area.
+const LEGEND_COLUMNS: usize = 2;
+const LEGEND_COLUMN_WIDTH: f64 = 175.0;
+const LEGEND_ROW_HEIGHT: f64 = 15.0;
+const MAX_LEGEND_ENTRIES: usize = 8;
+const MAX_LEGEND_LETTERS: usize = 24;
+
+/// The room that the name of a point is taken to need, and its distance from the point.
+const NAME_WIDTH: f64 = 66.0;
+const NAME_HEIGHT: f64 = 11.0;
+const NAME_GAP: f64 = 8.0;
+/// A name that would overlap another moves down by this much, at most so many times.
+const NAME_NUDGE: f64 = 3.0;
+const MAX_NUDGES: u8 = 40;
+
+/// A long series is cut into about this many runs, and only the extremes of each are drawn. That is about one run
+/// for each pixel across the plotting area of a PNG.
+const THINNED_RUNS: usize = 700;
+/// With more dots than this, smaller ones are drawn.
+const MAX_LARGE_DOTS: usize = 150;
+
+/// How a series is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
     Line,
     Dashed,
     Dots,
-    /// Up from 0, and touching each other.
+    /// Up from 0, and almost touching each other.
     Bars,
     /// One point, with its name beside it.
-    Named,
+    NamedPoint,
 }
 
-pub(super) struct Series {
-    pub name: String,
-    pub style: Style,
-    pub colour: usize,
-    pub points: Vec<[f64; 2]>,
+struct Series {
+    name: String,
+    style: Style,
+    /// A place in the palette, which also sets the shape of markers.
+    colour: usize,
+    /// In the units of the data.
+    points: Vec<Point>,
 }
 
-#[derive(Default)]
+/// The titles of two axes, and what is drawn between them.
 pub(super) struct Chart {
-    pub labels: [&'static str; 2],
-    pub log: [bool; 2],
-    pub series: Vec<Series>,
+    x_title: &'static str,
+    y_title: &'static str,
+    x_is_logarithmic: bool,
+    series: Vec<Series>,
+}
+
+/// The map from the units of the data to pixels.
+struct Area {
+    x_axis: Axis,
+    y_axis: Axis,
+    top: f64,
+}
+
+impl Area {
+    fn x(&self, value: f64) -> f64 {
+        LEFT + self.x_axis.fraction(value) * (RIGHT - LEFT)
+    }
+
+    fn y(&self, value: f64) -> f64 {
+        BOTTOM - self.y_axis.fraction(value) * (BOTTOM - self.top)
+    }
 }
 
 impl Chart {
-    pub fn new(x: &'static str, y: &'static str) -> Self {
-        Self { labels: [x, y], ..Self::default() }
+    /// An empty chart with linear axes.
+    pub fn new(x_title: &'static str, y_title: &'static str) -> Self {
+        Self { x_title, y_title, x_is_logarithmic: false, series: Vec::new() }
     }
 
-    /// A series without a name is not in the legend.
-    pub fn with(
-        mut self,
-        name: impl Into<String>,
-        style: Style,
-        colour: usize,
-        points: impl IntoIterator<Item = [f64; 2]>,
-    ) -> Self {
-        let points = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite())).collect();
+    pub fn with_logarithmic_x(self) -> Self {
+        Self { x_is_logarithmic: true, ..self }
+    }
+
+    /// Adds a series, without the points that are not finite. One without a name is not in the legend.
+    pub fn add(&mut self, name: &str, style: Style, colour: usize, mut points: Vec<Point>) {
+        points.retain(|[x, y]| x.is_finite() && y.is_finite());
         self.series.push(Series { name: name.into(), style, colour, points });
-        self
     }
 
-    pub fn draw(&self, svg: &mut Svg) {
-        let listed: Vec<&Series> = self
-            .series
-            .iter()
-            .filter(|own| !own.name.is_empty() && own.style != Style::Named)
-            .take(8)
-            .collect();
-        let [left, top, right, bottom] = FRAME;
-        let top = top + 15.0 * listed.len().div_ceil(2) as f64;
-        let all = || self.series.iter().flat_map(|own| &own.points);
-        let floor = self.series.iter().any(|own| own.style == Style::Bars).then_some(0.0);
-        // The outer bars reach half a step past their points.
-        let bars = self.series.iter().filter(|own| own.style == Style::Bars && own.points.len() > 1);
-        let edges = bars.flat_map(|Series { points, .. }| {
-            let half = (points[1][0] - points[0][0]) / 2.0;
-            [points[0][0] - half, points[points.len() - 1][0] + half]
-        });
-        let (x, y) = (
-            Axis::around(all().map(|point| point[0]).chain(edges), self.log[0]),
-            Axis::around(all().map(|point| point[1]).chain(floor), self.log[1]),
-        );
-        let place = |point: [f64; 2]| {
-            [left + x.share(point[0]) * (right - left), bottom - y.share(point[1]) * (bottom - top)]
-        };
-        for (value, label) in x.ticks(all().count() > 2 && all().all(|point| point[0].fract() == 0.0)) {
-            let at = place([value, 1.0])[0];
-            svg.lines([[[at, top], [at, bottom]]], "#e6e6e6", "");
-            svg.text([at, bottom + 15.0], "middle", "", &label);
-        }
-        for (value, label) in y.ticks(false) {
-            let at = place([1.0, value])[1];
-            svg.lines([[[left, at], [right, at]]], "#e6e6e6", "");
-            svg.text([left - 5.0, at + 4.0], "end", "", &label);
-        }
-        svg.lines([[[left, top], [left, bottom], [right, bottom]]], INK, "");
-        svg.text([(left + right) / 2.0, HEIGHT - 11.0], "middle", "", self.labels[0]);
-        svg.text([-(top + bottom) / 2.0, 14.0], "middle", r#"transform="rotate(-90)""#, self.labels[1]);
+    /// Draws the axes, the series over them, and the legend.
+    pub fn draw(&self) -> Svg {
+        let in_legend = |series: &&Series| !series.name.is_empty() && series.style != Style::NamedPoint;
+        let legend: Vec<&Series> = self.series.iter().filter(in_legend).take(MAX_LEGEND_ENTRIES).collect();
+        let area = self.area(TOP + LEGEND_ROW_HEIGHT * legend.len().div_ceil(LEGEND_COLUMNS) as f64);
+        let mut svg = Svg::default();
+        self.draw_axes(&mut svg, &area);
+        self.draw_series(&mut svg, &area);
+        draw_legend(&mut svg, &legend);
+        svg
+    }
 
-        let mut names: Vec<[f64; 2]> = Vec::new();
-        for own in &self.series {
-            let points = Vec::from_iter(thinned(&own.points).into_iter().map(place));
-            own.mark(svg, &points, place([1.0, 0.0])[1]);
-            if let (Style::Named, Some(&[x, y])) = (own.style, points.first()) {
-                // A name moves down until it clears those before it.
-                let (anchor, x) = if x > right - 80.0 { ("end", x - 8.0) } else { ("start", x + 8.0) };
-                let clear = |y: &f64| {
-                    names.iter().all(|other| (other[0] - x).abs() > 66.0 || (other[1] - y).abs() >= 11.0)
-                };
-                let y = (0..40).map(|step| y + 4.0 + 3.0 * f64::from(step)).find(clear).unwrap_or(y);
-                svg.text(
-                    [x, y],
-                    anchor,
-                    &format!(r#"fill="{}""#, COLOURS[own.colour % COLOURS.len()]),
-                    &own.name,
-                );
-                names.push([x, y]);
+    /// Axes that hold all the series.
+    fn area(&self, top: f64) -> Area {
+        let mut xs = Vec::new();
+        let mut ys = Vec::new();
+        for series in &self.series {
+            for &[x, y] in &series.points {
+                xs.push(x);
+                ys.push(y);
+            }
+            if series.style == Style::Bars {
+                // Bars stand on 0, and the outer ones reach half a step past their points.
+                ys.push(0.0);
+                if let [[first, _], [second, _], ..] = series.points[..] {
+                    let [last, _] = series.points[series.points.len() - 1];
+                    let half_step = (second - first) / 2.0;
+                    xs.extend([first - half_step, last + half_step]);
+                }
             }
         }
-        for (at, own) in listed.iter().enumerate() {
-            let [x, y] = [left + 175.0 * (at % 2) as f64, FRAME[1] + 3.0 + 15.0 * (at / 2) as f64];
-            let sample =
-                if own.style == Style::Dots { vec![[x + 10.0, y]] } else { vec![[x, y], [x + 20.0, y]] };
-            own.mark(svg, &sample, y);
-            svg.text([x + 25.0, y + 4.0], "start", "", &shortened(&own.name, 24));
+        Area { x_axis: Axis::around(&xs, self.x_is_logarithmic), y_axis: Axis::around(&ys, false), top }
+    }
+
+    /// Whether x counts something, such as epochs. One or two whole numbers could be chance.
+    fn x_is_a_count(&self) -> bool {
+        let mut points = self.series.iter().flat_map(|series| &series.points);
+        points.clone().count() > 2 && points.all(|[x, _]| x.fract() == 0.0)
+    }
+
+    /// Draws the grid, the ticks' labels, the axes and their titles.
+    fn draw_axes(&self, svg: &mut Svg, area: &Area) {
+        let top = area.top;
+        for tick in area.x_axis.ticks(self.x_is_a_count()) {
+            let x = area.x(tick.value);
+            svg.polyline(&[[x, top], [x, BOTTOM]], GRID_COLOUR, "");
+            svg.text([x, BOTTOM + 15.0], "middle", "", &tick.label);
         }
+        for tick in area.y_axis.ticks(false) {
+            let y = area.y(tick.value);
+            svg.polyline(&[[LEFT, y], [RIGHT, y]], GRID_COLOUR, "");
+            svg.text([LEFT - 5.0, y + BASELINE_DROP], "end", "", &tick.label);
+        }
+        svg.polyline(&[[LEFT, top], [LEFT, BOTTOM], [RIGHT, BOTTOM]], INK, "");
+        svg.text([(LEFT + RIGHT) / 2.0, HEIGHT - 11.0], "middle", "", self.x_title);
+        // The rotation turns the coordinates too, so (x, y) on the page is (−y, x) here.
+        svg.text([-(top + BOTTOM) / 2.0, 14.0], "middle", r#"transform="rotate(-90)""#, self.y_title);
+    }
+
+    fn draw_series(&self, svg: &mut Svg, area: &Area) {
+        let mut placed_names = Vec::new();
+        for series in &self.series {
+            let pixels: Vec<Point> =
+                thinned(&series.points).iter().map(|&[x, y]| [area.x(x), area.y(y)]).collect();
+            series.draw(svg, &pixels, area.y(0.0));
+            if series.style == Style::NamedPoint
+                && let Some(&point) = pixels.first()
+            {
+                series.draw_name(svg, point, &mut placed_names);
+            }
+        }
+    }
+}
+
+/// Draws a sample of each series beside its name.
+fn draw_legend(svg: &mut Svg, entries: &[&Series]) {
+    for (index, series) in entries.iter().enumerate() {
+        let x = LEFT + LEGEND_COLUMN_WIDTH * (index % LEGEND_COLUMNS) as f64;
+        let y = TOP + 3.0 + LEGEND_ROW_HEIGHT * (index / LEGEND_COLUMNS) as f64;
+        if series.style == Style::Dots {
+            series.draw(svg, &[[x + 10.0, y]], y);
+        } else {
+            series.draw(svg, &[[x, y], [x + 20.0, y]], y);
+        }
+        svg.text([x + 25.0, y + BASELINE_DROP], "start", "", &shortened(&series.name, MAX_LEGEND_LETTERS));
     }
 }
 
 impl Series {
-    fn mark(&self, svg: &mut Svg, points: &[[f64; 2]], zero: f64) {
-        let colour = COLOURS[self.colour % COLOURS.len()];
+    /// Draws these `pixels` in the style of the series. Bars stand on the height `base`.
+    fn draw(&self, svg: &mut Svg, pixels: &[Point], base: f64) {
+        let colour = palette_colour(self.colour);
         match self.style {
-            Style::Line => {
-                svg.lines([points.iter().copied()], colour, r#"stroke-width="1.6" stroke-linejoin="round""#)
-            }
-            Style::Dashed => {
-                svg.lines([points.iter().copied()], colour, r#"stroke-width="1.6" stroke-dasharray="5 3""#)
-            }
+            Style::Line => svg.polyline(pixels, colour, r#"stroke-width="1.6" stroke-linejoin="round""#),
+            Style::Dashed => svg.polyline(pixels, colour, r#"stroke-width="1.6" stroke-dasharray="5 3""#),
             Style::Bars => {
-                let width = points.get(1).map_or(8.0, |second| (0.9 * (second[0] - points[0][0])).max(0.5));
-                svg.lines(
-                    points.iter().map(|&[x, y]| [[x, zero], [x, y]]),
-                    colour,
-                    &format!(r#"stroke-width="{width:.1}""#),
-                );
-            }
-            Style::Dots | Style::Named => {
-                let radius = if self.style == Style::Named {
-                    4.5
-                } else if points.len() > 150 {
-                    1.3
-                } else {
-                    2.8
+                let width = match pixels {
+                    [[first, _], [second, _], ..] => (0.9 * (second - first)).max(0.5),
+                    _ => 8.0,
                 };
-                points.iter().for_each(|&point| svg.marker(point, radius, self.colour, colour));
+                let bars: Vec<[Point; 2]> = pixels.iter().map(|&[x, y]| [[x, base], [x, y]]).collect();
+                svg.segments(&bars, colour, &format!(r#"stroke-width="{width:.1}""#));
             }
+            Style::Dots if pixels.len() > MAX_LARGE_DOTS => self.draw_markers(svg, pixels, 1.3),
+            Style::Dots => self.draw_markers(svg, pixels, 2.8),
+            Style::NamedPoint => self.draw_markers(svg, pixels, 4.5),
         }
+    }
+
+    fn draw_markers(&self, svg: &mut Svg, pixels: &[Point], radius: f64) {
+        for &point in pixels {
+            svg.marker(point, radius, Shape::nth(self.colour), palette_colour(self.colour));
+        }
+    }
+
+    /// Writes the name beside a point, moved down until it clears the names that are `placed` already.
+    fn draw_name(&self, svg: &mut Svg, [point_x, point_y]: Point, placed: &mut Vec<Point>) {
+        let near_right_edge = point_x > RIGHT - 80.0;
+        let anchor = if near_right_edge { "end" } else { "start" };
+        let x = if near_right_edge { point_x - NAME_GAP } else { point_x + NAME_GAP };
+        let is_clear = |y: &f64| {
+            placed.iter().all(|[other_x, other_y]| {
+                (other_x - x).abs() > NAME_WIDTH || (other_y - y).abs() >= NAME_HEIGHT
+            })
+        };
+        let mut heights =
+            (0..MAX_NUDGES).map(|nudges| point_y + BASELINE_DROP + NAME_NUDGE * f64::from(nudges));
+        let y = heights.find(is_clear).unwrap_or(point_y);
+        svg.text([x, y], anchor, &format!(r#"fill="{}""#, palette_colour(self.colour)), &self.name);
+        placed.push([x, y]);
     }
 }
 
-fn thinned(points: &[[f64; 2]]) -> Vec<[f64; 2]> {
-    if points.len() <= 4 * STRETCHES {
+/// The lowest and the highest point of each run of a long series, which look the same as all of them.
+fn thinned(points: &[Point]) -> Vec<Point> {
+    // Below four points in a run, thinning would not even halve them.
+    if points.len() <= 4 * THINNED_RUNS {
         return points.to_vec();
     }
-    let extremes = |stretch: &[[f64; 2]]| {
-        let by_height = |a: &&[f64; 2], b: &&[f64; 2]| a[1].total_cmp(&b[1]);
-        let mut ends = [stretch.iter().min_by(by_height), stretch.iter().max_by(by_height)]
-            .map(|end| *end.unwrap_or(&stretch[0]));
-        ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        ends
-    };
-    points.chunks(points.len() / STRETCHES).flat_map(extremes).collect()
+    let by_height = |[_, a]: &Point, [_, b]: &Point| a.total_cmp(b);
+    let mut kept = Vec::new();
+    for run in points.chunks(points.len() / THINNED_RUNS) {
+        let lowest = run.iter().copied().min_by(by_height).unwrap_or(run[0]);
+        let highest = run.iter().copied().max_by(by_height).unwrap_or(run[0]);
+        let mut extremes = [lowest, highest];
+        extremes.sort_by(|[a, _], [b, _]| a.total_cmp(b));
+        kept.extend(extremes);
+    }
+    kept
 }

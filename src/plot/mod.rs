@@ -11,12 +11,14 @@
 //! # Ok::<(), spectral_gcn::Error>(())
 //! ```
 
+// Sizes and offsets in these modules are in pixels unless they say otherwise, and are matters of taste.
 mod axis;
 mod chart;
-mod charts;
-mod drawing;
+mod colour_scale;
 mod figure;
+mod network;
 mod report;
+mod results;
 mod scene;
 mod svg;
 

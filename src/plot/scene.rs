@@ -2,27 +2,31 @@
 
 use faer::MatRef;
 
+use super::svg::Point;
 use crate::analysis::layout;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::hash;
 use crate::linalg::check_signals;
 
-/// More than this would make a picture heavier, and no clearer.
-const MOST_NODES: usize = 25_000;
-const MOST_EDGES: usize = 40_000;
+/// About the most nodes and edges that are drawn. More would make a picture heavier, and no clearer. Judgements.
+const MAX_NODES: usize = 25_000;
+const MAX_EDGES: usize = 40_000;
 
-/// A graph as it is drawn. Of a large one, an even sample of the nodes and edges is.
+/// A graph as it is drawn. Of a large one, only an even sample of the nodes and edges is drawn.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    pub(super) names: Nodes,
-    /// The nodes that are shown, and their places in a square from 0 to 1, with y downwards.
+    /// All nodes of the graph.
+    pub(super) nodes: Nodes,
+    /// The nodes that are drawn, in ascending order.
     pub(super) shown: Vec<usize>,
-    pub(super) places: Vec<[f64; 2]>,
-    /// Between places.
+    /// The place of each of those, in a square from 0 to 1, with y downwards.
+    pub(super) places: Vec<Point>,
+    /// The edges that are drawn. Their ends are indices into `shown` and `places`.
     pub(super) edges: Vec<[usize; 2]>,
-    /// The width and the height that the places take up.
-    pub(super) size: [f64; 2],
+    /// How much of the square the places take up. The larger of the two is 1, unless all nodes are on one spot.
+    pub(super) width: f64,
+    pub(super) height: f64,
     /// What is left out, if anything is.
     pub(super) caption: Option<String>,
 }
@@ -42,50 +46,73 @@ impl Scene {
         Ok(Self::placed(graph, coordinates))
     }
 
+    /// Samples the graph, and scales its coordinates into the unit square.
     fn placed(graph: &Graph, coordinates: MatRef<'_, f64>) -> Self {
-        let (n, m) = (graph.node_count(), graph.edge_count());
-        let sampled =
-            |at: usize, most: usize, all: usize| hash::unit(hash::mix(at as u64)) * all as f64 <= most as f64;
-        let shown: Vec<usize> = (0..n).filter(|&i| sampled(i, MOST_NODES, n)).collect();
-        let [x, y] = [0, 1].map(|axis| {
-            let column = coordinates.col(axis);
-            [column.min(), column.max()].map(|end| end.unwrap_or(0.0) / 2.0)
-        });
-        let span = (x[1] - x[0]).max(y[1] - y[0]).max(f64::MIN_POSITIVE);
-        let places = shown
-            .iter()
-            .map(|&i| [(coordinates[(i, 0)] / 2.0 - x[0]) / span, (y[1] - coordinates[(i, 1)] / 2.0) / span])
-            .collect();
-        let ends = |(i, j, _)| {
-            Some([shown.binary_search(&i).ok()?, shown.binary_search(&j).ok()?]).filter(|_| i != j)
+        let shown = sample(graph.node_count(), MAX_NODES);
+        let edges = sample_edges(graph, &shown);
+
+        // All coordinates are halved, so that no difference between two of them overflows.
+        let xs = coordinates.col(0);
+        let ys = coordinates.col(1);
+        let left = xs.min().unwrap_or(0.0) / 2.0;
+        let right = xs.max().unwrap_or(0.0) / 2.0;
+        let bottom = ys.min().unwrap_or(0.0) / 2.0;
+        let top = ys.max().unwrap_or(0.0) / 2.0;
+        let side = (right - left).max(top - bottom).max(f64::MIN_POSITIVE);
+        let places =
+            shown.iter().map(|&i| [(xs[i] / 2.0 - left) / side, (top - ys[i] / 2.0) / side]).collect();
+
+        let caption = if shown.len() < graph.node_count() {
+            Some(format!("{} of {} nodes are drawn", shown.len(), graph.node_count()))
+        } else if edges.len() < graph.edge_count() {
+            Some(format!("{} of {} edges are drawn", edges.len(), graph.edge_count()))
+        } else {
+            None
         };
-        let inner: Vec<[usize; 2]> = graph.edges().filter_map(ends).collect();
-        let edges: Vec<_> =
-            (0..inner.len()).filter(|&at| sampled(at, MOST_EDGES, inner.len())).map(|at| inner[at]).collect();
-        let caption = match (shown.len() < n, edges.len() < m) {
-            (true, _) => Some(format!("{} of {n} nodes are drawn", shown.len())),
-            (_, fewer) => fewer.then(|| format!("{} of {m} edges are drawn", edges.len())),
+        let width = (right - left) / side;
+        let height = (top - bottom) / side;
+        Self { nodes: graph.nodes().clone(), shown, places, edges, width, height, caption }
+    }
+
+    /// A node's radius, as a share of the picture's size. Within its limits, it lets the nodes cover a fixed area.
+    pub(super) fn node_radius(&self) -> f64 {
+        const RADIUS_TIMES_ROOT_COUNT: f64 = 0.2;
+        const MIN_RADIUS: f64 = 0.0022;
+        const MAX_RADIUS: f64 = 0.026;
+        (RADIUS_TIMES_ROOT_COUNT / (self.shown.len() as f64).sqrt()).clamp(MIN_RADIUS, MAX_RADIUS)
+    }
+
+    /// How opaque edges are. It falls with their total length and not with their number, so that the many short
+    /// edges of a road map stay visible.
+    pub(super) fn edge_opacity(&self) -> f64 {
+        const OPACITY_TIMES_ROOT_LENGTH: f64 = 6.0;
+        const MIN_OPACITY: f64 = 0.1;
+        const MAX_OPACITY: f64 = 0.8;
+        let length = |&[a, b]: &[usize; 2]| {
+            let [ax, ay] = self.places[a];
+            let [bx, by] = self.places[b];
+            (ax - bx).hypot(ay - by)
         };
-        Self {
-            names: graph.nodes().clone(),
-            shown,
-            places,
-            edges,
-            size: [(x[1] - x[0]) / span, (y[1] - y[0]) / span],
-            caption,
+        let total_length: f64 = self.edges.iter().map(length).sum();
+        (OPACITY_TIMES_ROOT_LENGTH / total_length.sqrt()).clamp(MIN_OPACITY, MAX_OPACITY)
+    }
+}
+
+/// All indices below `count`, or about `limit` of them if that is fewer. A hash picks the same ones every time.
+fn sample(count: usize, limit: usize) -> Vec<usize> {
+    (0..count).filter(|&index| hash::unit(hash::mix(index as u64)) * count as f64 <= limit as f64).collect()
+}
+
+/// A sample of the edges between the `shown` nodes, without self-loops. Their ends are indices into `shown`.
+fn sample_edges(graph: &Graph, shown: &[usize]) -> Vec<[usize; 2]> {
+    let mut edges = Vec::new();
+    for (i, j, _) in graph.edges() {
+        if i != j
+            && let Ok(source) = shown.binary_search(&i)
+            && let Ok(target) = shown.binary_search(&j)
+        {
+            edges.push([source, target]);
         }
     }
-
-    /// A node's radius, over the picture's width.
-    pub(super) fn radius(&self) -> f64 {
-        (0.2 / (self.shown.len() as f64).sqrt()).clamp(0.0022, 0.026)
-    }
-
-    /// How opaque edges are.
-    pub(super) fn opacity(&self) -> f64 {
-        // It goes by the ink that they take, so that a road map's short edges stay visible.
-        let ends = self.edges.iter().map(|edge| edge.map(|node| self.places[node]));
-        let ink: f64 = ends.map(|[a, b]| (a[0] - b[0]).hypot(a[1] - b[1])).sum();
-        (6.0 / ink.sqrt()).clamp(0.1, 0.8)
-    }
+    sample(edges.len(), MAX_EDGES).into_iter().map(|index| edges[index]).collect()
 }

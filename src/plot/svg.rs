@@ -5,80 +5,122 @@ use std::fmt::{Display, Write};
 /// A panel's size.
 pub(super) const WIDTH: f64 = 420.0;
 pub(super) const HEIGHT: f64 = 340.0;
+/// The colour of text and axes.
 pub(super) const INK: &str = "#222";
-pub(super) const GREY: &str = "#999";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-pub(super) const COLOURS: [&str; 7] =
+pub(super) const PALETTE: [&str; 7] =
     ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000"];
+/// The places of some colours in the palette.
+pub(super) const BLUE: usize = 0;
+pub(super) const ORANGE: usize = 1;
+pub(super) const VERMILION: usize = 3;
+pub(super) const SKY_BLUE: usize = 5;
+pub(super) const BLACK: usize = 6;
 
+/// [x, y].
+pub(super) type Point = [f64; 2];
+
+/// The colour at this place in the palette, which repeats.
+pub(super) fn palette_colour(index: usize) -> &'static str {
+    PALETTE[index % PALETTE.len()]
+}
+
+/// The shape of a marker.
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Disc,
+    Square,
+    Triangle,
+    Diamond,
+}
+
+impl Shape {
+    /// The shapes in turn. With the seven colours in turn, 28 markers differ.
+    pub fn nth(index: usize) -> Self {
+        const ALL: [Shape; 4] = [Shape::Disc, Shape::Square, Shape::Triangle, Shape::Diamond];
+        ALL[index % ALL.len()]
+    }
+}
+
+/// The text of some SVG elements, one on each line. A `style` argument holds further attributes, as SVG text.
 #[derive(Default)]
 pub(super) struct Svg(pub String);
 
 impl Svg {
+    /// Appends an element that is written out already.
     pub fn add(&mut self, element: impl Display) {
         _ = writeln!(self.0, "{element}");
     }
 
-    /// `anchor` is start, middle or end.
-    pub fn text(&mut self, [x, y]: [f64; 2], anchor: &str, style: &str, text: &str) {
+    /// Writes `text` with its baseline at y. The `anchor` says which of its start, middle or end is at x.
+    pub fn text(&mut self, [x, y]: Point, anchor: &str, style: &str, text: &str) {
         self.add(format_args!(
             r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" {style}>{}</text>"#,
             escaped(text)
         ));
     }
 
-    /// One path through each of `lines`.
-    pub fn lines(
-        &mut self,
-        lines: impl IntoIterator<Item: IntoIterator<Item = [f64; 2]>>,
-        colour: &str,
-        style: &str,
-    ) {
-        self.0 += r#"<path d=""#;
-        for (at, [x, y]) in lines.into_iter().flat_map(|line| line.into_iter().enumerate()) {
-            _ = write!(self.0, "{}{x:.1} {y:.1}", if at == 0 { 'M' } else { ' ' });
-        }
-        self.add(format_args!(r#"" fill="none" stroke="{colour}" {style}/>"#));
+    /// A line through all `points`.
+    pub fn polyline(&mut self, points: &[Point], colour: &str, style: &str) {
+        self.path(&path_through(points), colour, style);
     }
 
-    /// A disc, a square, a triangle or a diamond.
-    pub fn marker(&mut self, [x, y]: [f64; 2], radius: f64, shape: usize, colour: impl Display) {
-        let (r, d) = (1.25 * radius, 2.5 * radius);
-        match shape % 4 {
-            0 => {
-                self.add(format_args!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{colour}"/>"#))
+    /// Separate straight lines, as one element.
+    pub fn segments(&mut self, segments: &[[Point; 2]], colour: &str, style: &str) {
+        let data: String = segments.iter().map(|ends| path_through(ends)).collect();
+        self.path(&data, colour, style);
+    }
+
+    fn path(&mut self, data: &str, colour: &str, style: &str) {
+        self.add(format_args!(r#"<path d="{data}" fill="none" stroke="{colour}" {style}/>"#));
+    }
+
+    /// A filled shape around a point. All shapes look about as large as the disc of this `radius`.
+    pub fn marker(&mut self, [x, y]: Point, radius: f64, shape: Shape, colour: &str) {
+        // From the centre to the top of a triangle or a diamond.
+        let tip = 1.25 * radius;
+        let top = y - tip;
+        let geometry = match shape {
+            Shape::Disc => format!(r#"circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}""#),
+            Shape::Square => {
+                let side = 1.8 * radius;
+                let left = x - side / 2.0;
+                let top = y - side / 2.0;
+                format!(r#"path d="M{left:.1} {top:.1}h{side:.1}v{side:.1}h-{side:.1}z""#)
             }
-            1 => self.add(format_args!(
-                r#"<path d="M{:.1} {:.1}h{s:.1}v{s:.1}h-{s:.1}z" fill="{colour}"/>"#,
-                x - 0.9 * radius,
-                y - 0.9 * radius,
-                s = 1.8 * radius
-            )),
-            2 => self.add(format_args!(
-                r#"<path d="M{x:.1} {:.1}l{r:.1} {:.1}h-{d:.1}z" fill="{colour}"/>"#,
-                y - r,
-                1.75 * r
-            )),
-            _ => self.add(format_args!(
-                r#"<path d="M{x:.1} {:.1}l{r:.1} {r:.1}l-{r:.1} {r:.1}l-{r:.1}-{r:.1}z" fill="{colour}"/>"#,
-                y - r
-            )),
-        }
+            Shape::Triangle => {
+                let height = 1.75 * tip;
+                let base = 2.0 * tip;
+                format!(r#"path d="M{x:.1} {top:.1}l{tip:.1} {height:.1}h-{base:.1}z""#)
+            }
+            Shape::Diamond => {
+                format!(
+                    r#"path d="M{x:.1} {top:.1}l{tip:.1} {tip:.1}l-{tip:.1} {tip:.1}l-{tip:.1}-{tip:.1}z""#
+                )
+            }
+        };
+        self.add(format_args!(r#"<{geometry} fill="{colour}"/>"#));
     }
 }
 
-/// Text that stays text, in SVG and in HTML.
-pub(super) fn escaped(text: &str) -> String {
-    html_escape::encode_safe(
-        &text.replace(
-            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
-            "\u{fffd}",
-        ),
-    )
-    .into()
+/// The path data that moves to the first point, and draws straight lines to the others.
+fn path_through(points: &[Point]) -> String {
+    let mut data = String::new();
+    for [x, y] in points {
+        let command = if data.is_empty() { 'M' } else { ' ' };
+        _ = write!(data, "{command}{x:.1} {y:.1}");
+    }
+    data
 }
 
-/// At most `length` letters.
+/// Escapes a text, so that neither SVG nor HTML takes any of it for markup.
+pub(super) fn escaped(text: &str) -> String {
+    // XML forbids these two code points and most control characters, even as escapes.
+    let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    html_escape::encode_safe(&text.replace(is_forbidden, "\u{fffd}")).into()
+}
+
+/// The text in at most `length` letters, of which the last is … if some are cut.
 pub(super) fn shortened(text: &str, length: usize) -> String {
     if text.chars().count() <= length {
         text.into()

@@ -6,19 +6,30 @@ mod words;
 use faer::Col;
 use serde_json::json;
 
-use super::drawing::Scale;
+use frames::MAX_LEVEL;
+
+use super::colour_scale::colour_at;
 use super::svg::{escaped, shortened};
 use super::{Figure, Panel, Scene};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::filter::{Density, DensityOptions};
 use crate::fourier::{Eigenvalues, Spectrum, SpectrumOptions};
-use crate::graph::{Graph, Laplacian};
+use crate::graph::{Graph, Laplacian, LaplacianMatrix};
 use crate::note::Note;
 use crate::resources::Resources;
 
-/// Up to this many nodes the whole spectrum is computed, and above it these lowest frequencies.
-const WHOLE: usize = 3000;
-const LOWEST: usize = 24;
+/// Up to this many nodes the whole spectrum is computed. A judgement, since its time grows like n³.
+const MAX_NODES_FOR_WHOLE_SPECTRUM: usize = 3000;
+/// The eigenpairs that are computed for a larger graph.
+const LOWEST_PAIRS: usize = 24;
+/// The tolerance of the eigenvectors, which are only drawn.
+const EIGENVECTOR_TOLERANCE: f64 = 1e-6;
+/// Places go into the page as whole numbers up to this, which is short to write and finer than the canvas's pixels.
+const PLACE_RESOLUTION: f64 = 4000.0;
+/// Names are cut so that they have about this many letters in all, but each keeps a length within the two limits.
+const TOTAL_NAME_LETTERS: usize = 800_000;
+const MIN_NAME_LETTERS: usize = 24;
+const MAX_NAME_LETTERS: usize = 200;
 
 /// What goes into a report.
 #[derive(Clone, Debug, Default)]
@@ -46,81 +57,116 @@ pub struct Report {
     pub notes: Vec<Note>,
 }
 
-/// What is known of the graph. Eigenvectors are those of its largest component, whose nodes are `main`.
-struct Study<'a> {
-    graph: &'a Graph,
-    scene: &'a Scene,
-    options: &'a ReportOptions,
-    components: usize,
-    main: Vec<usize>,
-    spectrum: Spectrum,
-}
-
 impl Report {
     /// The report on a graph, drawn as in `scene`.
     pub fn new(graph: &Graph, scene: &Scene, options: &ReportOptions) -> Result<Self> {
-        if scene.names != *graph.nodes() {
-            return Err(crate::Error::Invalid("the scene shows another graph".into()));
+        if scene.nodes != *graph.nodes() {
+            return Err(Error::Invalid("the scene shows another graph".into()));
         }
-        let (laplacian, mut components) = (graph.laplacian(options.laplacian), graph.components());
-        let (count, main, resources) =
-            (components.len(), components.swap_remove(0), options.resources.clone());
-        let whole = SpectrumOptions { resources: resources.clone(), ..SpectrumOptions::default() };
-        let part = SpectrumOptions {
-            count: (main.len() > WHOLE).then_some(LOWEST),
-            tolerance: 1e-6,
-            ..whole.clone()
-        };
-        let spectrum = Spectrum::with(&graph.subgraph(&main).laplacian(options.laplacian), &part)?;
-        let charts = if graph.node_count() <= WHOLE {
-            let values = Eigenvalues::with(&laplacian, &whole)?.values;
-            [Panel::spectrum(&values), Panel::histogram(&values)]
-        } else {
-            let density = Density::with(
-                &laplacian,
-                &DensityOptions { seed: options.seed, resources, ..DensityOptions::default() },
-            )?;
-            [Panel::spectrum(spectrum.eigenvalues()), Panel::density(&density)]
-        };
-        let study = Study { graph, scene, options, components: count, main, spectrum };
-
-        let palette = |signed| {
-            Vec::from_iter(
-                (0..=254).map(|step| format!("#{:x}", Scale::colour(signed, f64::from(step) / 254.0))),
-            )
-        };
-        let places = scene.places.iter().flat_map(|place| [0, 1].map(|axis| (4000.0 * place[axis]) as u16));
-        let length = (800_000 / scene.shown.len()).clamp(24, 200);
-        let data = json!({
-            "names": Vec::from_iter(scene.shown.iter().map(|&i| shortened(graph.nodes().name(i), length))),
-            "places": Vec::from_iter(places),
-            "size": scene.size.map(|length| 4000.0 * length),
-            "edges": scene.edges.as_flattened(),
-            "radius": scene.radius(),
-            "opacity": scene.opacity(),
-            "palettes": [palette(false), palette(true)],
-            "vectors": study.vectors(),
-            "filters": study.filters()?,
-            "impulses": study.impulses()?,
-        });
+        let laplacian = graph.laplacian(options.laplacian);
+        let study = Study::new(graph, scene, options)?;
         let fields = [
             ("title", escaped(&options.title)),
             ("style", include_str!("report.css").into()),
             ("script", include_str!("report.js").into()),
-            // No name can then end the element that holds them.
-            ("data", data.to_string().replace('<', "\\u003c")),
-            ("charts", charts.map(|chart| Figure::new([chart]).to_svg()).concat()),
+            ("charts", study.charts(&laplacian)?),
+            ("data", study.data_for_script()?),
             ("graph", study.about_graph()),
             ("spectrum", study.about_spectrum()),
             ("signal", study.about_signal()),
         ];
-        // The template is cut up first, so that nothing which fills it is looked at again.
-        let fill = |(at, part): (usize, &'static str)| {
-            fields.iter().find(|field| at % 2 == 1 && field.0 == part).map_or(part, |field| &field.1)
+        let html = fill_template(include_str!("report.html"), &fields);
+        Ok(Self { html, notes: laplacian.notes().to_vec() })
+    }
+}
+
+/// Replaces each `@@name@@` by the text of the field of that name. It takes one pass, so a `@@` in a field stays.
+fn fill_template(template: &str, fields: &[(&str, String)]) -> String {
+    let mut page = String::new();
+    for (index, part) in template.split("@@").enumerate() {
+        let is_placeholder = index % 2 == 1;
+        match fields.iter().find(|(name, _)| *name == part) {
+            Some((_, text)) if is_placeholder => page += text,
+            _ => page += part,
+        }
+    }
+    page
+}
+
+/// What is known of the graph, from which all parts of the page are made.
+struct Study<'a> {
+    graph: &'a Graph,
+    scene: &'a Scene,
+    options: &'a ReportOptions,
+    component_count: usize,
+    /// The nodes of the largest component, in ascending order.
+    largest_component: Vec<usize>,
+    /// The spectrum of that component: all of it, or its lowest pairs.
+    spectrum: Spectrum,
+}
+
+impl<'a> Study<'a> {
+    /// Finds the largest component, and computes its spectrum.
+    fn new(graph: &'a Graph, scene: &'a Scene, options: &'a ReportOptions) -> Result<Self> {
+        let mut components = graph.components();
+        let component_count = components.len();
+        let largest_component = components.swap_remove(0);
+        let is_large = largest_component.len() > MAX_NODES_FOR_WHOLE_SPECTRUM;
+        let spectrum_options = SpectrumOptions {
+            count: if is_large { Some(LOWEST_PAIRS) } else { None },
+            tolerance: EIGENVECTOR_TOLERANCE,
+            resources: options.resources.clone(),
         };
-        Ok(Self {
-            html: include_str!("report.html").split("@@").enumerate().map(fill).collect(),
-            notes: laplacian.notes().to_vec(),
-        })
+        let laplacian = graph.subgraph(&largest_component).laplacian(options.laplacian);
+        let spectrum = Spectrum::with(&laplacian, &spectrum_options)?;
+        Ok(Self { graph, scene, options, component_count, largest_component, spectrum })
+    }
+
+    /// Two SVG documents: eigenvalues against their index, and the density of those of the whole graph's `laplacian`.
+    fn charts(&self, laplacian: &LaplacianMatrix) -> Result<String> {
+        let to_svg = |panel: Panel| Figure::new([panel]).to_svg();
+        let resources = self.options.resources.clone();
+        if self.graph.node_count() <= MAX_NODES_FOR_WHOLE_SPECTRUM {
+            let options = SpectrumOptions { resources, ..SpectrumOptions::default() };
+            let eigenvalues = Eigenvalues::with(laplacian, &options)?.values;
+            Ok(to_svg(Panel::spectrum(&eigenvalues)) + &to_svg(Panel::histogram(&eigenvalues)))
+        } else {
+            let options = DensityOptions { seed: self.options.seed, resources, ..DensityOptions::default() };
+            let density = Density::with(laplacian, &options)?;
+            Ok(to_svg(Panel::spectrum(self.spectrum.eigenvalues())) + &to_svg(Panel::density(&density)))
+        }
+    }
+
+    /// The JSON from which `report.js` draws the graph and its signals.
+    fn data_for_script(&self) -> Result<String> {
+        let scene = self.scene;
+        let name_letters = (TOTAL_NAME_LETTERS / scene.shown.len()).clamp(MIN_NAME_LETTERS, MAX_NAME_LETTERS);
+        let names: Vec<String> =
+            scene.shown.iter().map(|&i| shortened(scene.nodes.name(i), name_letters)).collect();
+        let places: Vec<u16> = scene
+            .places
+            .as_flattened()
+            .iter()
+            .map(|coordinate| (PLACE_RESOLUTION * coordinate) as u16)
+            .collect();
+        let palette = |is_signed: bool| -> Vec<String> {
+            (0..=MAX_LEVEL)
+                .map(|level| colour_at(f64::from(level) / f64::from(MAX_LEVEL), is_signed))
+                .collect()
+        };
+        let data = json!({
+            "names": names,
+            "places": places,
+            "size": [PLACE_RESOLUTION * scene.width, PLACE_RESOLUTION * scene.height],
+            "edges": scene.edges.as_flattened(),
+            "radius": scene.node_radius(),
+            "opacity": scene.edge_opacity(),
+            "palettes": [palette(false), palette(true)],
+            "vectors": self.eigenvector_frames(),
+            "filters": self.diffusion_frames()?,
+            "impulses": self.impulse_frames()?,
+        });
+        // Without any "<", no node's name can close the script element that holds the data.
+        Ok(data.to_string().replace('<', "\\u003c"))
     }
 }
