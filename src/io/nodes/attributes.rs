@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use crate::data::Column;
+use crate::data::{Attributes, Column};
 use crate::error::{Error, Result, listed};
-use crate::io::SignalOptions;
 use crate::io::files::input::Input;
 
+/// What a path that the user gave has turned out to name.
 pub(in crate::io) enum Origin<'a> {
+    /// A file, or standard input.
     File(Input),
+    /// The path, and the attributes that it names. There is at least one.
     Attributes(&'a Path, Vec<Column<'a>>),
 }
 
@@ -19,26 +21,31 @@ impl From<Input> for Origin<'_> {
 }
 
 impl<'a> Origin<'a> {
-    /// If there is no such file, `path` may be names with commas between them.
-    pub fn find(path: &'a Path, nodes: usize, options: &'a SignalOptions) -> Result<Self> {
-        let attributes = &options.attributes;
-        if path == Path::new("-") || path.exists() || attributes.names().next().is_none() {
-            return Ok(Input::open(path)?.into());
+    /// Opens the file `path`. If there is none, `path` may be the name of an attribute, or several names with commas
+    /// between them.
+    pub fn find(path: &'a Path, node_count: usize, attributes: &'a Attributes) -> Result<Self> {
+        let has_attributes = attributes.names().next().is_some();
+        if path == Path::new("-") || path.exists() || !has_attributes {
+            return Ok(Self::File(Input::open(path)?));
         }
+        // The whole text is tried first, since an attribute's name may hold a comma.
         let text = path.to_string_lossy();
-        let mut columns = vec![attributes.named(&text, nodes)];
-        if columns[0].is_empty() {
-            columns = text.split(',').map(|name| attributes.named(name.trim(), nodes)).collect();
+        let mut columns = attributes.named(&text, node_count);
+        if columns.is_empty() {
+            for name in text.split(',') {
+                let found = attributes.named(name.trim(), node_count);
+                if found.is_empty() {
+                    let names = listed(attributes.names());
+                    let message = format!("there is no such file or attribute; the nodes have {names}");
+                    return Err(Error::input(path, message));
+                }
+                columns.extend(found);
+            }
         }
-        if columns.iter().any(Vec::is_empty) {
-            return Err(Error::input(
-                path,
-                format!("there is no such file or attribute; the nodes have {}", listed(attributes.names())),
-            ));
-        }
-        Ok(Self::Attributes(path, columns.into_iter().flatten().collect()))
+        Ok(Self::Attributes(path, columns))
     }
 
+    /// The name that messages give it.
     pub fn path(&self) -> &Path {
         match self {
             Self::File(input) => &input.path,

@@ -28,7 +28,7 @@ pub fn read_features_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Features>> {
-    features_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
+    features_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
 }
 
 /// Reads features from a file that is open, or from attributes.

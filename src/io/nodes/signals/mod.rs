@@ -85,7 +85,7 @@ pub fn read_signals_with<T: Scalar>(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Signals<T>>> {
-    signals_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
+    signals_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
 }
 
 /// Reads signals from a file that is open, or from attributes.

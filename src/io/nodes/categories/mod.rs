@@ -1,0 +1,222 @@
+//! Categorical values on the nodes: their labels, the graphs that they belong to, or their parts in a split.
+//!
+//! All three are first read as columns of text, from a table, a `.npy` array or the graph's attributes. A node may
+//! have no value.
+
+mod array;
+mod table;
+
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::attributes::Origin;
+use super::signals::SignalOptions;
+use crate::data::{Column, Labels, Part, Split};
+use crate::error::{Error, Result, file_name, listed, quoted};
+use crate::graph::Nodes;
+use crate::io::array::npy;
+use crate::io::text::{Source, is_missing};
+use crate::note::{Note, Noted};
+use crate::option::OptionName;
+
+const LABEL_COLUMN: OptionName = OptionName("label-column");
+
+/// What a file is read for.
+#[derive(Clone, Copy)]
+enum Content {
+    Labels,
+    Membership,
+    Splits,
+}
+
+impl Content {
+    /// Whether a column of this content is commonly called so. `heading` is in lower case, without punctuation.
+    fn is_usual_heading(self, heading: &str) -> bool {
+        match self {
+            Self::Labels => matches!(
+                heading,
+                "label"
+                    | "labels"
+                    | "class"
+                    | "category"
+                    | "target"
+                    | "y"
+                    | "community"
+                    | "cluster"
+                    | "group"
+            ),
+            Self::Membership => matches!(heading, "graph" | "graphid"),
+            // Several splits are numbered: split0, split1, ….
+            Self::Splits => {
+                matches!(heading.trim_end_matches(char::is_numeric), "split" | "part" | "set" | "subset")
+            }
+        }
+    }
+}
+
+/// A named column with a text, or none, for each node.
+struct TextColumn {
+    name: String,
+    cells: Vec<Option<String>>,
+}
+
+/// Reads `node,label`. Unlabelled nodes are absent, or have an empty cell.
+pub fn read_labels(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Labels> {
+    Ok(read_labels_with(path, nodes, &SignalOptions::default())?.value)
+}
+
+/// Reads labels, and says what was assumed about the file. `options.columns` may name their column.
+pub fn read_labels_with(
+    path: impl AsRef<Path>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Labels>> {
+    labels_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+}
+
+/// Reads `node,graph`, for [`Dataset::with_graphs`](crate::nn::Dataset::with_graphs).
+pub fn read_membership(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Labels> {
+    Ok(read_membership_with(path, nodes, &SignalOptions::default())?.value)
+}
+
+/// [`read_membership`] with options, and with what was assumed about the file.
+pub fn read_membership_with(
+    path: impl AsRef<Path>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Labels>> {
+    graphs_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+}
+
+/// Reads `node,split` with `train`, `validation` or `test`. Each further column is another split.
+pub fn read_splits(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Vec<Split>> {
+    Ok(read_splits_with(path, nodes, &SignalOptions::default())?.value)
+}
+
+/// Reads splits, and says what was assumed about the file.
+pub fn read_splits_with(
+    path: impl AsRef<Path>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Vec<Split>>> {
+    splits_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+}
+
+/// [`read_labels_with`], from a source that has been found.
+pub(in crate::io) fn labels_from(
+    origin: Origin<'_>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Labels>> {
+    read_classes(origin, Content::Labels, nodes, options)
+}
+
+/// [`read_membership_with`], from a source that has been found.
+pub(in crate::io) fn graphs_from(
+    origin: Origin<'_>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Labels>> {
+    read_classes(origin, Content::Membership, nodes, options)
+}
+
+/// [`read_splits_with`], from a source that has been found.
+pub(in crate::io) fn splits_from(
+    origin: Origin<'_>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Vec<Split>>> {
+    let path = origin.path().to_owned();
+    let mut notes = Vec::new();
+    let mut splits = Vec::new();
+    for column in read_columns(origin, Content::Splits, nodes, options, &mut notes)? {
+        splits.push(parse_split(&path, &column, nodes)?);
+    }
+    Ok(Noted { value: splits, notes })
+}
+
+/// Reads exactly one column, whose distinct values are the classes.
+fn read_classes(
+    origin: Origin<'_>,
+    content: Content,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Labels>> {
+    let path = origin.path().to_owned();
+    let mut notes = Vec::new();
+    let columns = read_columns(origin, content, nodes, options, &mut notes)?;
+    let [column] = &columns[..] else {
+        let names = listed(columns.iter().map(|column| &column.name));
+        return Err(Error::input(
+            &path,
+            format!("any of {names} may hold the labels; choose with {LABEL_COLUMN}"),
+        ));
+    };
+    let labels = Labels::new(column.cells.iter().map(|cell| cell.as_deref().map(without_decimal_zero)));
+    if labels.classes().is_empty() {
+        return Err(Error::input(&path, "no node has a label"));
+    }
+    let in_lower_case: HashSet<String> = labels.classes().iter().map(|class| class.to_lowercase()).collect();
+    if in_lower_case.len() < labels.classes().len() {
+        notes.push(Note::warning(format!(
+            "{}: some labels differ only in letter case, and are different classes",
+            file_name(&path)
+        )));
+    }
+    Ok(Noted { value: labels, notes })
+}
+
+/// `1` for `1.0`, which is how pandas writes whole numbers once their column has a gap.
+fn without_decimal_zero(cell: &str) -> &str {
+    match cell.strip_suffix(".0") {
+        Some(digits) if digits.parse::<i64>().is_ok() => digits,
+        _ => cell,
+    }
+}
+
+/// Takes each cell for the name of a part, in any letter case.
+fn parse_split(path: &Path, column: &TextColumn, nodes: &Nodes) -> Result<Split> {
+    let mut parts = Vec::with_capacity(nodes.len());
+    for (cell, node) in column.cells.iter().zip(nodes.iter()) {
+        let word = cell.as_deref().map(str::to_lowercase);
+        parts.push(match word.as_deref() {
+            None => None,
+            Some("train" | "training") => Some(Part::Train),
+            Some("validation" | "valid" | "val" | "dev") => Some(Part::Validation),
+            Some("test" | "testing") => Some(Part::Test),
+            Some(other) => {
+                let message = format!(
+                    "node {} is in {}, which is not train, validation or test",
+                    quoted(node),
+                    quoted(other)
+                );
+                return Err(Error::input(path, message));
+            }
+        });
+    }
+    Ok(Split::new(parts))
+}
+
+/// Reads the columns that may hold the `content`. There is at least one.
+fn read_columns(
+    origin: Origin<'_>,
+    content: Content,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<TextColumn>> {
+    let mut input = match origin {
+        Origin::File(input) => input,
+        Origin::Attributes(_, attributes) => return Ok(attributes.iter().map(column_of_attribute).collect()),
+    };
+    if input.starts_with(npy::MAGIC)? {
+        return Ok(vec![array::read(input, nodes, notes)?]);
+    }
+    table::read(&Source::decode(input)?, content, nodes, options, notes)
+}
+
+fn column_of_attribute(attribute: &Column<'_>) -> TextColumn {
+    let cells = attribute.cells.iter().map(|cell| cell.filter(|text| !is_missing(text)).map(String::from));
+    TextColumn { name: attribute.name.into(), cells: cells.collect() }
+}

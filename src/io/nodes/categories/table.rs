@@ -1,0 +1,238 @@
+//! Categories from a table of text. The steps are:
+//!
+//! 1. Read the rows, and decide whether the first is a header.
+//! 2. Find the column that names the nodes, if there is one.
+//! 3. Choose the columns of values.
+//! 4. Join the rows to the nodes.
+
+use super::{Content, TextColumn};
+use crate::data::join::Join;
+use crate::error::{Error, Result, counted, listed, quoted};
+use crate::graph::Nodes;
+use crate::io::nodes::signals::SignalOptions;
+use crate::io::text::formula::unguard;
+use crate::io::text::{Row, Source, TableLayout, find_column, folded, is_missing, is_text};
+use crate::note::Note;
+use crate::option::NODES;
+
+/// What the column of nodes is commonly called, in order of precedence. The last two head the labels of graphs and
+/// of signals.
+const NODE_HEADINGS: [&str; 6] = ["node", "nodeid", "id", "name", "graph", "signal"];
+
+/// Reads the columns that `options` name, or else those with a usual heading, or else all but that of the nodes.
+pub(super) fn read(
+    source: &Source,
+    content: Content,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<TextColumn>> {
+    let reader = Reader { source, content, nodes, options };
+    let table = reader.read_table(notes)?;
+    let node_column = reader.node_column(&table)?;
+    let value_columns = reader.value_columns(&table, node_column)?;
+    let row_of_node = reader.row_of_node(&table.rows, node_column, notes)?;
+
+    let mut columns = Vec::new();
+    for column in value_columns {
+        let cells = row_of_node.iter().map(|&row| reader.value(table.rows[row?].cell(column)));
+        columns.push(TextColumn { name: table.headings[column].clone(), cells: cells.collect() });
+    }
+    Ok(columns)
+}
+
+/// A table whose header has been told from its data.
+struct Table<'a> {
+    /// The file's first row, which may be the header.
+    first_row: Row<'a>,
+    has_header: bool,
+    /// A name for each column: from the header, or else `x0`, `x1`, ….
+    headings: Vec<String>,
+    /// The rows below the header.
+    rows: Vec<Row<'a>>,
+}
+
+impl Table<'_> {
+    /// The first column that holds data. pandas and R put one without a heading before it, to number the rows.
+    fn first_data_column(&self) -> usize {
+        if self.headings.len() > 2 && self.headings[0].is_empty() { 1 } else { 0 }
+    }
+}
+
+/// A file, and all that its reading depends on.
+struct Reader<'a> {
+    source: &'a Source,
+    content: Content,
+    nodes: &'a Nodes,
+    options: &'a SignalOptions,
+}
+
+impl<'a> Reader<'a> {
+    fn names_a_node(&self, cell: &str) -> bool {
+        self.nodes.position(unguard(cell, self.options.raw_names)).is_some()
+    }
+
+    /// Whether `heading` is usual for the values that are being read.
+    fn heads_values(&self, heading: &str) -> bool {
+        self.content.is_usual_heading(&folded(heading))
+    }
+
+    /// A cell's text, unless it is empty or says that the value is missing.
+    fn value(&self, cell: &str) -> Option<String> {
+        if is_missing(cell) { None } else { Some(unguard(cell, self.options.raw_names).into()) }
+    }
+
+    /// Whether a row has a usual heading, and does not start with a node.
+    fn has_usual_headings(&self, row: &Row<'_>) -> bool {
+        let is_usual = |cell: &str| NODE_HEADINGS.contains(&folded(cell).as_str()) || self.heads_values(cell);
+        !self.names_a_node(row.cell(0)) && row.cells.iter().any(|cell| is_usual(cell))
+    }
+
+    /// Reads all the rows, and takes off the header if there is one.
+    fn read_table(&self, notes: &mut Vec<Note>) -> Result<Table<'a>> {
+        let source = self.source;
+        let layout = TableLayout::find(
+            source,
+            TableLayout::separator(source),
+            |row| self.has_usual_headings(row),
+            |_, row| Ok(self.names_a_node(row.cell(0))),
+            notes,
+        )?;
+        let mut rows = layout.rows(layout.sample[0].start).take(usize::MAX)?;
+        // Empty cells at the end of every row are a trailing separator, and not a column.
+        let width = layout.sample.iter().map(Row::width).max().unwrap_or(0).min(rows[0].cells.len());
+        if let Some(row) = rows.iter().find(|row| row.width() > width) {
+            let line = quoted(source.line_at(row.start));
+            let message =
+                format!("{line} has more cells than the first row; put names with separators in quotes");
+            return Err(source.error(row.start, message));
+        }
+
+        let first_row = rows[0].clone();
+        let has_header = self.options.header.unwrap_or_else(|| self.starts_with_header(&rows, width));
+        let headings = if has_header {
+            rows.remove(0);
+            (0..width).map(|column| first_row.cell(column).into()).collect()
+        } else {
+            (0..width).map(|column| format!("x{column}")).collect()
+        };
+        Ok(Table { first_row, has_header, headings, rows })
+    }
+
+    /// Guesses whether the first of the `rows` is a header.
+    fn starts_with_header(&self, rows: &[Row<'_>], width: usize) -> bool {
+        let first = &rows[0];
+        // A word that comes again further down its column is a category, and not a heading.
+        if rows[1..].iter().any(|row| row.cell(width - 1) == first.cell(width - 1)) {
+            return false;
+        }
+        if width == 1 {
+            return rows.len() != self.nodes.len();
+        }
+        // The nodes are in the first column, or in the second if the first numbers the rows.
+        let names_no_node = !first.cells.iter().take(2).any(|cell| self.names_a_node(cell));
+        self.has_usual_headings(first) || names_no_node || first.cell(0).is_empty()
+    }
+
+    /// The column that an option names.
+    fn column_named(&self, table: &Table<'_>, name: &str) -> Result<usize> {
+        find_column(&table.headings, name).ok_or_else(|| {
+            let cells = listed(&table.first_row.cells);
+            let message = format!("there is no column {}; the first row has {cells}", quoted(name));
+            self.source.error(table.first_row.start, message)
+        })
+    }
+
+    /// The column of nodes: the one that the options name, or else one with a usual heading, or else the first if
+    /// it looks like one.
+    fn node_column(&self, table: &Table<'_>) -> Result<Option<usize>> {
+        let position_of =
+            |wanted: &&str| table.headings.iter().position(|heading| folded(heading) == *wanted);
+        let usual = NODE_HEADINGS.iter().find_map(position_of);
+        if let Some(name) = &self.options.node_column {
+            match self.column_named(table, name) {
+                Ok(column) => return Ok(Some(column)),
+                Err(error) if table.has_header && usual.is_none() => return Err(error),
+                // The same options read the features too, and may name a column of that file only.
+                Err(_) => {}
+            }
+        }
+        let width = table.headings.len();
+        if width == 1 {
+            return Ok(None);
+        }
+        if usual.is_some() {
+            return Ok(usual);
+        }
+        let first = table.first_data_column();
+        if self.heads_values(&table.headings[first]) {
+            return Ok(None);
+        }
+        let may_name_a_node = |cell: &str| self.names_a_node(cell) || !is_text(cell);
+        let holds_nodes = width == 2 || table.rows.iter().any(|row| may_name_a_node(row.cell(first)));
+        Ok(holds_nodes.then_some(first))
+    }
+
+    /// The columns to read. There is at least one.
+    fn value_columns(&self, table: &Table<'_>, node_column: Option<usize>) -> Result<Vec<usize>> {
+        if !self.options.columns.is_empty() {
+            return self.options.columns.iter().map(|name| self.column_named(table, name)).collect();
+        }
+        let mut columns: Vec<usize> = (table.first_data_column()..table.headings.len()).collect();
+        columns.retain(|&column| Some(column) != node_column);
+        if columns.is_empty() {
+            return Err(Error::input(&self.source.path, "there is no column beside the nodes"));
+        }
+        let has_usual_heading = |&column: &usize| self.heads_values(&table.headings[column]);
+        if columns.iter().any(has_usual_heading) {
+            columns.retain(has_usual_heading);
+        }
+        Ok(columns)
+    }
+
+    /// For each node its row, if it has one: by the names in `node_column`, or else by order.
+    fn row_of_node(
+        &self,
+        rows: &[Row<'_>],
+        node_column: Option<usize>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Option<usize>>> {
+        let Some(node_column) = node_column else { return self.rows_in_node_order(rows.len(), notes) };
+        let name_in = |row: usize| rows[row].cell(node_column);
+        let node_in =
+            |row: usize| self.nodes.position_near(unguard(name_in(row), self.options.raw_names), row);
+        let join = Join::new((0..rows.len()).map(node_in), self.nodes.len());
+        // The nodes of a bare matrix are only positions, which a table may call by any names.
+        if self.nodes.is_anonymous() && join.named_nodes == 0 {
+            return self.rows_in_node_order(rows.len(), notes);
+        }
+        if let Some(&row) = join.repeated_rows.first() {
+            let message = format!("node {} is repeated; keep one row for it", quoted(name_in(row)));
+            return Err(self.source.error(rows[row].start, message));
+        }
+        if let Some(&row) = join.unknown_rows.first() {
+            if !self.options.skip_unknown_nodes {
+                let names = listed(join.unknown_rows.iter().map(|&row| name_in(row)));
+                let message = format!(
+                    "the graph has no node {names}; spell names as the graph does, or add isolated nodes with {NODES}"
+                );
+                return Err(self.source.error(rows[row].start, message));
+            }
+            let skipped = counted(join.unknown_rows.len(), "node");
+            notes.push(self.source.remark(format!("skipped {skipped} outside the graph")));
+        }
+        Ok(join.row_of_node)
+    }
+
+    /// Gives node i row i, which needs a row for every node.
+    fn rows_in_node_order(&self, row_count: usize, notes: &mut Vec<Note>) -> Result<Vec<Option<usize>>> {
+        if row_count != self.nodes.len() {
+            let counts = format!("{} for {}", counted(row_count, "row"), counted(self.nodes.len(), "node"));
+            let message = format!("no column names the nodes, and there are {counts}; add a column \"node\"");
+            return Err(Error::input(&self.source.path, message));
+        }
+        notes
+            .push(self.source.remark("no column names the nodes, so the rows follow the graph's node order"));
+        Ok((0..row_count).map(Some).collect())
+    }
+}

@@ -1,0 +1,147 @@
+//! All of a model but its tensors, as it is stored in JSON. The names and the order of the fields are the format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::tensors::checksum;
+use crate::data::Task;
+use crate::error::{Error, Result};
+use crate::graph::Nodes;
+use crate::nn::{Encoding, Model, ModelConfig, Recipe, Settings, TaskSpec, Tensor};
+
+/// The version that is written, and the newest that is read.
+pub(super) const FORMAT_VERSION: u64 = 1;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Description {
+    format_version: u64,
+    /// The kind of model, such as `gcn`.
+    model: String,
+    /// The name and the value of each setting.
+    settings: BTreeMap<String, String>,
+    classes: Vec<String>,
+    /// What is classified. If it is absent, nodes are.
+    task: Option<String>,
+    /// Whether an example may have several labels.
+    #[serde(default)]
+    many_labels: bool,
+    /// The types of the edges.
+    #[serde(default)]
+    relations: Vec<String>,
+    /// The time that one snapshot spans, where edges are classified.
+    period: Option<f64>,
+    /// Whether the graph that the model was trained on had weights, if that is known.
+    weighted: Option<bool>,
+    inputs: Inputs,
+    /// A hash of the graph that the model is tied to, if it is, in hexadecimal.
+    fingerprint: Option<String>,
+    /// The [`checksum`] of the tensors.
+    pub checksum: String,
+}
+
+/// What the first layer takes: the stored form of an [`Encoding`].
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Inputs {
+    /// One-hot nodes, with their names.
+    Nodes(Vec<String>),
+    /// One-hot degrees, with the number of columns.
+    Degrees(usize),
+    /// Columns of features. `names`, and the mean and standard deviation in `moments`, are there for all or for none.
+    Features { width: usize, names: Vec<String>, scaling: String, moments: Vec<[f64; 2]> },
+}
+
+impl Description {
+    pub fn of(model: &Model) -> Self {
+        let ModelConfig { kind, spec, encoding, .. } = model.config.clone();
+        Self {
+            format_version: FORMAT_VERSION,
+            model: kind.to_string(),
+            settings: model.settings().given().into_iter().collect(),
+            classes: model.classes.clone(),
+            task: Some(spec.task.to_string()),
+            many_labels: spec.multi_label,
+            relations: spec.relations,
+            period: spec.period,
+            weighted: spec.weighted,
+            inputs: Inputs::of(encoding),
+            fingerprint: model.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
+            checksum: checksum(&model.tensors),
+        }
+    }
+
+    /// The model that has these `tensors`. Every field is checked, since the file may have been edited.
+    pub fn into_model(self, tensors: Vec<Tensor>) -> Result<Model> {
+        let mut settings = Settings::default();
+        for (name, value) in &self.settings {
+            settings.set(name, value)?;
+        }
+        let encoding = self.inputs.into_encoding()?;
+        // One label of many is a question of yes or no, but a single label needs a choice of classes.
+        let fewest_classes = if self.many_labels { 1 } else { 2 };
+        if self.classes.len() < fewest_classes {
+            return Err(impossible("list of classes"));
+        }
+        let kind = self.model.parse()?;
+        let task = match self.task {
+            Some(task) => task.parse()?,
+            None => Task::Nodes,
+        };
+        let spec = TaskSpec {
+            task,
+            multi_label: self.many_labels,
+            // This is not stored. Degrees stand in for features only where there are many graphs.
+            many_graphs: task == Task::Graphs || matches!(encoding, Encoding::Degrees(_)),
+            relations: self.relations,
+            period: self.period,
+            weighted: self.weighted,
+        };
+        let recipe = Recipe::default().with(&settings).checked(kind, &spec)?;
+        let fingerprint = match self.fingerprint {
+            Some(digits) => Some(u64::from_str_radix(&digits, 16).map_err(|_| impossible("fingerprint"))?),
+            None => None,
+        };
+        Ok(Model {
+            config: ModelConfig { kind, recipe, spec, encoding },
+            classes: self.classes,
+            fingerprint,
+            tensors,
+        })
+    }
+}
+
+impl Inputs {
+    fn of(encoding: Encoding) -> Self {
+        match encoding {
+            Encoding::Identity(nodes) => Self::Nodes(nodes.iter().map(String::from).collect()),
+            Encoding::Degrees(width) => Self::Degrees(width),
+            Encoding::Columns { width, names, scaling, moments } => {
+                Self::Features { width, names, scaling: scaling.to_string(), moments }
+            }
+        }
+    }
+
+    fn into_encoding(self) -> Result<Encoding> {
+        match self {
+            Self::Nodes(names) => Ok(Encoding::Identity(Nodes::new(names)?)),
+            Self::Degrees(0) => Err(impossible("number of degrees")),
+            Self::Degrees(width) => Ok(Encoding::Degrees(width)),
+            Self::Features { width, names, scaling, moments } => {
+                let is_for_all_or_none = |length: usize| length == 0 || length == width;
+                if !is_for_all_or_none(names.len())
+                    || !is_for_all_or_none(moments.len())
+                    || moments.iter().any(|&[_mean, deviation]| deviation <= 0.0)
+                {
+                    return Err(impossible("description of the features"));
+                }
+                Ok(Encoding::Columns { width, names, scaling: scaling.parse()?, moments })
+            }
+        }
+    }
+}
+
+/// The error for a `field` whose value no model can have.
+fn impossible(field: &str) -> Error {
+    Error::Invalid(format!("its {field} cannot be right"))
+}
