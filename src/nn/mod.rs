@@ -14,6 +14,16 @@
 //! # Ok::<(), spectral_gcn::Error>(())
 //! ```
 
+// The rooms, from the bottom up. Each imports only from those before it.
+//
+// | `tape`    | Automatic differentiation                                                    |
+// | `config`  | The kinds of model, their settings and their default recipes                 |
+// | `tasks`   | Every task as one graph, features and a read-out                             |
+// | `prepare` | Encoded features, the graph's operator or basis, and batches                 |
+// | `layers`  | One layer of each kind, and the parameters that layers declare               |
+// | `model`   | A network of layers, and a trained model that predicts                       |
+// | `train`   | The loss, the optimiser, the loop over epochs, and runs over seeds and folds |
+// | `tune`    | The search for a model, and experiments                                      |
 mod config;
 mod layers;
 mod model;
@@ -28,18 +38,11 @@ mod train;
 mod tune;
 
 pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Task};
-pub use config::kind::ModelKind;
-pub(crate) use config::settings::Recipe;
-pub use config::settings::{Norm, Readout, Select, Setting, Settings, Skip};
-pub(crate) use layers::parameters::Tensor;
+pub(crate) use config::{Encoding, ModelConfig, Recipe, TaskSpec};
+pub use config::{ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};
+pub(crate) use layers::Tensor;
 pub use model::{Model, Prediction};
-pub(crate) use prepare::inputs::Encoding;
-pub use prepare::inputs::Scaling;
-pub(crate) use prepare::stage::ModelConfig;
-pub(crate) use tasks::TaskSpec;
-pub use train::fit::{Epoch, Run};
-pub use train::score::Score;
-pub use train::{LearnedResponse, TrainOptions, Trained, compare, train, train_with};
+pub use train::{Epoch, LearnedResponse, Run, Score, TrainOptions, Trained, compare, train, train_with};
 pub use tune::experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
 pub use tune::grid::{Grid, GridCell, GridModel};
 pub use tune::search::{Choice, search};

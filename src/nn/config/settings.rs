@@ -1,63 +1,13 @@
-//! A model's and its training's settings, in one table that Rust, the command line and saved models share.
+//! The settings of a model and of its training, in one table that Rust, the front ends and saved models share.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
+use std::fmt;
+use std::sync::LazyLock;
 
+use super::choices::{Norm, Readout, Scaling, Select, Skip};
+use super::value::{SettingValue, parse_within};
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Laplacian, Operator};
-use crate::named::named_enum;
-use crate::nn::Scaling;
-
-named_enum! {
-    /// Which epoch's weights are kept.
-    pub enum Select {
-        /// The last.
-        Last = "last",
-        /// The one of lowest validation loss.
-        Loss = "loss",
-        /// The one of highest validation accuracy, or F1 where the task has one.
-        Accuracy = "accuracy",
-    }
-}
-
-named_enum! {
-    /// How a layer's input gets past it.
-    pub enum Skip {
-        /// It does not.
-        None = "none",
-        /// It is added to the output, as in ResNet.
-        Residual = "residual",
-        /// It stays beside the output, for all later layers, as in DenseNet.
-        Dense = "dense",
-        /// Half of the channels go through residual layers and half past them all, as in CSPNet.
-        Partial = "partial",
-    }
-}
-
-named_enum! {
-    /// How a layer's output is standardised.
-    pub enum Norm {
-        /// It is not.
-        None = "none",
-        /// Each channel, over the nodes of a batch.
-        Batch = "batch",
-        /// Each node, over its channels.
-        Layer = "layer",
-    }
-}
-
-named_enum! {
-    /// How the nodes of a graph make its one answer.
-    pub enum Readout {
-        /// Their sum, which also tells the graph's size.
-        Sum = "sum",
-        /// Their mean.
-        Mean = "mean",
-        /// Each channel's largest value.
-        Max = "max",
-    }
-}
+use crate::option::{self, Mention, OptionName};
 
 /// A setting as a front end needs to know it.
 #[derive(Clone, Debug)]
@@ -71,8 +21,20 @@ pub struct Setting {
     pub help: &'static str,
 }
 
+/// The range that a row of the table gives for its numbers. Without one, any finite number is allowed.
+macro_rules! allowed_range {
+    () => {
+        f64::MIN..=f64::MAX
+    };
+    ($range:expr) => {
+        $range
+    };
+}
+
+/// Defines [`Settings`] and [`Recipe`] from a table. A row is a line of help, and then
+/// `name: type = default, "placeholder in a usage line" in range;`, where the range may be left out.
 macro_rules! settings {
-    ($(#[doc = $help:literal] $name:ident: $type:ty = $base:expr, $value:literal $(in $range:expr)?;)+) => {
+    ($(#[doc = $help:literal] $name:ident: $type:ty = $default:expr, $placeholder:literal $(in $range:expr)?;)+) => {
         /// What to change in a model's recipe. What is `None` keeps the default for the model and the task.
         ///
         /// ```
@@ -96,15 +58,17 @@ macro_rules! settings {
 
         impl Default for Recipe {
             fn default() -> Self {
-                Self { $($name: $base,)+ }
+                Self { $($name: $default,)+ }
             }
         }
 
         impl Recipe {
+            /// The same, with the values that `settings` give.
             pub fn with(self, settings: &Settings) -> Self {
                 Self { $($name: settings.$name.clone().unwrap_or(self.$name),)+ }
             }
 
+            /// Its values as settings, all of which are set.
             pub fn settings(&self) -> Settings {
                 Settings { $($name: Some(self.$name.clone()),)+ }
             }
@@ -113,15 +77,15 @@ macro_rules! settings {
         impl Settings {
             /// Every setting there is.
             pub fn list() -> Vec<Setting> {
-                vec![$(Setting { name: flag(stringify!($name)), value: $value, help: $help.trim() },)+]
+                vec![$(Setting { name: hyphenated(stringify!($name)), value: $placeholder, help: $help.trim() },)+]
             }
 
             /// Sets one by its name, with dashes or underscores, from text. A switch takes `true` or `false`.
             pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
                 match name.replace('-', "_").as_str() {
                     $(stringify!($name) => {
-                        let range = [$($range,)? f64::MIN..=f64::MAX][0].clone();
-                        self.$name = Some(checked(name, value, range)?);
+                        let parsed = parse_within(value, allowed_range!($($range)?));
+                        self.$name = Some(parsed.map_err(|cause| invalid_value(name, &cause))?);
                     })+
                     _ => return Err(Error::Invalid(format!("there is no setting {}", quoted(name)))),
                 }
@@ -135,13 +99,15 @@ macro_rules! settings {
 
             /// The names and values of those that are set.
             pub fn given(&self) -> Vec<(String, String)> {
-                let all = [$(self.$name.as_ref().map(|value| (flag(stringify!($name)), value.show())),)+];
+                let all = [$(self.$name.as_ref().map(|value| (hyphenated(stringify!($name)), value.show())),)+];
                 all.into_iter().flatten().collect()
             }
         }
     };
 }
 
+// The defaults are those of Kipf and Welling's GCN, and `defaults.rs` changes them by model and task. Where a range
+// does not follow from the setting's meaning, it is a generous judgement that only stops mistakes.
 settings! {
     /// The degree of a layer's polynomial, which is how many hops it reaches
     degree: usize = 2, "K" in 0.0..=1000.0;
@@ -221,94 +187,58 @@ settings! {
     batch_size: usize = 0, "N";
 }
 
-impl Recipe {
-    /// Whether a linear map brings the features to the hidden width before the first layer.
-    pub(crate) fn embeds(&self) -> bool {
-        self.skip != Skip::None || self.positional > 0
-    }
-}
-
 impl Settings {
-    /// The same values, held to their ranges, for the settings that `keep` accepts.
-    pub(crate) fn filtered(&self, keep: impl Fn(&str) -> bool) -> Result<Self> {
+    /// The setting of this `name` as an option that a message can mention. There must be such a setting.
+    pub(crate) fn option(name: &str) -> OptionName {
+        static ALL: LazyLock<Vec<Setting>> = LazyLock::new(Settings::list);
+        let name = hyphenated(name);
+        let setting = ALL.iter().find(|setting| setting.name == name).expect("the name is a setting's");
+        OptionName(&setting.name)
+    }
+
+    /// Those that are set, as options for a message.
+    pub(crate) fn mentioned(&self) -> String {
+        let mut mentions = Vec::new();
+        for (name, value) in self.given() {
+            let option = Self::option(&name);
+            mentions.push(match value.as_str() {
+                "true" => option.to_string(),
+                "false" => format!("{option}=false"),
+                _ => option.set_to(value),
+            });
+        }
+        mentions.join(" ")
+    }
+
+    /// The value of the setting of this `name` as text, if it is set.
+    pub(crate) fn get(&self, name: &str) -> Option<String> {
+        self.given().into_iter().find(|(given, _)| given == name).map(|(_, value)| value)
+    }
+
+    /// Only the settings that `keep` accepts. Their ranges are checked, since the fields can be set directly.
+    pub(super) fn filtered(&self, keep: impl Fn(&str) -> bool) -> Result<Self> {
         let mut kept = Self::default();
-        self.given()
-            .iter()
-            .filter(|(name, _)| keep(name))
-            .try_for_each(|(name, value)| kept.set(name, value))?;
+        for (name, value) in self.given() {
+            if keep(&name) {
+                kept.set(&name, &value)?;
+            }
+        }
         Ok(kept)
     }
 }
 
 /// As flags of the command line.
-impl Display for Settings {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let spell = |(name, value): (String, String)| match value.as_str() {
-            "true" => format!("--{name}"),
-            "false" => format!("--{name}=false"),
-            _ => format!("--{name} {value}"),
-        };
-        f.write_str(&self.given().into_iter().map(spell).collect::<Vec<_>>().join(" "))
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&option::spelled(&self.mentioned(), Mention::to_string))
     }
 }
 
-fn flag(field: &str) -> String {
+/// A setting's name as users see it, from the name of its field.
+fn hyphenated(field: &str) -> String {
     field.replace('_', "-")
 }
 
-fn checked<V: Value>(name: &str, text: &str, range: RangeInclusive<f64>) -> Result<V> {
-    let fault = |cause: String| Error::Invalid(format!("--{}: {cause}", flag(name)));
-    let value = V::read(text.trim()).map_err(fault)?;
-    let numbers = text.split(',').filter_map(|part| part.trim().parse::<f64>().ok());
-    match numbers.into_iter().find(|number| !range.contains(number)) {
-        Some(number) if !number.is_finite() => Err(fault(format!("{number} is not a finite number"))),
-        Some(number) => {
-            Err(fault(format!("{number} is not between {:?} and {:?}", range.start(), range.end())))
-        }
-        None => Ok(value),
-    }
-}
-
-trait Value: Sized {
-    fn read(text: &str) -> Result<Self, String>;
-    fn show(&self) -> String;
-}
-
-macro_rules! values {
-    ($($type:ty => $fault:expr,)+) => {$(
-        impl Value for $type {
-            fn read(text: &str) -> Result<Self, String> {
-                <$type>::from_str(text).map_err(|error| $fault(quoted(text), error))
-            }
-            fn show(&self) -> String {
-                self.to_string()
-            }
-        }
-    )+};
-}
-
-fn own_message(_: String, error: Error) -> String {
-    error.to_string()
-}
-
-values! {
-    usize => |text, _| format!("{text} is not a whole number"),
-    f64 => |text, _| format!("{text} is not a number"),
-    bool => |text, _| format!("{text} is not true or false"),
-    Laplacian => own_message,
-    Operator => own_message,
-    Scaling => own_message,
-    Select => own_message,
-    Skip => own_message,
-    Norm => own_message,
-    Readout => own_message,
-}
-
-impl Value for Vec<usize> {
-    fn read(text: &str) -> Result<Self, String> {
-        text.split(',').map(|part| usize::read(part.trim())).collect()
-    }
-    fn show(&self) -> String {
-        self.iter().map(usize::show).collect::<Vec<_>>().join(",")
-    }
+fn invalid_value(name: &str, cause: &str) -> Error {
+    Error::Invalid(format!("{}: {cause}", Settings::option(name)))
 }

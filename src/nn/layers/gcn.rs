@@ -3,7 +3,7 @@
 
 use super::{Block, Domain, Layer, Linear, Parameters, Real, Shape, Tape, Var};
 
-pub(in crate::nn) struct Gcn(Linear);
+pub(super) struct Gcn(Linear);
 
 impl Gcn {
     pub fn new(parameters: &mut Parameters, shape: Shape) -> Self {
@@ -13,7 +13,7 @@ impl Gcn {
 
 impl<T: Real> Layer<T> for Gcn {
     fn forward<'a>(&'a self, tape: &mut Tape<'a, T>, domain: &'a Domain<T>, x: Var) -> Var {
-        self.0.around(tape, x, |tape, x| tape.propagate(domain.operator(), x))
+        self.0.apply_with_filter(tape, x, |tape, x| tape.propagate(domain.operator(), x))
     }
 
     fn hops(&self) -> Option<usize> {

@@ -1,7 +1,6 @@
 //! X W + b: the layer of a multilayer perceptron, and the part that all other layers share.
 
 use super::{Domain, Layer, Parameters, Real, Shape, Tape, Var};
-use crate::nn::layers::parameters::glorot;
 
 pub(crate) struct Linear {
     weight: Var,
@@ -9,45 +8,49 @@ pub(crate) struct Linear {
 }
 
 impl Linear {
-    /// Glorot's start, and a bias of 0.
-    pub fn glorot(parameters: &mut Parameters, weight: &str, shape: Shape) -> Self {
+    /// With Glorot's start for the weight, and a bias that starts at 0.
+    pub fn glorot(parameters: &mut Parameters, weight_name: &str, shape: Shape) -> Self {
         Self {
-            weight: parameters.weight(weight, shape, glorot(shape)),
-            bias: parameters.bias("bias", shape.1, 0.0),
+            weight: parameters.weight(weight_name, shape, shape.glorot_limit()),
+            bias: parameters.bias("bias", shape.outputs, 0.0),
         }
     }
 
-    /// PyTorch's start: both uniform within ±1/√inputs.
+    /// With PyTorch's start: both are uniform within ±1/√inputs. Their names begin with `prefix`.
     pub fn uniform(parameters: &mut Parameters, prefix: &str, shape: Shape) -> Self {
-        let limit = (shape.0 as f64).sqrt().recip();
-        let weight = parameters.weight(&format!("{prefix}weight"), shape, limit);
-        Self { weight, bias: parameters.bias(&format!("{prefix}bias"), shape.1, limit) }
+        let limit = (shape.inputs as f64).sqrt().recip();
+        Self {
+            weight: parameters.weight(&format!("{prefix}weight"), shape, limit),
+            bias: parameters.bias(&format!("{prefix}bias"), shape.outputs, limit),
+        }
     }
 
+    /// X W + b.
     pub fn apply<T: Real>(&self, tape: &mut Tape<'_, T>, x: Var) -> Var {
-        self.around(tape, x, |_, x| x)
+        let xw = tape.matmul(x, self.weight);
+        tape.add_bias(xw, self.bias)
     }
 
     /// G X W + b. Since (GX)W = G(XW), the `filter` G runs on the narrower side.
-    pub fn around<'a, T: Real>(
+    pub fn apply_with_filter<'a, T: Real>(
         &self,
         tape: &mut Tape<'a, T>,
         x: Var,
         filter: impl FnOnce(&mut Tape<'a, T>, Var) -> Var,
     ) -> Var {
-        let y = if narrows(tape, x, self.weight) {
-            let xw = tape.product(x, self.weight);
+        let y = if is_cheaper_to_filter_last(tape, x, self.weight) {
+            let xw = tape.matmul(x, self.weight);
             filter(tape, xw)
         } else {
             let gx = filter(tape, x);
-            tape.product(gx, self.weight)
+            tape.matmul(gx, self.weight)
         };
         tape.add_bias(y, self.bias)
     }
 }
 
-/// Whether XW is cheaper to filter than X. Sparse features would fill in.
-pub(super) fn narrows<T: Real>(tape: &Tape<'_, T>, x: Var, weight: Var) -> bool {
+/// Whether XW is cheaper to filter than X. It is if it is no wider, or if X is sparse and would fill in.
+pub(super) fn is_cheaper_to_filter_last<T: Real>(tape: &Tape<'_, T>, x: Var, weight: Var) -> bool {
     let (inputs, outputs) = tape.shape(weight);
     tape.is_sparse(x) || outputs <= inputs
 }

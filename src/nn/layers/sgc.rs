@@ -5,7 +5,7 @@
 
 use super::{Block, Domain, Layer, Linear, Parameters, Real, Shape, Tape, Var};
 
-pub(in crate::nn) struct Sgc {
+pub(super) struct Sgc {
     linear: Linear,
     degree: usize,
 }
@@ -18,9 +18,13 @@ impl Sgc {
 
 impl<T: Real> Layer<T> for Sgc {
     fn forward<'a>(&'a self, tape: &mut Tape<'a, T>, domain: &'a Domain<T>, x: Var) -> Var {
-        self.linear.around(tape, x, |tape, x| match &domain.operator {
-            Some(operator) => (0..self.degree).fold(x, |x, _| tape.propagate(operator, x)),
-            None => x,
+        self.linear.apply_with_filter(tape, x, |tape, mut x| {
+            if let Some(operator) = &domain.operator {
+                for _ in 0..self.degree {
+                    x = tape.propagate(operator, x);
+                }
+            }
+            x
         })
     }
 

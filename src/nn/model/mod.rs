@@ -1,48 +1,39 @@
-//! A trained model, and what it predicts.
+//! A network of layers, a trained model, and what it predicts.
 
-pub(super) mod network;
+pub(super) mod logits;
+mod network;
+mod prediction;
 
-use faer::Mat;
+pub(super) use network::Network;
+pub use prediction::Prediction;
 
-use super::ModelKind;
-use super::tape::Pool;
-use super::tasks::{TaskGraph, TaskSpec};
+use super::config::{Encoding, ModelConfig, ModelKind, Settings, TaskSpec};
+use super::layers::Tensor;
+use super::prepare::PreparedData;
+use super::tape::BlockPool;
+use super::tasks::TaskGraph;
 use crate::data::{Dataset, Task};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
-use crate::nn::config::settings::Settings;
-use crate::nn::layers::parameters::Tensor;
-use crate::nn::model::network::Network;
-use crate::nn::prepare::inputs::Encoding;
-use crate::nn::prepare::stage::{ModelConfig, Stage};
-use crate::nn::train::loss::{largest, sigmoid, softmax};
 use crate::note::{Note, Noted};
+use crate::option::{OptionName, UNWEIGHTED};
 use crate::resources::Resources;
+
+const GRAPHS: OptionName = OptionName("graphs");
+const PERIOD: OptionName = OptionName("period");
+const SIGNALS: OptionName = OptionName("signals");
+const TASK: OptionName = OptionName("task");
+const TIME_COLUMN: OptionName = OptionName("time-column");
 
 /// Learned weights, with all that is needed to apply them. [`write_model`](crate::io::write_model) saves it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) config: ModelConfig,
     pub(crate) classes: Vec<String>,
-    /// Of the graph whose basis or nodes the weights belong to.
+    /// The hash of the training graph, if the weights belong to its Fourier basis or to its nodes.
     pub(crate) fingerprint: Option<u64>,
+    /// The weights, by name.
     pub(crate) tensors: Vec<Tensor>,
-}
-
-/// A model's verdict on each of a data set's [`examples`](Dataset::examples).
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Prediction {
-    /// The most probable class of each, by its place in [`Model::classes`]. With many labels, see `tags`.
-    pub labels: Vec<usize>,
-    /// Where an example may have many labels, all of each that are more probable than not.
-    pub tags: Option<Vec<Vec<usize>>>,
-    /// The probability of each one's label. With many labels, it is that of the least certain verdict.
-    pub confidence: Vec<f64>,
-    /// A row for each, and a column per class.
-    pub probabilities: Mat<f64>,
-    /// The same before the softmax or the sigmoid.
-    pub logits: Mat<f64>,
 }
 
 impl Model {
@@ -79,96 +70,116 @@ impl Model {
 
     /// [`predict`](Self::predict) within a memory limit, with notes on what was assumed.
     pub fn predict_with(&self, dataset: &Dataset, resources: &Resources) -> Result<Noted<Prediction>> {
-        let (config, mut notes) = (&self.config, Vec::new());
-        let (order, then, now) = (self.check(dataset)?, &config.spec, TaskSpec::of(dataset));
-        if let Some(period) = then.period.filter(|_| then.period != now.period) {
-            notes.push(Note::warning(format!(
-                "the model was trained on snapshots of --period {period}, and these have another"
-            )));
-        }
-        if (then.weighted, now.weighted) == (Some(false), Some(true)) {
-            notes.push(Note::warning("the model was trained without weights, and these edges have some; --unweighted leaves them out"));
-        }
-        let layout = TaskGraph::new(dataset, &config.recipe, order.as_ref())?;
-        let stage = Stage::new(dataset, layout, config, None, resources, &mut notes)?;
-        let (count, width) = (stage.examples, self.classes.len());
-        let network = Network::new(config, width, &stage);
-        let weights = network.parameters.import(&self.tensors)?;
-        resources.admit(
-            4.0 * stage.rows_in_batch(config) * network.footprint,
-            "predicting",
-            "use a smaller graph or model",
-        )?;
+        self.check_task(dataset)?;
+        self.check_graph(dataset)?;
+        let trained_order = self.trained_node_order(dataset)?;
+        let mut notes = self.differences_from_training(dataset);
 
-        let mut items: Vec<usize> = (0..count).collect();
-        stage.groups.iter().for_each(|groups| items.sort_by_key(|&item| groups[item]));
-        // Batches of one graph's nodes would each go over most of that graph.
-        let size =
-            if self.task() == Task::Nodes && stage.groups.is_none() { 0 } else { config.recipe.batch_size };
-        let (mut logits, mut pool) = (vec![0.0; count * width], Pool::new());
-        for items in stage.cut(&items, size) {
-            let own = network.evaluate(&weights, &stage.batch(items, network.hops()), &mut pool);
-            own.chunks_exact(width)
-                .zip(items)
-                .for_each(|(row, item)| logits[item * width..][..width].copy_from_slice(row));
-        }
+        let task = TaskGraph::new(dataset, &self.config.recipe, trained_order.as_ref())?;
+        let data = PreparedData::new(dataset, task, &self.config, None, resources, &mut notes)?;
+        let logits = self.logits(&data, resources)?;
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(Error::Numerical(
                 "the model's outputs overflow; give features like those it was trained on".into(),
             ));
         }
-        let mut values: Vec<f64> = logits.into_iter().map(f64::from).collect();
-        let matrix = |values: &[f64]| Mat::from_fn(count, width, |i, j| values[i * width + j]);
-        let (labels, logits) = (values.chunks_exact(width).map(largest).collect(), matrix(&values));
-        let applying = |row: &[f64]| (0..width).filter(|&j| row[j] > 0.0).collect();
-        let tags = config.spec.multi_label.then(|| values.chunks_exact(width).map(applying).collect());
-        match tags {
-            Some(_) => values.iter_mut().for_each(|z| _ = sigmoid(z)),
-            None => values.chunks_exact_mut(width).for_each(|row| _ = softmax(row)),
-        }
-        let certainty = |chances: &[f64]| match tags {
-            Some(_) => chances.iter().map(|&chance| chance.max(1.0 - chance)).fold(1.0, f64::min),
-            None => chances.iter().copied().fold(0.0, f64::max),
-        };
-        let confidence = values.chunks_exact(width).map(certainty).collect();
-        Ok(Noted {
-            value: Prediction { labels, tags, confidence, probabilities: matrix(&values), logits },
-            notes,
-        })
+        let value = Prediction::from_logits(logits, self.classes.len(), self.config.spec.multi_label);
+        Ok(Noted { value, notes })
     }
 
-    /// Refuses data of another task, or of another graph if the model is tied to one. For signals, it returns
-    /// the order of the nodes in training.
-    fn check(&self, dataset: &Dataset) -> Result<Option<Nodes>> {
-        let (kind, task, nodes) = (self.kind(), self.task(), dataset.graph().nodes());
-        if task != dataset.task() {
-            let flag = ["--task nodes", "--graphs", "--signals", "--time-column"]
-                [Task::ALL.iter().take_while(|&&own| own != task).count()];
-            return Err(Error::Invalid(format!(
-                "the model classifies {task}, and the data has {} to classify; give {flag} as in training",
-                dataset.task()
-            )));
-        }
-        if self.fingerprint.is_some_and(|own| own != dataset.graph().to_undirected().fingerprint()) {
-            let (tie, other) = match task {
-                Task::Signals => ("a network for signals has weights for each node".into(), ""),
-                _ => (
-                    format!("a {kind} layer's gains are tied to one Fourier basis"),
-                    ", or train chebyshev or gcn, which carry over",
-                ),
-            };
-            return Err(Error::Invalid(format!(
-                "the model belongs to another graph: {tie}; read the graph with the options that it was trained with{other}"
-            )));
-        }
-        match &self.config.encoding {
-            _ if task != Task::Signals => Ok(None),
-            Encoding::Columns { names, .. }
-                if names.len() == nodes.len() && names.iter().all(|name| nodes.position(name).is_some()) =>
-            {
-                Nodes::new(names).map(Some)
+    /// Runs the network on all examples. The result has a row for each, with a logit per class.
+    fn logits(&self, data: &PreparedData<f32>, resources: &Resources) -> Result<Vec<f32>> {
+        let classes = self.classes.len();
+        let network = Network::new(&self.config, classes, data);
+        let weights = network.parameters.import(&self.tensors)?;
+        let bytes = size_of::<f32>() as f64 * data.rows_in_batch(&self.config) * network.values_per_node;
+        resources.admit(bytes, "predicting", "use a smaller graph or model")?;
+
+        let mut items: Vec<usize> = (0..data.examples).collect();
+        data.sort_by_group(&mut items);
+        // Batches of one graph's nodes would each go over most of that graph.
+        let is_one_graph = self.task() == Task::Nodes && data.groups.is_none();
+        let batch_size = if is_one_graph { 0 } else { self.config.recipe.batch_size };
+        let mut logits = vec![0.0; data.examples * classes];
+        let mut pool = BlockPool::new();
+        for items in data.split_into_batches(&items, batch_size) {
+            let batch_logits = network.evaluate(&weights, &data.batch(items, network.hops()), &mut pool);
+            for (row, item) in batch_logits.chunks_exact(classes).zip(items) {
+                logits[item * classes..][..classes].copy_from_slice(row);
             }
-            _ => Err(Error::Invalid("the model belongs to a graph with other nodes".into())),
         }
+        Ok(logits)
+    }
+
+    /// Refuses data of another task.
+    fn check_task(&self, dataset: &Dataset) -> Result<()> {
+        let task = self.task();
+        if task == dataset.task() {
+            return Ok(());
+        }
+        let option = match task {
+            Task::Nodes => TASK.set_to(task),
+            Task::Graphs => GRAPHS.to_string(),
+            Task::Signals => SIGNALS.to_string(),
+            Task::Edges => TIME_COLUMN.to_string(),
+        };
+        Err(Error::Invalid(format!(
+            "the model classifies {task}, and the data has {} to classify; give {option} as in training",
+            dataset.task()
+        )))
+    }
+
+    /// Refuses another graph, if the model is tied to the one it was trained on.
+    fn check_graph(&self, dataset: &Dataset) -> Result<()> {
+        let Some(fingerprint) = self.fingerprint else { return Ok(()) };
+        if fingerprint == dataset.graph().to_undirected().fingerprint() {
+            return Ok(());
+        }
+        let remedy = "read the graph with the options that it was trained with";
+        let explanation = if self.task() == Task::Signals {
+            format!("a network for signals has weights for each node; {remedy}")
+        } else {
+            let kind = self.kind();
+            format!(
+                "a {kind} layer's gains are tied to one Fourier basis; {remedy}, or train chebyshev or gcn, which carry over"
+            )
+        };
+        Err(Error::Invalid(format!("the model belongs to another graph: {explanation}")))
+    }
+
+    /// For signals, the order that the nodes had in training. The data set must have the same nodes.
+    fn trained_node_order(&self, dataset: &Dataset) -> Result<Option<Nodes>> {
+        if self.task() != Task::Signals {
+            return Ok(None);
+        }
+        let nodes = dataset.graph().nodes();
+        if let Encoding::Columns { names, .. } = &self.config.encoding
+            && names.len() == nodes.len()
+            && names.iter().all(|name| nodes.position(name).is_some())
+        {
+            return Nodes::new(names).map(Some);
+        }
+        Err(Error::Invalid("the model belongs to a graph with other nodes".into()))
+    }
+
+    /// Warns of data that the model can take, but that was probably not read as the training data was.
+    fn differences_from_training(&self, dataset: &Dataset) -> Vec<Note> {
+        let trained = &self.config.spec;
+        let given = TaskSpec::of(dataset);
+        let mut notes = Vec::new();
+        if let Some(period) = trained.period
+            && given.period != Some(period)
+        {
+            let period = PERIOD.set_to(period);
+            notes.push(Note::warning(format!(
+                "the model was trained on snapshots of {period}, and these have another"
+            )));
+        }
+        if trained.weighted == Some(false) && given.weighted == Some(true) {
+            notes.push(Note::warning(format!(
+                "the model was trained without weights, and these edges have some; {UNWEIGHTED} leaves them out"
+            )));
+        }
+        notes
     }
 }

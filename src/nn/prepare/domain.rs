@@ -2,159 +2,186 @@
 
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::graph::{Graph, Laplacian, Operator};
+use super::NORMALIZED_BOUND;
+use super::basis::FourierBasis;
+use super::operators::{self, Arcs, TypedArc};
+use crate::data::Dataset;
+use crate::error::{Error, Result, listed};
+use crate::graph::{Graph, Operator};
 use crate::linalg::recurrence::Block;
-use crate::linalg::{Csr, Real, SparseMatrix};
-use crate::nn::ModelKind;
-use crate::nn::config::settings::Recipe;
-use crate::nn::prepare::basis::Basis;
+use crate::linalg::{Csr, Real};
+use crate::nn::config::{ModelKind, Recipe};
 use crate::nn::tape::Propagator;
+use crate::option::OptionName;
+use crate::resources::Resources;
 
-/// Steps from 0 to the bound at which a polynomial's response is given.
-const STEPS: usize = 200;
+const RELATION_COLUMN: OptionName = OptionName("relation-column");
 
+/// A polynomial's response is given at this many steps from 0 to the bound, which is enough for a smooth plot.
+const RESPONSE_STEPS: usize = 200;
+
+/// What the layers on one graph multiply by.
 pub(crate) struct Domain<T> {
+    /// The number of nodes. For `magnet` each counts twice, for its real and its imaginary part.
     pub nodes: usize,
-    /// Â for `gcn` and `sgc`, and L̃ = 2L/b − I for a polynomial.
+    /// Â for `gcn` and `sgc`, L̃ = 2L/b − I for a polynomial, and A for `gated`.
     pub operator: Option<Propagator<T>>,
-    /// The operator's columns for each node: one, or one for each relation.
+    /// The operator's columns for each node: one, or on typed edges one for each relation.
     pub relations: usize,
-    pub basis: Option<Arc<Basis<T>>>,
+    /// For `bruna` and `spline`.
+    pub basis: Option<Arc<FourierBasis<T>>>,
+    /// For `gated`.
     pub arcs: Option<Arcs<T>>,
-    /// The groups of nodes that are pooled after a layer, and the graph of those groups.
-    pub coarser: Option<Box<(Csr<T>, Self)>>,
-    /// The b that no eigenvalue exceeds.
+    /// The pooling that follows a layer on this graph.
+    pub pooling: Option<Box<Pooling<T>>>,
+    /// The b that no eigenvalue of the Laplacian exceeds.
     pub bound: f64,
-    /// Whether Â is I minus a Laplacian, so that it has a response.
-    averages: bool,
+    /// Whether Â is I minus a Laplacian. Only then does it have a frequency response.
+    has_response: bool,
 }
 
-/// The ways between nodes and arcs, for a layer that keeps a row per arc.
-pub(crate) struct Arcs<T> {
-    pub sources: Propagator<T>,
-    pub targets: Propagator<T>,
-    /// Adds up the arcs that end at each node.
-    pub into_nodes: Propagator<T>,
-    pub weights: Block<T>,
-}
-
-impl<T: Real> Arcs<T> {
-    fn new(adjacency: &Csr<T>) -> Self {
-        let (n, count) = (adjacency.height(), adjacency.values().len());
-        let arcs = || adjacency.rows().enumerate().flat_map(|(i, row)| row.map(move |(j, _)| [i, j]));
-        // Without any arc, one that touches no node keeps the values from being empty.
-        let idle = || std::iter::repeat_n(None, usize::from(count == 0));
-        let end =
-            |side: usize| Csr::from_rows(n, arcs().map(|ends| Some((ends[side], T::ONE))).chain(idle()));
-        let mut next = 0..;
-        let rows =
-            adjacency.rows().map(|row| Vec::from_iter(row.zip(&mut next).map(|(_, arc)| (arc, T::ONE))));
-        let [sources, targets, into_nodes] =
-            [end(1), end(0), Csr::from_rows(count.max(1), rows)].map(Propagator::general);
-        let weights =
-            Block::from_fn(count.max(1), 1, |arc, _| *adjacency.values().get(arc).unwrap_or(&T::ZERO));
-        Self { sources, targets, into_nodes, weights }
-    }
+/// A step from a graph to a coarser one.
+pub(crate) struct Pooling<T> {
+    /// A row for each coarse node, which lists the nodes that it stands for.
+    pub groups: Csr<T>,
+    pub coarse: Domain<T>,
 }
 
 impl<T: Real> Domain<T> {
-    /// `graph` has no direction, except for `magnet`. A model that works in the basis is handed it.
+    /// The domain of one layer. `graph` is undirected, except for `magnet`. A model that works in the Fourier basis
+    /// must be given the `basis`.
     pub fn new(
         graph: &Graph,
         kind: ModelKind,
         recipe: &Recipe,
-        basis: Option<Arc<Basis<T>>>,
+        basis: Option<Arc<FourierBasis<T>>>,
     ) -> Result<Self> {
-        let averages = matches!(recipe.operator, Operator::Gcn | Operator::Mean);
-        let filled = || {
-            graph
-                .with_loops_by(|own| if own == 0.0 { recipe.add_loops } else { own })?
-                .matrix_with(recipe.operator, 0.0)
-        };
-        let (operator, bound) = match kind {
-            ModelKind::Bruna | ModelKind::Spline | ModelKind::Mlp => {
-                (None, basis.as_ref().map_or(2.0, |basis| basis.bound))
+        use ModelKind::*;
+        let mut domain = Self::without_operator(graph.node_count());
+        domain.has_response = matches!(recipe.operator, Operator::Gcn | Operator::Mean);
+        match kind {
+            Mlp => {}
+            Bruna | Spline => {
+                domain.basis = basis;
+                domain.bound = domain.basis().bound;
             }
-            ModelKind::Magnet => {
-                return Ok(Self::of(2 * graph.node_count(), Some(magnetic(graph, recipe.charge)?)));
+            Gcn | Sgc => domain.operator = Some(operators::propagation(graph, recipe, 1.0)?),
+            // For the Laplacian L = I − Â of the graph with its self-loops, L̃ = −Â.
+            Appnp | Gpr => domain.operator = Some(operators::propagation(graph, recipe, -1.0)?),
+            Polynomial | Chebyshev | Bernstein | Chebyshev2 | Jacobi => {
+                let like_pyg = kind != Polynomial;
+                let (operator, bound) = operators::rescaled_laplacian(graph, recipe.laplacian, like_pyg)?;
+                domain.operator = Some(operator);
+                domain.bound = bound;
             }
-            ModelKind::Gated => {
-                (Some(affine(&graph.matrix_with(Operator::Adjacency, 0.0)?, 1.0, |_| 0.0, true)), 2.0)
+            Magnet => {
+                domain.nodes *= 2;
+                domain.operator = Some(operators::magnetic(graph, recipe.charge)?);
             }
-            // L̃ = −Â, for the Laplacian of the graph with its self-loops.
-            ModelKind::Appnp | ModelKind::Gpr => (Some(affine(&filled()?, -1.0, |_| 0.0, true)), 2.0),
-            ModelKind::Gcn | ModelKind::Sgc => {
-                let symmetric = !matches!(recipe.operator, Operator::Mean | Operator::RandomWalk);
-                (Some(affine(&filled()?, 1.0, |_| 0.0, symmetric)), 2.0)
+            Gated => {
+                let adjacency = operators::adjacency(graph)?;
+                domain.arcs = Some(Arcs::new(&adjacency.matrix));
+                domain.operator = Some(adjacency);
             }
-            ModelKind::Polynomial
-            | ModelKind::Chebyshev
-            | ModelKind::Bernstein
-            | ModelKind::Chebyshev2
-            | ModelKind::Jacobi => {
-                // PyG's ChebConv drops self-loops, and has Lᵢᵢ = 1 at an isolated node if it normalizes.
-                let like_pyg = kind != ModelKind::Polynomial;
-                let graph = graph.with_loops_by(|own| if like_pyg { 0.0 } else { own })?;
-                let laplacian = graph.laplacian(recipe.laplacian);
-                let normalizes = like_pyg && recipe.laplacian != Laplacian::Combinatorial;
-                let shift = |i| if normalizes && graph.neighbors(i).len() == 0 { 0.0 } else { -1.0 };
-                let (bound, symmetric) = (laplacian.bound(), recipe.laplacian != Laplacian::RandomWalk);
-                (Some(affine(&laplacian.to_sparse(), 2.0 / bound, shift, symmetric)), bound)
-            }
-        };
-        let arcs = operator.as_ref().filter(|_| kind == ModelKind::Gated).map(|own| Arcs::new(&own.matrix));
-        Ok(Self { basis, arcs, bound, averages, ..Self::of(graph.node_count(), operator) })
+        }
+        Ok(domain)
     }
 
-    fn of(nodes: usize, operator: Option<Propagator<T>>) -> Self {
+    fn without_operator(nodes: usize) -> Self {
         Self {
             nodes,
-            operator,
+            operator: None,
             relations: 1,
             basis: None,
             arcs: None,
-            coarser: None,
-            bound: 2.0,
-            averages: false,
+            pooling: None,
+            bound: NORMALIZED_BOUND,
+            has_response: false,
         }
     }
 
-    /// The mean over each of `types` relations, over each one's inverse, and the identity.
-    pub fn relational(nodes: usize, arcs: impl Iterator<Item = ([u32; 2], usize)>, types: usize) -> Self {
-        let (relations, mut rows) = (2 * types + 1, vec![Vec::new(); nodes]);
-        for ([from, to], relation) in arcs {
-            rows[to as usize].push((relation, from as usize));
-            rows[from as usize].push((types + relation, to as usize));
+    /// The domain of a network's first layer, which holds those of the later layers if the recipe pools.
+    /// `known_basis` saves decomposing the graph again.
+    pub(super) fn for_network(
+        graph: &Graph,
+        kind: ModelKind,
+        recipe: &Recipe,
+        known_basis: Option<Arc<FourierBasis<T>>>,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let basis = match known_basis {
+            Some(basis) => Some(basis),
+            None => basis_if_needed(graph, kind, recipe, recipe.frequencies, resources)?,
+        };
+        let mut domain = Self::new(graph, kind, recipe, basis)?;
+        if recipe.pool > 1 {
+            domain.pooling = Some(Pooling::after_layer(1, graph, kind, recipe, resources)?);
         }
-        let mut matrix = Csr::new(nodes * relations);
-        for (i, mut row) in rows.into_iter().enumerate() {
-            row.push((2 * types, i));
-            row.sort_unstable();
-            matrix.push_row(row.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| {
-                alike.iter().map(|&(relation, j)| (j * relations + relation, T::of(1.0 / alike.len() as f64)))
-            }));
-        }
-        Self { relations, ..Self::of(nodes, Some(Propagator::general(matrix))) }
+        Ok(domain)
     }
 
-    /// Itself, and the coarser graphs in turn.
-    pub fn scales(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |own| Some(&own.coarser.as_ref()?.1))
+    /// The domain of the relational GCN on `arcs` of this many `types`.
+    pub fn relational(nodes: usize, arcs: impl Iterator<Item = TypedArc>, types: usize) -> Self {
+        Self {
+            operator: Some(operators::relational(nodes, arcs, types)),
+            relations: operators::relation_count(types),
+            ..Self::without_operator(nodes)
+        }
+    }
+
+    /// The same for a data set's typed arcs, with the types numbered as in the model's `known_types`.
+    pub(super) fn of_typed_edges(dataset: &Dataset, known_types: &[String]) -> Result<Self> {
+        let Some(relations) = &dataset.relations else {
+            return Err(Error::Invalid(format!(
+                "the model was trained on edges with types; give {RELATION_COLUMN}"
+            )));
+        };
+        let number_in_model = |name: &String| known_types.iter().position(|known| known == name);
+        let numbers: Option<Vec<usize>> = relations.names.iter().map(number_in_model).collect();
+        let Some(numbers) = numbers else {
+            let unknown = listed(relations.names.iter().filter(|name| !known_types.contains(name)));
+            return Err(Error::Invalid(format!("the model knows no relation {unknown}")));
+        };
+        let nodes = dataset.graph().node_count();
+        let types = known_types.len();
+        // A sparse matrix numbers its columns in 32 bits.
+        let columns = nodes as f64 * operators::relation_count(types) as f64;
+        if columns > u32::MAX.into() {
+            return Err(Error::Invalid(format!(
+                "{types} relations on {nodes} nodes are too many; is {RELATION_COLUMN} the right one?"
+            )));
+        }
+        let arcs = relations.arcs.iter().map(|&([source, target], relation)| TypedArc {
+            source: source as usize,
+            target: target as usize,
+            relation: numbers[relation as usize],
+        });
+        Ok(Self::relational(nodes, arcs, types))
+    }
+
+    /// The domain that the next layer works on: the coarser one if there is pooling, and else this one.
+    pub fn after_pooling(&self) -> &Self {
+        self.pooling.as_ref().map_or(self, |pooling| &pooling.coarse)
+    }
+
+    /// The domain that is left after all pooling.
+    pub fn coarsest(&self) -> &Self {
+        self.pooling.as_ref().map_or(self, |pooling| pooling.coarse.coarsest())
     }
 
     pub fn operator(&self) -> &Propagator<T> {
         self.operator.as_ref().expect("a polynomial layer's domain has an operator")
     }
 
-    pub fn basis(&self) -> &Basis<T> {
+    pub fn basis(&self) -> &FourierBasis<T> {
         self.basis.as_ref().expect("a spectral layer's domain has a basis")
     }
 
-    /// X ← ÂᴷX, after which the operator is no longer needed.
-    pub fn propagate_once(&mut self, x: &mut Block<T>, degree: usize) {
-        let (operator, mut next) = (self.operator.take(), Block::zeros(x.rows, x.width));
-        for operator in operator.iter().flat_map(|operator| std::iter::repeat_n(operator, degree)) {
+    /// X ← ÂᴷX, once and for all. The operator is dropped, which tells SGC's layer not to propagate again.
+    pub fn propagate_in_advance(&mut self, x: &mut Block<T>, degree: usize) {
+        let Some(operator) = self.operator.take() else { return };
+        let mut next = Block::zeros(x.rows, x.width);
+        for _ in 0..degree {
             operator.matrix.multiply(1.0, x.as_slice(), next.as_mut_slice(), false);
             std::mem::swap(x, &mut next);
         }
@@ -162,59 +189,101 @@ impl<T: Real> Domain<T> {
 
     /// The eigenvalues if there is a basis, and otherwise even steps from 0 to the bound.
     pub fn frequencies(&self) -> Vec<f64> {
-        let steps = || (0..=STEPS).map(|i| self.bound * i as f64 / STEPS as f64).collect();
-        self.basis.as_ref().map_or_else(steps, |basis| basis.eigenvalues.clone())
+        match &self.basis {
+            Some(basis) => basis.eigenvalues.clone(),
+            None => (0..=RESPONSE_STEPS).map(|i| self.bound * i as f64 / RESPONSE_STEPS as f64).collect(),
+        }
     }
 
     /// The gains (1 − λ)ᴷ of Âᴷ, where λ is an eigenvalue of the graph with its self-loops.
     pub fn response_of_power(&self, power: usize) -> Option<Vec<f64>> {
-        self.averages
-            .then(|| self.frequencies().iter().map(|lambda| (1.0 - lambda).powi(power as i32)).collect())
+        if !self.has_response {
+            return None;
+        }
+        Some(self.frequencies().iter().map(|lambda| (1.0 - lambda).powi(power as i32)).collect())
     }
 
-    /// The part on `nodes`, where `position` gives a node's place among them. Its entries stay those of
-    /// the whole graph, so nodes that lie deep enough inside get the same outputs.
-    pub fn restricted(&self, nodes: &[usize], position: impl Fn(usize) -> Option<usize>) -> Self {
-        let fan = self.relations;
-        let column = |j: usize| if fan == 1 { position(j) } else { Some(position(j / fan)? * fan + j % fan) };
-        let operator = self.operator.as_ref().map(|whole| {
-            let row = |&i: &usize| whole.matrix.row(i).filter_map(|(j, value)| Some((column(j)?, value)));
-            Propagator {
-                matrix: Csr::from_rows(nodes.len() * fan, nodes.iter().map(row)),
-                symmetric: whole.symmetric,
+    /// The node that a `column` of the operator belongs to.
+    pub(super) fn node_of_column(&self, column: usize) -> usize {
+        // The usual case is spared a division for each entry.
+        if self.relations == 1 { column } else { column / self.relations }
+    }
+
+    /// The part on some `nodes`, where `position` gives a node's index among them. The entries stay those of the
+    /// whole graph, so a node whose whole neighbourhood is inside gets the same output.
+    pub(super) fn restricted(&self, nodes: &[usize], position: impl Fn(usize) -> Option<usize>) -> Self {
+        let relations = self.relations;
+        let new_column = |column: usize| {
+            if relations == 1 {
+                return position(column);
             }
+            Some(position(column / relations)? * relations + column % relations)
+        };
+        let operator = self.operator.as_ref().map(|whole| {
+            let row = |&i: &usize| whole.matrix.row(i).filter_map(|(j, value)| Some((new_column(j)?, value)));
+            let matrix = Csr::from_rows(nodes.len() * relations, nodes.iter().map(row));
+            Propagator { matrix, symmetric: whole.symmetric }
         });
-        let arcs = operator.as_ref().filter(|_| self.arcs.is_some()).map(|own| Arcs::new(&own.matrix));
-        Self { nodes: nodes.len(), operator, arcs, basis: None, coarser: None, ..*self }
+        let arcs = match &operator {
+            Some(adjacency) if self.arcs.is_some() => Some(Arcs::new(&adjacency.matrix)),
+            _ => None,
+        };
+        Self { nodes: nodes.len(), operator, arcs, basis: None, pooling: None, ..*self }
     }
 }
 
-/// The magnetic L − I as a real matrix, on rows that are each node's real and imaginary part in turn. A
-/// block keeps its zeros, so that whatever reaches one part of a node reaches the other.
-fn magnetic<T: Real>(graph: &Graph, charge: f64) -> Result<Propagator<T>> {
-    let laplacian =
-        graph.with_loops_by(|_| 0.0)?.magnetic_laplacian(Laplacian::Normalized, charge)?.to_sparse();
-    let row = |at: usize| {
-        laplacian.row(at / 2).filter(move |entry| entry.0 != at / 2).flat_map(move |(j, z)| {
-            let [left, right] = [[z.re, -z.im], [z.im, z.re]][at % 2];
-            [(2 * j, T::of(left)), (2 * j + 1, T::of(right))]
-        })
-    };
-    let size = 2 * laplacian.size();
-    Ok(Propagator { matrix: Csr::from_rows(size, (0..size).map(row)), symmetric: true })
+impl<T: Real> Pooling<T> {
+    /// The pooling of `graph` after the layer of this number, counted from 1, and all later pooling within it.
+    fn after_layer(
+        layer: usize,
+        graph: &Graph,
+        kind: ModelKind,
+        recipe: &Recipe,
+        resources: &Resources,
+    ) -> Result<Box<Self>> {
+        let (coarse_graph, groups) = coarsen(graph, recipe.pool)?;
+        if layer == recipe.layers {
+            let coarse = Domain::without_operator(coarse_graph.node_count());
+            return Ok(Box::new(Self { groups, coarse }));
+        }
+        let frequencies = recipe.frequencies.min(coarse_graph.node_count());
+        let basis = basis_if_needed(&coarse_graph, kind, recipe, frequencies, resources)?;
+        // Coarsening turns a group's inner edges into a self-loop. The operator is built without those.
+        let mut coarse = Domain::new(&coarse_graph.with_loops_by(|_| 0.0)?, kind, recipe, basis)?;
+        coarse.pooling = Some(Self::after_layer(layer + 1, &coarse_graph, kind, recipe, resources)?);
+        Ok(Box::new(Self { groups, coarse }))
+    }
 }
 
-/// scale·M + diag(shift).
-fn affine<T: Real>(
-    m: &SparseMatrix,
-    scale: f64,
-    shift: impl Fn(usize) -> f64,
-    symmetric: bool,
-) -> Propagator<T> {
-    let row = |i: usize| {
-        let others = m.row(i).filter(move |&(j, _)| j != i).map(|(j, value)| (j, scale * value));
-        let entries = others.chain([(i, scale * m.get(i, i) + shift(i))]);
-        entries.filter(|entry| entry.1 != 0.0).map(|(j, value)| (j, T::of(value)))
-    };
-    Propagator { matrix: Csr::from_rows(m.size(), (0..m.size()).map(row)), symmetric }
+/// Halves the graph until about `group_size` nodes, a power of 2, have become one. Returns the coarse graph, and a
+/// matrix whose rows list each coarse node's members.
+fn coarsen<T: Real>(graph: &Graph, group_size: usize) -> Result<(Graph, Csr<T>)> {
+    let mut coarse = graph.clone();
+    let mut group_of: Vec<usize> = (0..graph.node_count()).collect();
+    for _ in 0..group_size.ilog2() {
+        let (halved, parents) = coarse.coarsened()?;
+        for group in &mut group_of {
+            *group = parents[*group];
+        }
+        coarse = halved;
+    }
+    let mut members = vec![Vec::new(); coarse.node_count()];
+    for (node, &group) in group_of.iter().enumerate() {
+        members[group].push((node, T::ONE));
+    }
+    Ok((coarse, Csr::from_rows(graph.node_count(), members)))
+}
+
+/// Decomposes the graph, if this `kind` of model works in the Fourier basis.
+fn basis_if_needed<T: Real>(
+    graph: &Graph,
+    kind: ModelKind,
+    recipe: &Recipe,
+    frequencies: usize,
+    resources: &Resources,
+) -> Result<Option<Arc<FourierBasis<T>>>> {
+    if !kind.needs_basis() {
+        return Ok(None);
+    }
+    Ok(Some(Arc::new(FourierBasis::new(graph, recipe.laplacian, frequencies, resources)?)))
 }

@@ -1,5 +1,24 @@
-pub(super) mod basis;
-pub(super) mod batch;
-pub(super) mod domain;
-pub(super) mod inputs;
-pub(super) mod stage;
+//! What is computed once before training or prediction, and the batches that are cut from it.
+//!
+//! [`PreparedData`] holds the encoded features as [`Inputs`](inputs::Inputs), and the graph as a [`Domain`]: the
+//! sparse operator or the Fourier basis that the layers multiply by. A [`Batch`] is the part of both that some
+//! examples need.
+
+mod basis;
+mod batch;
+mod data;
+mod domain;
+mod encoding;
+mod inputs;
+mod operators;
+mod scaling;
+
+pub(super) use basis::FourierBasis;
+pub(super) use batch::Batch;
+pub(super) use data::PreparedData;
+pub(super) use domain::Domain;
+#[cfg(test)]
+pub(super) use operators::TypedArc;
+
+/// No eigenvalue of a normalized Laplacian is larger.
+pub(super) const NORMALIZED_BOUND: f64 = 2.0;

@@ -1,14 +1,18 @@
-//! Reverse-mode differentiation. Each operation computes its value at once, and leaves on the tape a
-//! rule that takes the gradient of its result to those of its arguments.
+//! Reverse-mode automatic differentiation. Each operation computes its value at once, and records on the tape a
+//! backward rule, which takes the gradient of its result to the gradients of its arguments.
 //!
-//! A value is a matrix with a column per channel. Operations along the graph see it as a row per node
-//! whatever its width, so a batch of signals on one graph is only more rows for each node.
+//! A value is a row-major matrix with a column per channel. For a batch of signals on one graph, each node has
+//! several consecutive rows, one per signal. Operations on the graph treat those as one long row for the node.
+//!
+//! In the operations, `x` and `y` are the argument and the result, `g` is the gradient of the result, and `dx` is
+//! the gradient of `x`.
 
-mod along;
 #[cfg(test)]
 pub(super) mod check;
 mod dropout;
+mod graph;
 mod linear;
+mod max_pool;
 mod norm;
 mod pointwise;
 mod pool;
@@ -16,20 +20,23 @@ mod shape;
 
 use std::borrow::Cow;
 
-pub(super) use along::Propagator;
-pub(super) use pool::Pool;
+pub(super) use graph::Propagator;
+pub(super) use norm::RunningMoments;
+pub(super) use pool::BlockPool;
 
 use crate::linalg::recurrence::Block;
 use crate::linalg::{Csr, Real, in_tiles};
 
-/// A value on the tape. The first ones are the parameters, in their order.
+/// The index of a value on the tape. The first values are the network's parameters, in their order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Var(pub usize);
 
 enum Value<'a, T: Real> {
+    /// The result of an operation. It goes back to the pool when the tape is dropped.
     Computed(Block<T>),
-    Given(&'a Block<T>),
-    /// Features, which have no gradient.
+    /// A parameter or a constant.
+    Borrowed(&'a Block<T>),
+    /// Input features, which have no gradient.
     Sparse(Cow<'a, Csr<T>>),
 }
 
@@ -37,46 +44,60 @@ impl<T: Real> Value<'_, T> {
     fn dense(&self) -> &Block<T> {
         match self {
             Self::Computed(block) => block,
-            Self::Given(block) => block,
+            Self::Borrowed(block) => block,
             Self::Sparse(_) => unreachable!("sparse features meet a weight before anything else"),
         }
     }
 }
 
-type Rule<'a, T> = Box<dyn FnOnce(&mut Backward<'_, 'a, T>, Block<T>) + 'a>;
+/// Takes the gradient of an operation's result, and adds to the gradients of its arguments.
+type BackwardRule<'a, T> = Box<dyn FnOnce(&mut Backward<'_, 'a, T>, Block<T>) + 'a>;
 
+/// The record of one forward pass. Its three lists are indexed by [`Var`].
 pub(crate) struct Tape<'a, T: Real> {
     values: Vec<Value<'a, T>>,
-    rules: Vec<Option<Rule<'a, T>>>,
-    /// Whether a value depends on a parameter.
-    learns: Vec<bool>,
-    parameters: usize,
-    pool: &'a mut Pool<T>,
-    /// In training, the seed of this pass's random choices.
-    noise: Option<u64>,
+    rules: Vec<Option<BackwardRule<'a, T>>>,
+    /// Whether a value depends on a parameter that is being trained.
+    needs_gradient: Vec<bool>,
+    parameter_count: usize,
+    pool: &'a mut BlockPool<T>,
+    /// The seed of this pass's random choices. Only a training pass has one.
+    training_seed: Option<u64>,
 }
 
 impl<'a, T: Real> Tape<'a, T> {
-    /// Without `noise` the tape only evaluates: nothing drops out, and no rule is kept.
-    pub fn new(parameters: &'a [Block<T>], pool: &'a mut Pool<T>, noise: Option<u64>) -> Self {
+    /// A tape for a training pass, which keeps backward rules and draws its dropout from `seed`.
+    pub fn for_training(parameters: &'a [Block<T>], pool: &'a mut BlockPool<T>, seed: u64) -> Self {
+        Self::new(parameters, pool, Some(seed))
+    }
+
+    /// A tape that only computes values: nothing drops out, and no rule is kept.
+    pub fn for_evaluation(parameters: &'a [Block<T>], pool: &'a mut BlockPool<T>) -> Self {
+        Self::new(parameters, pool, None)
+    }
+
+    fn new(parameters: &'a [Block<T>], pool: &'a mut BlockPool<T>, training_seed: Option<u64>) -> Self {
         Self {
-            values: parameters.iter().map(Value::Given).collect(),
+            values: parameters.iter().map(Value::Borrowed).collect(),
             rules: parameters.iter().map(|_| None).collect(),
-            learns: vec![noise.is_some(); parameters.len()],
-            parameters: parameters.len(),
+            needs_gradient: vec![training_seed.is_some(); parameters.len()],
+            parameter_count: parameters.len(),
             pool,
-            noise,
+            training_seed,
         }
     }
 
+    /// Adds a dense value that has no gradient.
     pub fn constant(&mut self, block: &'a Block<T>) -> Var {
-        self.push(Value::Given(block), None)
+        self.push(Value::Borrowed(block), None)
     }
 
+    /// Adds a sparse value, which has no gradient.
     pub fn sparse(&mut self, matrix: &'a Csr<T>) -> Var {
         self.push(Value::Sparse(Cow::Borrowed(matrix)), None)
     }
 
+    /// The entries of `x`, which must be dense.
     pub fn value(&self, x: Var) -> &Block<T> {
         self.values[x.0].dense()
     }
@@ -85,7 +106,7 @@ impl<'a, T: Real> Tape<'a, T> {
         matches!(self.values[x.0], Value::Sparse(_))
     }
 
-    /// Rows and columns.
+    /// The numbers of rows and of columns.
     pub fn shape(&self, x: Var) -> (usize, usize) {
         match &self.values[x.0] {
             Value::Sparse(matrix) => (matrix.height(), matrix.width()),
@@ -93,41 +114,65 @@ impl<'a, T: Real> Tape<'a, T> {
         }
     }
 
-    fn push(&mut self, value: Value<'a, T>, rule: Option<Rule<'a, T>>) -> Var {
-        self.learns.push(rule.is_some());
-        self.values.push(value);
-        self.rules.push(rule);
-        Var(self.values.len() - 1)
+    pub fn rows(&self, x: Var) -> usize {
+        self.shape(x).0
     }
 
-    /// Adds the result of an operation on `arguments`. `rule` gets the result's gradient.
+    pub fn width(&self, x: Var) -> usize {
+        self.shape(x).1
+    }
+
+    /// A block of the shape of `x`, with stale content.
+    pub fn block_like(&mut self, x: Var) -> Block<T> {
+        let (rows, width) = self.shape(x);
+        self.pool.take(rows, width)
+    }
+
+    /// The backward pass: given the gradient of `output`, the gradient of each parameter that it depends on.
+    pub fn gradients(mut self, output: Var, gradient: Block<T>) -> Vec<Option<Block<T>>> {
+        let mut back = Backward {
+            values: &self.values,
+            needs_gradient: &self.needs_gradient,
+            gradients: self.values.iter().map(|_| None).collect(),
+            pool: self.pool,
+        };
+        back.add(output, gradient);
+        // Only later values use a value, so its gradient is complete once it is the last in the list.
+        while back.gradients.len() > self.parameter_count {
+            let gradient = back.gradients.pop().flatten();
+            let rule = self.rules.pop().flatten();
+            if let (Some(gradient), Some(rule)) = (gradient, rule) {
+                rule(&mut back, gradient);
+            }
+        }
+        back.gradients
+    }
+
+    /// The index that the next value will get, for a backward rule that reads its operation's result.
+    fn next_var(&self) -> Var {
+        Var(self.values.len())
+    }
+
+    fn push(&mut self, value: Value<'a, T>, rule: Option<BackwardRule<'a, T>>) -> Var {
+        let var = self.next_var();
+        self.needs_gradient.push(rule.is_some());
+        self.values.push(value);
+        self.rules.push(rule);
+        var
+    }
+
+    /// Adds the result of an operation. Its backward `rule` is kept only if an argument needs a gradient.
     fn record(
         &mut self,
         result: Block<T>,
         arguments: impl IntoIterator<Item = Var>,
         rule: impl FnOnce(&mut Backward<'_, 'a, T>, Block<T>) + 'a,
     ) -> Var {
-        let learns = arguments.into_iter().any(|x| self.learns[x.0]);
-        self.push(Value::Computed(result), learns.then(|| Box::new(rule) as Rule<'a, T>))
-    }
-
-    /// A block of the shape of `x`, with stale content.
-    pub fn like(&mut self, x: Var) -> Block<T> {
-        let (rows, width) = self.shape(x);
-        self.pool.take(rows, width)
-    }
-
-    /// The gradient of each parameter, given that of `output`.
-    pub fn gradients(mut self, output: Var, gradient: Block<T>) -> Vec<Option<Block<T>>> {
-        let gradients = self.values.iter().map(|_| None).collect();
-        let mut back = Backward { values: &self.values, learns: &self.learns, gradients, pool: self.pool };
-        back.add(output, gradient);
-        while back.gradients.len() > self.parameters {
-            if let (Some(Some(gradient)), Some(Some(rule))) = (back.gradients.pop(), self.rules.pop()) {
-                rule(&mut back, gradient);
-            }
+        if arguments.into_iter().any(|x| self.needs_gradient[x.0]) {
+            self.push(Value::Computed(result), Some(Box::new(rule)))
+        } else {
+            self.push(Value::Computed(result), None)
         }
-        back.gradients
     }
 }
 
@@ -141,41 +186,64 @@ impl<T: Real> Drop for Tape<'_, T> {
     }
 }
 
-/// What a rule works with.
+/// The state of the backward pass, which each rule works on.
 struct Backward<'v, 'a, T: Real> {
     values: &'v [Value<'a, T>],
-    learns: &'v [bool],
+    needs_gradient: &'v [bool],
+    /// Each value's gradient so far. `None` stands for zero.
     gradients: Vec<Option<Block<T>>>,
-    pool: &'v mut Pool<T>,
+    pool: &'v mut BlockPool<T>,
 }
 
 impl<'v, T: Real> Backward<'v, '_, T> {
+    /// The entries that `x` had in the forward pass.
     fn value(&self, x: Var) -> &'v Block<T> {
         self.values[x.0].dense()
     }
 
     /// A block of the shape of `x`, with stale content.
-    fn like(&mut self, x: Var) -> Block<T> {
+    fn block_like(&mut self, x: Var) -> Block<T> {
         self.pool.take(self.value(x).rows, self.value(x).width)
     }
 
-    /// Adds `gradient` to that of `x`.
+    /// Adds `gradient` to the gradient of `x`. The first contribution is moved in without a copy.
     fn add(&mut self, x: Var, gradient: Block<T>) {
-        match &mut self.gradients[x.0] {
-            slot @ None if self.learns[x.0] => return *slot = Some(gradient),
-            None => {}
-            Some(sum) => add_scaled(sum, true, T::ONE, &gradient),
+        if let Some(sum) = &mut self.gradients[x.0] {
+            add_scaled(sum, true, T::ONE, &gradient);
+            self.pool.give(gradient);
+        } else if self.needs_gradient[x.0] {
+            self.gradients[x.0] = Some(gradient);
+        } else {
+            self.pool.give(gradient);
         }
-        self.pool.give(gradient);
     }
 
-    /// Lets `write` add to the gradient of `x` if its flag is set, and otherwise overwrite it.
-    fn onto(&mut self, x: Var, write: impl FnOnce(&mut Block<T>, bool)) {
-        if self.learns[x.0] {
-            let (value, add) = (self.value(x), self.gradients[x.0].is_some());
-            write(self.gradients[x.0].get_or_insert_with(|| self.pool.take(value.rows, value.width)), add);
+    /// Lets `write(dx, add)` contribute to the gradient of `x`, if `x` needs one. When `add` is false, `dx` is a
+    /// new block with stale content, which `write` must overwrite. That saves a pass to fill it with zeros.
+    fn accumulate(&mut self, x: Var, write: impl FnOnce(&mut Block<T>, bool)) {
+        if !self.needs_gradient[x.0] {
+            return;
         }
+        let value = self.value(x);
+        let add = self.gradients[x.0].is_some();
+        let dx = self.gradients[x.0].get_or_insert_with(|| self.pool.take(value.rows, value.width));
+        write(dx, add);
     }
+
+    /// Adds to the gradient of `x` the `partial_sums`, which hold one or more copies of its shape end to end.
+    fn add_partial_sums(&mut self, x: Var, partial_sums: &[T]) {
+        self.accumulate(x, |dx, add| {
+            let sums = totals(partial_sums, dx.rows * dx.width);
+            for (dx, sum) in dx.as_mut_slice().iter_mut().zip(sums) {
+                *dx = if add { *dx + sum } else { sum };
+            }
+        });
+    }
+}
+
+/// The column sums of `partial_sums`, read as a row-major matrix of this `width`.
+fn totals<T: Real>(partial_sums: &[T], width: usize) -> impl Iterator<Item = T> {
+    (0..width).map(move |j| partial_sums[j..].iter().step_by(width).fold(T::ZERO, |sum, &part| sum + part))
 }
 
 /// Y ← cX, plus Y if `add`.
@@ -183,6 +251,14 @@ fn add_scaled<T: Real>(y: &mut Block<T>, add: bool, c: T, x: &Block<T>) {
     assert_eq!(y.as_slice().len(), x.as_slice().len());
     in_tiles(y.as_mut_slice(), 1, |first, y| {
         let pairs = y.iter_mut().zip(&x.as_slice()[first..]);
-        if add { pairs.for_each(|(y, &x)| *y += c * x) } else { pairs.for_each(|(y, &x)| *y = c * x) }
+        if add {
+            for (y, &x) in pairs {
+                *y += c * x;
+            }
+        } else {
+            for (y, &x) in pairs {
+                *y = c * x;
+            }
+        }
     });
 }

@@ -1,4 +1,4 @@
-//! Functions of each entry.
+//! Activations and other functions that work entry by entry.
 
 use super::{Tape, Var, add_scaled};
 use crate::linalg::recurrence::Block;
@@ -7,7 +7,7 @@ use crate::linalg::{Real, in_tiles};
 impl<'a, T: Real> Tape<'a, T> {
     /// max(x, 0).
     pub fn relu(&mut self, x: Var) -> Var {
-        // NaN must pass, so that the loss shows it.
+        // The test is written so that NaN passes through, and the loss shows it.
         self.map(x, |x| if x < T::ZERO { T::ZERO } else { x }, |y, g| if y > T::ZERO { g } else { T::ZERO })
     }
 
@@ -28,77 +28,94 @@ impl<'a, T: Real> Tape<'a, T> {
         self.map(x, move |x| (x + shift).recip(), |y, g| -g * y * y)
     }
 
-    /// X ⊙ Y.
-    pub fn times(&mut self, x: Var, y: Var) -> Var {
-        fn times<T: Real>(z: &mut Block<T>, add: bool, a: &Block<T>, b: &Block<T>) {
-            in_tiles(z.as_mut_slice(), 1, |first, z| {
-                for ((z, &a), &b) in z.iter_mut().zip(&a.as_slice()[first..]).zip(&b.as_slice()[first..]) {
-                    *z = a * b + if add { *z } else { T::ZERO };
-                }
-            });
-        }
-        let mut z = self.like(x);
-        times(&mut z, false, self.value(x), self.value(y));
+    /// The entrywise product X ⊙ Y.
+    pub fn hadamard(&mut self, x: Var, y: Var) -> Var {
+        let mut z = self.block_like(x);
+        multiply_entries(&mut z, false, self.value(x), self.value(y));
         self.record(z, [x, y], move |back, g| {
-            for (own, other) in [(x, back.value(y)), (y, back.value(x))] {
-                back.onto(own, |gradient, add| times(gradient, add, &g, other));
-            }
+            let left = back.value(x);
+            let right = back.value(y);
+            back.accumulate(x, |dx, add| multiply_entries(dx, add, &g, right));
+            back.accumulate(y, |dy, add| multiply_entries(dy, add, &g, left));
             back.pool.give(g);
         })
     }
 
     /// The column 1, x₁, x₁x₂, … of a column x.
     pub fn running_product(&mut self, x: Var) -> Var {
-        let (mut y, result) = (self.pool.take(self.shape(x).0 + 1, 1), Var(self.values.len()));
-        let (products, factors) = (y.as_mut_slice(), self.value(x).as_slice());
+        let result = self.next_var();
+        let mut y = self.pool.take(self.rows(x) + 1, 1);
+        let products = y.as_mut_slice();
         products[0] = T::ONE;
-        factors.iter().enumerate().for_each(|(k, &factor)| products[k + 1] = products[k] * factor);
+        for (k, &factor) in self.value(x).as_slice().iter().enumerate() {
+            products[k + 1] = products[k] * factor;
+        }
         self.record(y, [x], move |back, g| {
-            let (factors, products) = (back.value(x).as_slice(), back.value(result).as_slice());
-            let (mut dx, mut later) = (back.like(x), T::ZERO);
+            let factors = back.value(x).as_slice();
+            let products = back.value(result).as_slice();
+            let mut dx = back.block_like(x);
+            // The gradient of product k + 1, which includes what the later products pass down to it.
+            let mut carried = T::ZERO;
             for k in (0..factors.len()).rev() {
-                later += g.as_slice()[k + 1];
-                dx.as_mut_slice()[k] = later * products[k];
-                later *= factors[k];
+                carried += g.as_slice()[k + 1];
+                dx.as_mut_slice()[k] = carried * products[k];
+                carried *= factors[k];
             }
             back.add(x, dx);
             back.pool.give(g);
         })
     }
 
-    /// z where Re z ≥ 0, and else 0. Rows are real and imaginary parts in turn.
+    /// z where Re z ≥ 0, and else 0. Even rows are real parts, and each is followed by its imaginary part.
     pub fn complex_relu(&mut self, z: Var) -> Var {
-        fn mask<T: Real>(y: &mut Block<T>, z: &Block<T>) {
-            in_tiles(y.as_mut_slice(), 2 * z.width, |first, y| {
-                for (y, real) in y.chunks_exact_mut(z.width).zip((first / z.width..).map(|i| z.row(i & !1))) {
-                    y.iter_mut()
-                        .zip(real)
-                        .for_each(|(y, &real)| *y = if real < T::ZERO { T::ZERO } else { *y });
-                }
-            });
-        }
-        let mut y = self.like(z);
+        let mut y = self.block_like(z);
         add_scaled(&mut y, false, T::ONE, self.value(z));
-        mask(&mut y, self.value(z));
+        zero_where_real_part_is_negative(&mut y, self.value(z));
         self.record(y, [z], move |back, mut g| {
-            mask(&mut g, back.value(z));
+            zero_where_real_part_is_negative(&mut g, back.value(z));
             back.add(z, g);
         })
     }
 
-    /// y = f(x). `chain` takes y and its gradient to the gradient of x.
-    fn map(&mut self, x: Var, f: impl Fn(T) -> T + Sync, chain: impl Fn(T, T) -> T + Sync + 'a) -> Var {
-        let (mut y, result) = (self.like(x), Var(self.values.len()));
-        let from = self.value(x).as_slice();
+    /// y = f(x) for each entry. `chain_rule(y, g)` is the gradient of x, given y and its gradient g.
+    fn map(&mut self, x: Var, f: impl Fn(T) -> T + Sync, chain_rule: impl Fn(T, T) -> T + Sync + 'a) -> Var {
+        let result = self.next_var();
+        let mut y = self.block_like(x);
+        let input = self.value(x).as_slice();
         in_tiles(y.as_mut_slice(), 1, |first, y| {
-            y.iter_mut().zip(&from[first..]).for_each(|(y, &x)| *y = f(x))
+            for (y, &x) in y.iter_mut().zip(&input[first..]) {
+                *y = f(x);
+            }
         });
         self.record(y, [x], move |back, mut g| {
-            let y = back.value(result).as_slice();
+            let output = back.value(result).as_slice();
             in_tiles(g.as_mut_slice(), 1, |first, g| {
-                g.iter_mut().zip(&y[first..]).for_each(|(g, &y)| *g = chain(y, *g));
+                for (g, &y) in g.iter_mut().zip(&output[first..]) {
+                    *g = chain_rule(y, *g);
+                }
             });
             back.add(x, g);
         })
     }
+}
+
+/// Z ← A ⊙ B, plus Z if `add`.
+fn multiply_entries<T: Real>(z: &mut Block<T>, add: bool, a: &Block<T>, b: &Block<T>) {
+    in_tiles(z.as_mut_slice(), 1, |first, z| {
+        for ((z, &a), &b) in z.iter_mut().zip(&a.as_slice()[first..]).zip(&b.as_slice()[first..]) {
+            *z = a * b + if add { *z } else { T::ZERO };
+        }
+    });
+}
+
+/// Zeroes both parts of each complex entry of `y` whose counterpart in `z` has a negative real part.
+fn zero_where_real_part_is_negative<T: Real>(y: &mut Block<T>, z: &Block<T>) {
+    in_tiles(y.as_mut_slice(), 2 * z.width, |first, y| {
+        for (y, row) in y.chunks_exact_mut(z.width).zip(first / z.width..) {
+            let real_parts = z.row(row - row % 2);
+            for (y, &real) in y.iter_mut().zip(real_parts) {
+                *y = if real < T::ZERO { T::ZERO } else { *y };
+            }
+        }
+    });
 }

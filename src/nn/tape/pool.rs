@@ -3,32 +3,50 @@
 use crate::linalg::Real;
 use crate::linalg::recurrence::Block;
 
-pub(crate) struct Pool<T>(Vec<Block<T>>);
+/// A free block is considered if its capacity is within this factor of the size asked for. A judgement: a much
+/// larger one would be missing when its size is next needed.
+const SIZE_FACTOR: usize = 2;
+/// A new block gets one spare entry for this many, so that it also serves a slightly larger batch. A judgement.
+const ENTRIES_PER_SPARE: usize = 8;
 
-impl<T: Real> Pool<T> {
+/// The blocks that are free to be used again.
+pub(crate) struct BlockPool<T>(Vec<Block<T>>);
+
+impl<T: Real> BlockPool<T> {
     pub fn new() -> Self {
         Self(Vec::new())
     }
 
-    /// A block with stale content.
+    /// A block of this shape, with stale content.
     pub fn take(&mut self, rows: usize, width: usize) -> Block<T> {
         let size = rows * width;
-        let similar = (0..self.0.len()).filter(|&i| (size / 2..=2 * size).contains(&self.0[i].capacity()));
-        let best = similar.min_by_key(|&i| (self.0[i].capacity() < size, self.0[i].capacity()));
-        // One that is a little too small makes way, so batches of varying size do not pile blocks up.
-        let mut block = match best.map(|i| self.0.swap_remove(i)) {
+        let mut block = match self.remove_best_fit(size) {
             Some(block) if block.capacity() >= size => block,
-            _ => Block::zeros(size + size / 8, 1),
+            // One that is a little too small is dropped, so that batches of varying size do not pile blocks up.
+            _ => Block::zeros(size + size / ENTRIES_PER_SPARE, 1),
         };
-        (block.rows, block.width) = (rows, width);
+        block.rows = rows;
+        block.width = width;
         block
     }
 
+    /// Takes back a block that is no longer needed.
+    pub fn give(&mut self, block: Block<T>) {
+        self.0.push(block);
+    }
+
+    /// The memory that the free blocks hold.
     pub fn bytes(&self) -> usize {
         self.0.iter().map(|block| block.capacity() * size_of::<T>()).sum()
     }
 
-    pub fn give(&mut self, block: Block<T>) {
-        self.0.push(block);
+    /// Of the blocks of about this `size`, the smallest that is large enough, or else the smallest.
+    fn remove_best_fit(&mut self, size: usize) -> Option<Block<T>> {
+        let capacity = |i: usize| self.0[i].capacity();
+        let similar = size / SIZE_FACTOR..=SIZE_FACTOR * size;
+        let best = (0..self.0.len())
+            .filter(|&i| similar.contains(&capacity(i)))
+            .min_by_key(|&i| (capacity(i) < size, capacity(i)))?;
+        Some(self.0.swap_remove(best))
     }
 }

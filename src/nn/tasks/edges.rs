@@ -1,7 +1,8 @@
-//! Edges in time: each one's answer comes from its two ends, in the graph of the snapshots before its own.
+//! Edges in time: each one's answer comes from its two ends, in the graph of the snapshots before it.
 //!
-//! A node's features there are the logarithms of its counts of positive and negative edges, out and in.
-//! Nothing of an edge's own snapshot, or of a later one, reaches its answer.
+//! Each snapshot gets a separate graph of its past, on copies of the nodes. A copy's features are the logarithms
+//! of its counts of positive and negative edges, out and in. So nothing of an edge's snapshot, or of a later one,
+//! reaches its answer.
 
 use std::borrow::Cow;
 
@@ -12,66 +13,120 @@ use crate::data::{Features, TimedEdge};
 use crate::error::Result;
 use crate::graph::{GraphBuilder, Nodes};
 use crate::linalg::Csr;
-use crate::nn::Scaling;
+use crate::nn::config::Scaling;
 
-const COUNTS: [&str; 4] = ["positive out", "negative out", "positive in", "negative in"];
+/// The names of the counts, which come before the features that the data set has.
+const COUNT_NAMES: [&str; 4] = ["positive out", "negative out", "positive in", "negative in"];
+/// Where the counts of each direction start. The count of negative edges follows that of the positive.
+const OUT: usize = 0;
+const IN: usize = 2;
 
-pub(super) fn layout<'a>(
-    nodes: &TaskGraph<'_>,
-    events: &[TimedEdge],
+/// A node as one snapshot sees it.
+struct NodeCopy {
+    original: usize,
+    /// Its edges in that snapshot's past, in the order of [`COUNT_NAMES`].
+    counts: [f64; 4],
+}
+
+/// The disjoint union of all snapshots' graphs of the past.
+struct Unrolled {
+    copies: Vec<NodeCopy>,
+    /// Source, target and weight, between copies.
+    arcs: Vec<(usize, usize, f64)>,
+    /// For each edge, the copies of its source and its target.
+    ends: Vec<[usize; 2]>,
+}
+
+/// Each of the `edges` is an example, and sees the `history` snapshots before its own.
+pub(super) fn task_graph<'a>(
+    of_nodes: &TaskGraph<'_>,
+    edges: &[TimedEdge],
     history: usize,
 ) -> Result<TaskGraph<'a>> {
-    // Each snapshot gets a copy of the nodes that it or its past touches.
-    let (mut copies, mut arcs, mut ends) =
-        (Vec::<(usize, [f64; 4])>::new(), Vec::new(), vec![[0; 2]; events.len()]);
-    let mut order: Vec<usize> = (0..events.len()).collect();
-    order.sort_by_key(|&at| events[at].snapshot);
-    for now in order.chunk_by(|&a, &b| events[a].snapshot == events[b].snapshot) {
-        let mut places = HashMap::default();
-        let mut place = |node: u32, copies: &mut Vec<_>| {
-            *places.entry(node).or_insert_with(|| {
-                copies.push((node as usize, [0.0; 4]));
-                copies.len() - 1
-            })
-        };
-        let start = |snapshot: usize| order.partition_point(|&at| (events[at].snapshot as usize) < snapshot);
-        let snapshot = events[now[0]].snapshot as usize;
-        let past =
-            order[start(snapshot.saturating_sub(history))..start(snapshot)].iter().map(|&at| events[at]);
-        for event in past.filter(|event| event.weight != 0.0) {
-            let ([from, to], sign) =
-                (event.ends.map(|node| place(node, &mut copies)), usize::from(event.weight < 0.0));
-            copies[from].1[sign] += 1.0;
-            copies[to].1[2 + sign] += 1.0;
-            arcs.push((from, to, 1.0));
-        }
-        now.iter().for_each(|&at| ends[at] = events[at].ends.map(|node| place(node, &mut copies)));
-    }
-    let given = nodes.features.as_deref();
-    let own = |node: usize| {
-        given
-            .into_iter()
-            .flat_map(move |features| features.row(node))
-            .map(|(j, value)| (COUNTS.len() + j, value))
-    };
-    let rows =
-        copies.iter().map(|&(node, counts)| counts.into_iter().map(f64::ln_1p).enumerate().chain(own(node)));
-    let mut features = Features::from_rows(COUNTS.len() + given.map_or(0, Features::width), rows)?;
-    if given.is_none_or(|own| !own.names().is_empty()) {
-        features = features.with_names(
-            COUNTS.into_iter().chain(given.iter().flat_map(|own| own.names()).map(String::as_str)),
-        )?;
-    }
+    let Unrolled { copies, arcs, ends } = Unrolled::new(edges, history);
+    let given = of_nodes.features.as_deref();
+    let features = features_of_copies(&copies, given)?;
+    let graph = GraphBuilder::new(Nodes::numbered(copies.len())?).directed(true).edges(arcs).build()?.value;
+    // The sample leaves the counts at 0. Their means over all snapshots would carry the future into each.
+    let original_rows = (0..of_nodes.graph.node_count()).map(|node| entries_after_counts(given, node));
+    let scaling_sample = Features::from_rows(features.width(), original_rows)?;
+    let readout = Csr::from_rows(copies.len(), ends.into_iter().flatten().map(|copy| [(copy, 1.0)]));
     Ok(TaskGraph {
-        graph: GraphBuilder::new(Nodes::numbered(copies.len())?).directed(true).edges(arcs).build()?.value,
+        graph,
         features: Some(Cow::Owned(features)),
-        scaling: if given.is_some() { Scaling::Standard } else { Scaling::None },
-        // Counts that were measured over all snapshots would carry the future into each.
-        sample: Some(Features::from_rows(
-            COUNTS.len() + given.map_or(0, Features::width),
-            (0..nodes.graph.node_count()).map(own),
-        )?),
-        reading: Some(Csr::from_rows(copies.len(), ends.into_iter().flatten().map(|copy| [(copy, 1.0)]))),
-        groups: Some(events.iter().map(|event| event.snapshot as usize).collect()),
+        default_scaling: if given.is_some() { Scaling::Standard } else { Scaling::None },
+        scaling_sample: Some(scaling_sample),
+        readout: Some(readout),
+        groups: Some(edges.iter().map(|edge| edge.snapshot as usize).collect()),
     })
+}
+
+impl Unrolled {
+    fn new(edges: &[TimedEdge], history: usize) -> Self {
+        let snapshot_of = |edge: usize| edges[edge].snapshot as usize;
+        let mut by_time: Vec<usize> = (0..edges.len()).collect();
+        by_time.sort_by_key(|&edge| snapshot_of(edge));
+        let start_of = |snapshot: usize| by_time.partition_point(|&edge| snapshot_of(edge) < snapshot);
+
+        let mut unrolled = Self { copies: Vec::new(), arcs: Vec::new(), ends: vec![[0; 2]; edges.len()] };
+        for present in by_time.chunk_by(|&a, &b| snapshot_of(a) == snapshot_of(b)) {
+            let snapshot = snapshot_of(present[0]);
+            let past = &by_time[start_of(snapshot.saturating_sub(history))..start_of(snapshot)];
+            unrolled.add_snapshot(edges, past, present);
+        }
+        unrolled
+    }
+
+    /// Adds the graph of the `past` edges, on new copies of the nodes that those or the `present` ones touch.
+    fn add_snapshot(&mut self, edges: &[TimedEdge], past: &[usize], present: &[usize]) {
+        let mut copy_of = HashMap::default();
+        for &index in past {
+            let edge = edges[index];
+            // An edge of weight 0 has no sign to learn from.
+            if edge.weight == 0.0 {
+                continue;
+            }
+            let [source, target] = self.copies_of_ends(edge, &mut copy_of);
+            let negative = usize::from(edge.weight < 0.0);
+            self.copies[source].counts[OUT + negative] += 1.0;
+            self.copies[target].counts[IN + negative] += 1.0;
+            self.arcs.push((source, target, 1.0));
+        }
+        for &index in present {
+            self.ends[index] = self.copies_of_ends(edges[index], &mut copy_of);
+        }
+    }
+
+    /// The copies of an edge's two ends in the snapshot that `copy_of` belongs to. A missing one is made.
+    fn copies_of_ends(&mut self, edge: TimedEdge, copy_of: &mut HashMap<u32, usize>) -> [usize; 2] {
+        edge.ends.map(|node| {
+            *copy_of.entry(node).or_insert_with(|| {
+                self.copies.push(NodeCopy { original: node as usize, counts: [0.0; 4] });
+                self.copies.len() - 1
+            })
+        })
+    }
+}
+
+/// For each copy, log(1 + count) of each count, and then the `given` features of its node.
+fn features_of_copies(copies: &[NodeCopy], given: Option<&Features>) -> Result<Features> {
+    let width = COUNT_NAMES.len() + given.map_or(0, Features::width);
+    let rows = copies.iter().map(|copy| {
+        let counts = copy.counts.into_iter().map(f64::ln_1p).enumerate();
+        counts.chain(entries_after_counts(given, copy.original))
+    });
+    let features = Features::from_rows(width, rows)?;
+    let given_names = match given {
+        None => &[],
+        // Either all columns have names or none has.
+        Some(given) if given.names().is_empty() => return Ok(features),
+        Some(given) => given.names(),
+    };
+    features.with_names(COUNT_NAMES.into_iter().chain(given_names.iter().map(String::as_str)))
+}
+
+/// A node's row of the `given` features, moved to the columns after the counts.
+fn entries_after_counts(given: Option<&Features>, node: usize) -> impl Iterator<Item = (usize, f64)> {
+    let entries = given.into_iter().flat_map(move |features| features.row(node));
+    entries.map(|(j, value)| (COUNT_NAMES.len() + j, value))
 }

@@ -2,14 +2,19 @@
 
 use super::TaskGraph;
 use crate::linalg::Csr;
-use crate::nn::Readout;
+use crate::nn::config::Readout;
 
-pub(super) fn layout(mut nodes: TaskGraph<'_>, count: usize, readout: Readout) -> TaskGraph<'_> {
-    let mut members = vec![Vec::new(); count];
-    nodes.groups.take().into_iter().flatten().enumerate().for_each(|(node, graph)| members[graph].push(node));
-    let rows = members.iter().map(|own| {
-        let weight = if readout == Readout::Mean { 1.0 / own.len() as f64 } else { 1.0 };
-        own.iter().map(move |&node| (node, weight))
+/// Gives the task of the nodes a read-out row for each of the `graph_count` graphs.
+pub(super) fn task_graph(of_nodes: TaskGraph<'_>, graph_count: usize, rule: Readout) -> TaskGraph<'_> {
+    let mut members = vec![Vec::new(); graph_count];
+    for (node, &graph) in of_nodes.groups.iter().flatten().enumerate() {
+        members[graph].push(node);
+    }
+    let rows = members.iter().map(|nodes| {
+        let weight = if rule == Readout::Mean { 1.0 / nodes.len() as f64 } else { 1.0 };
+        nodes.iter().map(move |&node| (node, weight))
     });
-    TaskGraph { reading: Some(Csr::from_rows(nodes.graph.node_count(), rows)), ..nodes }
+    let readout = Csr::from_rows(of_nodes.graph.node_count(), rows);
+    // Each graph is now one example, so batches may divide the examples in any way.
+    TaskGraph { readout: Some(readout), groups: None, ..of_nodes }
 }

@@ -1,6 +1,7 @@
-//! Every task as one graph, values on its nodes, and the nodes where each example's answer is read.
+//! Brings every task into one form: one graph, features on its nodes, and a read-out matrix that says at which
+//! nodes each example's answer is read.
 //!
-//! Many graphs lie side by side in that one, and so do the moments of a graph that changes.
+//! Many graphs become one by their disjoint union, and so do the snapshots of a graph that changes.
 
 mod edges;
 mod graphs;
@@ -8,81 +9,53 @@ mod signals;
 
 use std::borrow::Cow;
 
-use crate::data::{Dataset, Examples, Features, Task};
+use super::config::{Recipe, Scaling};
+use crate::data::{Dataset, Examples, Features};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::Csr;
-use crate::nn::config::settings::Recipe;
-use crate::nn::prepare::inputs::Scaling;
 
-/// What a data set asks of a model. It decides the recipe, and a model keeps it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct TaskSpec {
-    pub task: Task,
-    /// Whether an example may have many labels.
-    pub multi_label: bool,
-    /// Whether there are many graphs.
-    pub many_graphs: bool,
-    /// The types of the edges.
-    pub relations: Vec<String>,
-    /// The time that a snapshot spans.
-    pub period: Option<f64>,
-    /// Whether the edges have different weights, if that is known.
-    pub weighted: Option<bool>,
-}
-
-impl TaskSpec {
-    pub(super) fn of(dataset: &Dataset) -> Self {
-        Self {
-            task: dataset.task(),
-            multi_label: dataset.tags().is_some(),
-            many_graphs: dataset.membership().is_some(),
-            period: if let Examples::Edges(_, period) = dataset.examples { Some(period) } else { None },
-            weighted: (dataset.task() != Task::Edges).then(|| dataset.graph().is_weighted()),
-            // Copies of a graph in time and pooled nodes have no typed arcs.
-            relations: if matches!(dataset.task(), Task::Nodes | Task::Graphs) {
-                dataset.relations().to_vec()
-            } else {
-                Vec::new()
-            },
-        }
-    }
-}
-
+/// A data set in the form that all tasks share.
 pub(crate) struct TaskGraph<'a> {
     pub graph: Graph,
-    /// A row per node, or for signals a row for each.
+    /// A row per node. For signals it is a row per signal, with a column per node.
     pub features: Option<Cow<'a, Features>>,
-    /// The scaling that suits those features.
-    pub scaling: Scaling,
-    /// The rows that it is measured on, if not all.
-    pub sample: Option<Features>,
-    /// Equally many rows for each example, which combine the nodes' outputs. Signals have none.
-    pub reading: Option<Csr<f64>>,
-    /// For each example its graph or its moment, where examples that share one go into one batch.
+    /// The scaling that suits those features, unless the user chooses one.
+    pub default_scaling: Scaling,
+    /// The rows that standard scaling measures its means and deviations on, if not on `features`.
+    pub scaling_sample: Option<Features>,
+    /// A column per node, and equally many consecutive rows for each example. Each row combines the outputs of some
+    /// nodes. Signals have none, since they are read at all nodes.
+    pub readout: Option<Csr<f64>>,
+    /// For each example its graph or its snapshot, where examples that share one must go into the same batch.
     pub groups: Option<Vec<usize>>,
 }
 
 impl<'a> TaskGraph<'a> {
-    /// `order` is that of the nodes which a model of signals was trained on.
-    pub fn new(dataset: &'a Dataset, recipe: &Recipe, order: Option<&Nodes>) -> Result<Self> {
+    /// `trained_order` is the order of the nodes that a model of signals was trained on.
+    pub fn new(dataset: &'a Dataset, recipe: &Recipe, trained_order: Option<&Nodes>) -> Result<Self> {
         if let Some(fault) = dataset.incomplete() {
             return Err(Error::Invalid(fault.into()));
         }
-        let (graph, n) = (dataset.graph().clone(), dataset.graph().node_count());
-        let nodes = Self {
-            graph,
-            features: dataset.features().map(Cow::Borrowed),
-            scaling: Scaling::Auto,
-            sample: None,
-            reading: Some(Csr::from_rows(n, (0..n).map(|i| [(i, 1.0)]))),
-            groups: dataset.membership().map(|graphs| (0..n).filter_map(|i| graphs.class(i)).collect()),
-        };
+        let of_nodes = Self::of_nodes(dataset);
         match &dataset.examples {
-            Examples::Nodes => Ok(nodes),
-            Examples::Graphs => Ok(graphs::layout(nodes, dataset.graph_count(), recipe.readout)),
-            Examples::Signals(_, values) => signals::layout(nodes, values, order),
-            Examples::Edges(events, _) => edges::layout(&nodes, events, recipe.history),
+            Examples::Nodes => Ok(of_nodes),
+            Examples::Graphs => Ok(graphs::task_graph(of_nodes, dataset.graph_count(), recipe.readout)),
+            Examples::Signals(_, values) => signals::task_graph(of_nodes, values, trained_order),
+            Examples::Edges(edges, _) => edges::task_graph(&of_nodes, edges, recipe.history),
+        }
+    }
+
+    /// The task of classifying nodes, whose read-out is the identity. The other tasks start from it.
+    fn of_nodes(dataset: &'a Dataset) -> Self {
+        let n = dataset.graph().node_count();
+        Self {
+            graph: dataset.graph().clone(),
+            features: dataset.features().map(Cow::Borrowed),
+            default_scaling: Scaling::Auto,
+            scaling_sample: None,
+            readout: Some(Csr::from_rows(n, (0..n).map(|i| [(i, 1.0)]))),
+            groups: dataset.membership().map(|graphs| (0..n).filter_map(|i| graphs.class(i)).collect()),
         }
     }
 }

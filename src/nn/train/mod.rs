@@ -1,21 +1,27 @@
-//! Training and comparing models, and what comes of it.
+//! Training and comparing models.
+//!
+//! A [`Session`] prepares each model on a data set once. The prepared model makes a run for each seed and fold,
+//! several at a time, and [`fit`] is the loop over the epochs of one run.
 
-pub(super) mod adam;
-pub(super) mod fit;
-pub(super) mod loss;
-pub(super) mod score;
-pub(super) mod session;
+mod adam;
+mod epoch;
+mod fit;
+mod results;
+mod runs;
+mod score;
+mod session;
+mod targets;
 
+pub(super) use results::spread;
+pub use results::{Epoch, LearnedResponse, Run, Trained};
+pub use score::Score;
 pub(super) use session::Session;
+#[cfg(test)]
+pub(super) use targets::Targets;
 
-use faer::Mat;
-
-use super::{Model, ModelKind};
+use super::config::{ModelKind, Settings, check_use};
 use crate::data::{Dataset, Splitting};
 use crate::error::{Error, Result};
-use crate::nn::config::kind::check_use;
-use crate::nn::config::settings::Settings;
-use crate::nn::train::fit::Run;
 use crate::note::{Note, Noted};
 use crate::resources::Resources;
 
@@ -31,59 +37,20 @@ pub struct TrainOptions {
     pub runs: usize,
     /// The first run's seed.
     pub seed: u64,
-    /// The memory limit and the progress callback.
+    /// The memory limit, the progress callback and the way to cancel.
     pub resources: Resources,
 }
 
 impl Default for TrainOptions {
     fn default() -> Self {
-        let (settings, splitting, resources) = Default::default();
-        Self { settings, splitting, runs: 1, seed: 0, resources }
+        Self {
+            settings: Settings::default(),
+            splitting: Splitting::default(),
+            runs: 1,
+            seed: 0,
+            resources: Resources::default(),
+        }
     }
-}
-
-/// A model, and how its runs went.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Trained {
-    /// The weights of the run of lowest validation loss.
-    pub model: Model,
-    /// A run for each seed, or for each fold of each seed.
-    pub runs: Vec<Run>,
-    /// Which of them the model is from.
-    pub best: usize,
-    /// The time to prepare the features and the operator or the basis.
-    pub setup_seconds: f64,
-    /// The model's filters, unless it has none.
-    pub response: Option<LearnedResponse>,
-}
-
-/// The gain g(λ) of a model's layers. Where each pair of channels has a filter of its own, it is the root
-/// mean square of their gains.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct LearnedResponse {
-    /// The graph's eigenvalues for a model that works in the basis, and otherwise even steps up to the bound.
-    pub eigenvalues: Vec<f64>,
-    /// A name for each column, such as `layer1`.
-    pub names: Vec<String>,
-    /// A row per eigenvalue and a column per layer.
-    pub gains: Mat<f64>,
-}
-
-impl Trained {
-    /// The mean and the sample standard deviation of a figure, over the runs that have it.
-    pub fn spread(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<(f64, f64)> {
-        spread(self.runs.iter().filter_map(figure))
-    }
-}
-
-/// The mean and the sample standard deviation, unless there are no values.
-pub(crate) fn spread(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let values: Vec<f64> = values.collect();
-    let (count, mean) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
-    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    (count > 0.0).then(|| (mean, (squares / (count - 1.0).max(1.0)).sqrt()))
 }
 
 /// Trains a model once, by its default recipe.
@@ -107,18 +74,26 @@ pub fn compare(
     kinds: &[ModelKind],
     options: &TrainOptions,
 ) -> Result<Noted<Vec<Trained>>> {
-    let (mut session, mut value) = (Session::new(dataset, options)?, Vec::new());
+    let mut session = Session::new(dataset, options)?;
     check_use(kinds, &options.settings, &session.spec)?;
-    for (place, &kind) in kinds.iter().enumerate() {
-        let (refuses, others) =
-            (kind.refusal(&session.spec).is_some(), !value.is_empty() || place + 1 < kinds.len());
-        match session.train(kind, &options.settings) {
-            Err(error) if others && (refuses || matches!(error, Error::Memory { .. })) => {
-                session.notes.push(Note::warning(format!("{kind} is left out: {error}")));
+    let mut trained = Vec::new();
+    for (index, &kind) in kinds.iter().enumerate() {
+        let error = match session.train(kind, &options.settings) {
+            Ok(model) => {
+                trained.push(model);
+                continue;
             }
-            Err(Error::Numerical(cause)) => return Err(Error::Numerical(format!("{kind}: {cause}"))),
-            trained => value.push(trained?),
+            Err(error) => error,
+        };
+        let is_unsuited = kind.refusal(&session.spec).is_some() || matches!(error, Error::Memory { .. });
+        let others_remain = !trained.is_empty() || index + 1 < kinds.len();
+        if is_unsuited && others_remain {
+            session.notes.push(Note::warning(format!("{kind} is left out: {}", error.message())));
+        } else if let Error::Numerical(cause) = error {
+            return Err(Error::Numerical(format!("{kind}: {cause}")));
+        } else {
+            return Err(error);
         }
     }
-    Ok(Noted { value, notes: session.into_notes() })
+    Ok(Noted { value: trained, notes: session.into_notes() })
 }

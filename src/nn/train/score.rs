@@ -21,45 +21,60 @@ pub struct Score {
 }
 
 impl Score {
-    /// The figures beside the accuracy that the task has, by their names. The first is the task's own.
+    /// The figures beside the accuracy that the task has, by their names. The first is the task's main one.
     pub fn metrics(&self) -> Vec<(&'static str, f64)> {
-        let names = ["micro_f1", "macro_f1", "auc", "majority_accuracy", "majority_macro_f1"];
-        let values = [self.micro_f1, self.macro_f1, self.auc, self.majority_accuracy, self.majority_macro_f1];
-        names.into_iter().zip(values).filter_map(|(name, value)| Some((name, value?))).collect()
+        let all = [
+            ("micro_f1", self.micro_f1),
+            ("macro_f1", self.macro_f1),
+            ("auc", self.auc),
+            ("majority_accuracy", self.majority_accuracy),
+            ("majority_macro_f1", self.majority_macro_f1),
+        ];
+        all.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
 
-    /// The figure that the task is judged by.
-    pub(crate) fn merit(&self) -> f64 {
+    /// The figure that the task is judged by: F1 where it has one, and else the accuracy.
+    pub(super) fn main_metric(&self) -> f64 {
         self.micro_f1.or(self.macro_f1).unwrap_or(self.accuracy)
     }
 }
 
-/// 2·hits/(predicted + true), for pairs of (predicted, true). With neither, it is not defined.
-pub(crate) fn f1(decisions: impl Iterator<Item = (bool, bool)>) -> Option<f64> {
-    let (hits, all) = decisions.fold((0, 0), |(hits, all), (a, b)| {
-        (hits + usize::from(a && b), all + usize::from(a) + usize::from(b))
+/// F1 = 2·true positives/(predicted positives + actual positives), for pairs of (predicted, actual). It is not
+/// defined if nothing is positive.
+pub(super) fn f1(decisions: impl Iterator<Item = (bool, bool)>) -> Option<f64> {
+    let mut true_positives = 0;
+    let mut positives = 0;
+    decisions.for_each(|(predicted, actual)| {
+        true_positives += usize::from(predicted && actual);
+        positives += usize::from(predicted) + usize::from(actual);
     });
-    (all > 0).then(|| 2.0 * hits as f64 / all as f64)
+    (positives > 0).then(|| 2.0 * true_positives as f64 / positives as f64)
 }
 
-/// The mean F1 of the classes that are predicted or true, for pairs of (predicted, true).
-pub(crate) fn macro_f1(pairs: impl Iterator<Item = (usize, usize)> + Clone, classes: usize) -> f64 {
-    let each: Vec<f64> =
-        (0..classes).filter_map(|class| f1(pairs.clone().map(|(a, b)| (a == class, b == class)))).collect();
-    each.iter().sum::<f64>() / each.len().max(1) as f64
+/// The mean F1 of the classes that are predicted or actual, for pairs of (predicted, actual).
+pub(super) fn macro_f1(pairs: impl Iterator<Item = (usize, usize)> + Clone, classes: usize) -> f64 {
+    let f1_of = |class| f1(pairs.clone().map(|(predicted, actual)| (predicted == class, actual == class)));
+    let scores: Vec<f64> = (0..classes).filter_map(f1_of).collect();
+    scores.iter().sum::<f64>() / scores.len().max(1) as f64
 }
 
-/// The chance that a true example outscores a false one. A tie counts half.
-pub(crate) fn auc(mut scored: Vec<(f32, bool)>) -> Option<f64> {
-    scored.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut wins, mut trues, mut falses) = (0.0, 0.0, 0.0);
-    for tied in scored.chunk_by(|a, b| a.0 == b.0) {
-        let own = tied.iter().filter(|example| example.1).count() as f64;
-        let others = tied.len() as f64 - own;
-        wins += own * (falses + others / 2.0);
-        (trues, falses) = (trues + own, falses + others);
+/// The area under the ROC curve, for pairs of (score, is positive). It is the chance that a positive example
+/// outscores a negative one, where a tie counts half. It is not defined unless there are both.
+pub(super) fn auc(mut examples: Vec<(f32, bool)>) -> Option<f64> {
+    examples.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    let mut wins = 0.0;
+    let mut positives = 0.0;
+    let mut negatives = 0.0;
+    for tied in examples.chunk_by(|(a, _), (b, _)| a == b) {
+        let tied_positives = tied.iter().filter(|&&(_, is_positive)| is_positive).count() as f64;
+        let tied_negatives = tied.len() as f64 - tied_positives;
+        // All negatives so far have a lower score.
+        wins += tied_positives * (negatives + tied_negatives / 2.0);
+        positives += tied_positives;
+        negatives += tied_negatives;
     }
-    (trues * falses > 0.0).then(|| wins / (trues * falses))
+    let pairs = positives * negatives;
+    (pairs > 0.0).then(|| wins / pairs)
 }
 
 #[cfg(test)]

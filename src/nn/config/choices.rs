@@ -1,0 +1,69 @@
+//! The settings' values that are a choice among a few names.
+
+use crate::named::named_enum;
+
+named_enum! {
+    /// Which epoch's weights are kept.
+    pub enum Select {
+        /// The last.
+        Last = "last",
+        /// The one of lowest validation loss.
+        Loss = "loss",
+        /// The one of highest validation accuracy, or F1 where the task has one.
+        Accuracy = "accuracy",
+    }
+}
+
+named_enum! {
+    /// How a layer's input gets past it.
+    pub enum Skip {
+        /// It does not.
+        None = "none",
+        /// It is added to the output, as in ResNet.
+        Residual = "residual",
+        /// It stays beside the output, for all later layers, as in DenseNet.
+        Dense = "dense",
+        /// Half of the channels go through residual layers and half past them all, as in CSPNet.
+        Partial = "partial",
+    }
+}
+
+named_enum! {
+    /// How a layer's output is standardised.
+    pub enum Norm {
+        /// It is not.
+        None = "none",
+        /// Each channel, over the nodes of a batch.
+        Batch = "batch",
+        /// Each node, over its channels.
+        Layer = "layer",
+    }
+}
+
+named_enum! {
+    /// How the nodes of a graph make its one answer.
+    pub enum Readout {
+        /// Their sum, which also tells the graph's size.
+        Sum = "sum",
+        /// Their mean.
+        Mean = "mean",
+        /// Each channel's largest value.
+        Max = "max",
+    }
+}
+
+named_enum! {
+    /// How features are scaled.
+    pub enum Scaling {
+        /// By rows if they are like a bag of words, with none negative and most zero; otherwise standard.
+        Auto = "auto",
+        /// Each node's features are divided by the sum of their absolute values.
+        Rows = "rows",
+        /// What is not 0 becomes 1.
+        Binary = "binary",
+        /// Each column gets the mean 0 and the standard deviation 1.
+        Standard = "standard",
+        /// They stay as they are.
+        None = "none",
+    }
+}

@@ -1,0 +1,187 @@
+//! Each model's default settings on each task.
+//!
+//! A recipe follows the paper that its comment names. One that names none is this project's judgement.
+//! `docs/training.md` lists them all, and `docs/accuracy.md` has what they score.
+
+use super::choices::{Norm, Select, Skip};
+use super::kind::ModelKind::{self, *};
+use super::settings::{Recipe, Settings};
+use super::task_spec::TaskSpec;
+use crate::data::Task;
+
+/// The defaults of a model on a task. Of the `settings`, only pooling and skips choose between recipes.
+pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> Recipe {
+    let base = for_nodes(kind);
+    let pools = settings.pool.is_some_and(|size| size > 1);
+    let skips = settings.skip.is_some_and(|skip| skip != Skip::None);
+    let mut recipe = match spec.task {
+        Task::Signals if pools => for_pooled_signals(kind, base),
+        Task::Signals => for_signals(kind, base),
+        Task::Graphs => for_graphs(base),
+        Task::Edges => for_edges(base),
+        // Schlichtkrull et al. 2018.
+        Task::Nodes if kind.is_relational(spec) => Recipe { epochs: 50, ..unregularized(base) },
+        Task::Nodes if spec.multi_label && kind != Sgc => for_many_labels(base, spec.many_graphs),
+        Task::Nodes if skips => {
+            Recipe { hidden: vec![64], input_dropout: 0.8, weight_decay: 5e-3, decay_all: true, ..base }
+        }
+        Task::Nodes => base,
+    };
+    // SGC is one linear layer on every task.
+    if kind == Sgc {
+        recipe.layers = 1;
+        recipe.hidden.truncate(1);
+        recipe.skip = Skip::None;
+        recipe.norm = Norm::None;
+    }
+    recipe
+}
+
+/// The recipe for nodes with one label each, which those of the other tasks start from.
+fn for_nodes(kind: ModelKind) -> Recipe {
+    // Kipf and Welling 2017.
+    let gcn = Recipe::default();
+    // What the papers of the decoupled models have in common.
+    let decoupled = Recipe {
+        degree: 10,
+        hidden: vec![64],
+        decay_all: true,
+        epochs: 1000,
+        patience: 200,
+        filter_dropout: 0.5,
+        ..Recipe::default()
+    };
+    match kind {
+        Bruna | Spline | Polynomial | Chebyshev | Gcn | Mlp => gcn,
+        // Wu et al. 2019, on CiteSeer.
+        Sgc => Recipe {
+            dropout: 0.0,
+            input_dropout: 0.0,
+            lr: 0.2,
+            weight_decay: 2.355e-5,
+            epochs: 150,
+            select: Select::Last,
+            ..gcn
+        },
+        // Gasteiger et al. 2019.
+        Appnp => {
+            Recipe { filter_dropout: 0.0, weight_decay: 5e-3, decay_all: false, patience: 100, ..decoupled }
+        }
+        Gpr | Bernstein | Chebyshev2 => decoupled,
+        // Wang and Zhang 2022.
+        Jacobi => Recipe {
+            layers: 1,
+            alpha: 0.5,
+            filter_dropout: 0.7,
+            lr: 0.05,
+            weight_decay: 1e-3,
+            filter_decay: 5e-5,
+            select: Select::Accuracy,
+            ..decoupled
+        },
+        Magnet => Recipe {
+            degree: 1,
+            hidden: vec![32],
+            input_dropout: 0.0,
+            lr: 0.005,
+            decay_all: true,
+            epochs: 1000,
+            patience: 200,
+            ..gcn
+        },
+        Gated => Recipe { skip: Skip::Residual, norm: Norm::Batch, hidden: vec![32], decay_all: true, ..gcn },
+    }
+}
+
+/// The same network without the dropout, weight decay and early stopping that suit a few labelled nodes.
+fn unregularized(base: Recipe) -> Recipe {
+    Recipe {
+        input_dropout: 0.0,
+        filter_dropout: 0.0,
+        dropout: 0.0,
+        weight_decay: 0.0,
+        lr: 0.01,
+        patience: 0,
+        select: Select::Loss,
+        ..base
+    }
+}
+
+/// One layer of 10 filters with 20 coefficients each: the GC10 of Defferrard et al. 2016.
+fn for_signals(kind: ModelKind, base: Recipe) -> Recipe {
+    Recipe {
+        layers: 1,
+        hidden: vec![10],
+        degree: if kind == Chebyshev { 19 } else { base.degree },
+        control_points: 20,
+        per_channel: kind.needs_basis(),
+        input_dropout: 0.1,
+        lr: 0.003,
+        halve_every: 3,
+        weight_decay: 1e-3,
+        decay_all: true,
+        epochs: 10,
+        batch_size: 25,
+        ..unregularized(base)
+    }
+}
+
+/// Layers of 32 and 64 filters with 25 coefficients each, and a linear one of 512: the same paper's deeper net.
+fn for_pooled_signals(kind: ModelKind, base: Recipe) -> Recipe {
+    Recipe {
+        layers: 2,
+        // A skip needs one width throughout.
+        hidden: if base.skip == Skip::None { vec![32, 64] } else { vec![32] },
+        degree: if kind == Chebyshev { 24 } else { base.degree },
+        control_points: 25,
+        per_channel: kind.needs_basis(),
+        head: 2,
+        head_width: 512,
+        dropout: 0.5,
+        lr: 0.001,
+        halve_every: 3,
+        epochs: 10,
+        batch_size: 25,
+        ..unregularized(base)
+    }
+}
+
+/// After PyTorch Geometric's benchmark of graph classification.
+fn for_graphs(base: Recipe) -> Recipe {
+    Recipe {
+        layers: 3,
+        hidden: vec![32],
+        head: 2,
+        dropout: 0.5,
+        epochs: 100,
+        halve_every: 50,
+        batch_size: 128,
+        ..unregularized(base)
+    }
+}
+
+/// One sign is usually much the rarer, so its edges count more in the loss.
+fn for_edges(base: Recipe) -> Recipe {
+    Recipe {
+        hidden: vec![16],
+        head: 2,
+        minority_weight: 4.0,
+        epochs: 200,
+        patience: 100,
+        ..unregularized(base)
+    }
+}
+
+/// A wider and deeper network, for nodes with many labels each. With many graphs, a step takes two of them.
+fn for_many_labels(base: Recipe, many_graphs: bool) -> Recipe {
+    Recipe {
+        layers: 3,
+        hidden: vec![128],
+        skip: Skip::Residual,
+        norm: Norm::Layer,
+        lr: 0.005,
+        epochs: 200,
+        batch_size: if many_graphs { 2 } else { 0 },
+        ..unregularized(base)
+    }
+}

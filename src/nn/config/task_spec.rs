@@ -1,0 +1,41 @@
+//! What a data set asks of a model.
+
+use crate::data::{Dataset, Examples, Task};
+
+/// The traits of a data set that decide a model's recipe. A trained model keeps them, to check new data against.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct TaskSpec {
+    pub task: Task,
+    /// Whether an example may have many labels.
+    pub multi_label: bool,
+    /// Whether the nodes belong to many graphs.
+    pub many_graphs: bool,
+    /// The names of the edges' types. It is empty if they have none, or if the task cannot use them.
+    pub relations: Vec<String>,
+    /// For edges in time, the time that a snapshot spans.
+    pub period: Option<f64>,
+    /// Whether the edges have different weights, if that is known.
+    pub weighted: Option<bool>,
+}
+
+impl TaskSpec {
+    pub(crate) fn of(dataset: &Dataset) -> Self {
+        let task = dataset.task();
+        // The copies of a graph in time, and the pooled nodes of signals, have no typed arcs.
+        let keeps_types = matches!(task, Task::Nodes | Task::Graphs);
+        Self {
+            task,
+            multi_label: dataset.tags().is_some(),
+            many_graphs: dataset.membership().is_some(),
+            relations: if keeps_types { dataset.relations().to_vec() } else { Vec::new() },
+            period: if let Examples::Edges(_, period) = dataset.examples { Some(period) } else { None },
+            // Of an edge in time only the weight's sign is used.
+            weighted: if task == Task::Edges { None } else { Some(dataset.graph().is_weighted()) },
+        }
+    }
+
+    /// Whether an example is a whole graph or a whole signal. Then dropout is only applied in the head.
+    pub(crate) fn classifies_whole_inputs(&self) -> bool {
+        matches!(self.task, Task::Graphs | Task::Signals)
+    }
+}
