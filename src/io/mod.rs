@@ -19,6 +19,7 @@ mod export;
 mod files;
 mod graph;
 mod nodes;
+mod read;
 mod store;
 mod text;
 
@@ -27,8 +28,9 @@ pub use export::dataset::write_dataset;
 pub use export::picture::{write_figure, write_report};
 pub use export::table::{Cell, Table, TableFormat, TableOptions};
 pub use graph::convert::{WriteOptions, write_graph, write_graph_with};
-pub use graph::formats::{GraphFormat, write_matrix_market};
-pub use graph::{GraphOptions, read_dataset, read_dataset_with, read_graph, read_graph_with};
+pub use graph::format::GraphFormat;
+pub use graph::formats::write_matrix_market;
+pub use graph::options::GraphOptions;
 pub use nodes::categories::{
     read_labels, read_labels_with, read_membership, read_membership_with, read_splits, read_splits_with,
 };
@@ -38,6 +40,7 @@ pub use nodes::signals::{
     SignalOptions, Signals, read_features, read_features_with, read_points, read_points_with, read_samples,
     read_samples_with, read_signals, read_signals_with,
 };
+pub use read::{read_dataset, read_dataset_with, read_graph, read_graph_with};
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};
 pub use store::journal::Journal;
 pub use store::model::{read_model, read_model_with, write_model};

@@ -1,161 +1,202 @@
 //! NumPy's `.npy` arrays of one or two dimensions.
+//!
+//! A file has six magic bytes, two for the version, the header's length, a header that is a Python dictionary,
+//! and then the numbers.
 
+use std::borrow::Borrow;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use faer::{Mat, MatRef};
-use npyz::{DType, Deserialize, NpyFile, Order, Serialize, TypeChar, WriteOptions, WriterBuilder};
+use npyz::{DType, Deserialize, NpyFile, NpyWriter, Order, Serialize, TypeChar, WriteOptions, WriterBuilder};
 use num_complex::{Complex32, Complex64};
 
 use crate::error::{Error, Result, file_name};
 use crate::linalg::{Scalar, zeros};
+use crate::option::{CHARGE, MAX_MEMORY};
 use crate::resources::Resources;
 
+/// The first bytes of every `.npy` file.
 pub(in crate::io) const MAGIC: &[u8] = b"\x93NUMPY";
+/// The bytes before the header, at their most: the magic, the version, and four for the header's length.
+const PREAMBLE_BYTES: u64 = 12;
+/// The longest header that NumPy itself accepts.
+const MOST_HEADER_BYTES: u64 = 10_000;
+/// Parsing a header takes time exponential in its nesting. A plain array's opens two brackets, so this is generous.
+const MOST_HEADER_BRACKETS: usize = 6;
 
+/// An error about what an array holds.
 pub(in crate::io) fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message.into())
 }
 
-/// Reads the header. Parsing one takes time exponential in its nesting, and a plain array's has only two brackets.
+/// Reads and parses the header, unless it is too long or too deeply nested. The numbers stay unread.
 pub(in crate::io) fn header(mut reader: impl Read) -> io::Result<NpyFile<impl Read>> {
-    /// The most bytes that NumPy itself accepts.
-    const LONGEST: u64 = 10_000;
-    let mut start = Vec::new();
-    reader.by_ref().take(12).read_to_end(&mut start)?;
-    let (from, length) = match start[..] {
-        [_, _, _, _, _, _, 1, _, a, b, _, _] => (10, u64::from(u16::from_le_bytes([a, b]))),
-        [_, _, _, _, _, _, _, _, a, b, c, d] => (12, u64::from(u32::from_le_bytes([a, b, c, d]))),
+    let checked = read_checked_header(&mut reader)?;
+    NpyFile::new(io::Cursor::new(checked).chain(reader))
+        .map_err(|error| invalid(format!("the array's header is damaged ({error})")))
+}
+
+/// The file's bytes up to the end of the header, if that is safe to parse.
+fn read_checked_header(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(PREAMBLE_BYTES).read_to_end(&mut bytes)?;
+    let (start, length) = match bytes.get(MAGIC.len()..) {
+        // Version 1 gives the length in two bytes, and later versions in four.
+        Some(&[1, _minor, a, b, _, _]) => (PREAMBLE_BYTES - 2, u64::from(u16::from_le_bytes([a, b]))),
+        Some(&[_major, _minor, a, b, c, d]) => (PREAMBLE_BYTES, u64::from(u32::from_le_bytes([a, b, c, d]))),
+        // The file is cut short, which the parser will report.
         _ => (0, 0),
     };
-    reader.by_ref().take((from + length.min(LONGEST)).saturating_sub(12)).read_to_end(&mut start)?;
-    if length > LONGEST || start[from as usize..].iter().filter(|byte| b"([{".contains(byte)).count() > 6 {
+    let end = start + length.min(MOST_HEADER_BYTES);
+    reader.take(end.saturating_sub(PREAMBLE_BYTES)).read_to_end(&mut bytes)?;
+    let brackets = bytes[start as usize..].iter().filter(|byte| b"([{".contains(byte)).count();
+    if length > MOST_HEADER_BYTES || brackets > MOST_HEADER_BRACKETS {
         return Err(invalid("the array's header is damaged, or is one of records; save it with dtype float"));
     }
-    NpyFile::new(io::Cursor::new(start).chain(reader))
-        .map_err(|error| invalid(format!("the array's header is damaged ({error})")))
+    Ok(bytes)
 }
 
 /// Opens an array that has at most `limit` bytes, so that a damaged header cannot ask for more.
 pub(in crate::io) fn open(reader: impl Read, limit: u64) -> io::Result<NpyFile<impl Read>> {
     let array = header(reader)?;
-    let item = array.dtype().num_bytes().filter(|_| !array.uses_pickled_array());
-    let item = item.ok_or_else(|| invalid("the array holds Python objects; save it with dtype float"))?;
-    let bytes =
-        array.shape().iter().try_fold(item.max(1) as u64, |bytes, &length| bytes.checked_mul(length.max(1)));
-    if bytes.is_none_or(|bytes| bytes > limit) {
-        return Err(invalid(format!(
-            "the file is too short for an array of shape {:?}; save it again",
-            array.shape()
-        )));
+    match array.dtype().num_bytes() {
+        Some(item_bytes) if !array.uses_pickled_array() => check_size(array.shape(), item_bytes, limit)?,
+        _ => return Err(invalid("the array holds Python objects; save it with dtype float")),
     }
     Ok(array)
 }
 
-/// Reads numbers of any type. An array of one dimension is a column.
+/// Fails if an array of this shape has more than `limit` bytes. A length of 0 counts as 1, so that it cannot hide
+/// a huge length in another dimension.
+fn check_size(shape: &[u64], item_bytes: usize, limit: u64) -> io::Result<()> {
+    let bytes =
+        shape.iter().try_fold(item_bytes.max(1) as u64, |bytes, &length| bytes.checked_mul(length.max(1)));
+    if bytes.is_none_or(|bytes| bytes > limit) {
+        return Err(invalid(format!("the file is too short for an array of shape {shape:?}; save it again")));
+    }
+    Ok(())
+}
+
+/// Reads numbers of any type from at most `limit` bytes. An array of one dimension is a column.
 pub(in crate::io) fn read<T: Scalar>(reader: impl Read, limit: u64) -> io::Result<Mat<T>> {
     let array = open(reader, limit)?;
     let DType::Plain(dtype) = array.dtype() else {
         return Err(invalid("the array holds records; save it with dtype float"));
     };
-    macro_rules! real {
-        ($type:ty) => {
-            matrix(array, |value: $type| T::from(value as f64))
+    macro_rules! read_real {
+        ($stored:ty) => {
+            read_values(array, |value: $stored| T::from(value as f64))
         };
     }
     match (dtype.type_char(), dtype.size_field()) {
-        (TypeChar::Float, 8) => matrix(array, <T as From<f64>>::from),
-        (TypeChar::Float, 4) => real!(f32),
-        (TypeChar::Int, 1) => real!(i8),
-        (TypeChar::Int, 2) => real!(i16),
-        (TypeChar::Int, 4) => real!(i32),
-        (TypeChar::Int, 8) => real!(i64),
-        (TypeChar::Uint, 1) => real!(u8),
-        (TypeChar::Uint, 2) => real!(u16),
-        (TypeChar::Uint, 4) => real!(u32),
-        (TypeChar::Uint, 8) => real!(u64),
-        (TypeChar::Bool, _) => matrix(array, |value: bool| T::from(f64::from(value))),
-        (TypeChar::Complex, _) if T::IS_REAL => Err(invalid("the array is complex, which needs --charge")),
-        (TypeChar::Complex, 8) => matrix(array, |z: Complex32| T::from_parts(z.re.into(), z.im.into())),
-        (TypeChar::Complex, 16) => matrix(array, |z: Complex64| T::from_parts(z.re, z.im)),
+        (TypeChar::Float, 8) => read_values(array, <T as From<f64>>::from),
+        (TypeChar::Float, 4) => read_real!(f32),
+        (TypeChar::Int, 1) => read_real!(i8),
+        (TypeChar::Int, 2) => read_real!(i16),
+        (TypeChar::Int, 4) => read_real!(i32),
+        (TypeChar::Int, 8) => read_real!(i64),
+        (TypeChar::Uint, 1) => read_real!(u8),
+        (TypeChar::Uint, 2) => read_real!(u16),
+        (TypeChar::Uint, 4) => read_real!(u32),
+        (TypeChar::Uint, 8) => read_real!(u64),
+        (TypeChar::Bool, _) => read_values(array, |value: bool| T::from(f64::from(value))),
+        (TypeChar::Complex, _) if T::IS_REAL => {
+            Err(invalid(format!("the array is complex, which needs {CHARGE}")))
+        }
+        (TypeChar::Complex, 8) => read_values(array, |z: Complex32| T::from_parts(z.re.into(), z.im.into())),
+        (TypeChar::Complex, 16) => read_values(array, |z: Complex64| T::from_parts(z.re, z.im)),
         _ => Err(invalid(format!("arrays of type {dtype} are not read; save it with dtype float"))),
     }
 }
 
-/// [`read`], for the whole of the file at `path`.
+/// [`read`], for all the `bytes` of the file at `path`. It is refused if it would not fit in memory.
 pub(in crate::io) fn from_bytes<T: Scalar>(
     path: &Path,
     bytes: &[u8],
     resources: &Resources,
 ) -> Result<Mat<T>> {
-    let count = open(bytes, bytes.len() as u64).map_or(0, |array| array.len());
-    let work = format!("{}, which holds {count} numbers,", file_name(path));
-    resources.admit(
-        2.0 * count as f64 * size_of::<T>() as f64,
-        &work,
-        "save it as a sparse matrix, or raise --max-memory",
-    )?;
+    admit(path, bytes, size_of::<T>(), resources)?;
     read(bytes, bytes.len() as u64).map_err(|error| Error::input(path, error.to_string()))
 }
 
-fn matrix<S: Deserialize, T: Scalar>(
+/// Fails unless the array fits in memory twice: as a matrix, and as what the caller makes of that.
+fn admit(path: &Path, bytes: &[u8], bytes_per_number: usize, resources: &Resources) -> Result<()> {
+    // A damaged header counts as no numbers here, and is reported when the array is read.
+    let count = open(bytes, bytes.len() as u64).map_or(0, |array| array.len());
+    let work = format!("{}, which holds {count} numbers,", file_name(path));
+    let advice = format!("save it as a sparse matrix, or raise {MAX_MEMORY}");
+    resources.admit(2.0 * count as f64 * bytes_per_number as f64, &work, &advice)
+}
+
+/// Reads an array whose numbers are stored as `S`, and converts each.
+fn read_values<S: Deserialize, T: Scalar>(
     array: NpyFile<impl Read>,
     convert: impl Fn(S) -> T,
 ) -> io::Result<Mat<T>> {
-    let (rows, columns) = match *array.shape() {
-        [] => (1, 1),
-        [rows] => (rows as usize, 1),
-        [rows, columns] => (rows as usize, columns as usize),
-        _ => {
-            return Err(invalid(format!(
-                "the array has the shape {:?}; reshape it to two dimensions",
-                array.shape()
-            )));
-        }
-    };
-    let mut result = zeros(rows, columns);
-    let mut stored =
-        if array.order() == Order::Fortran { result.as_mut() } else { result.as_mut().transpose_mut() };
+    let (rows, columns) = matrix_shape(array.shape())?;
+    let mut matrix = zeros(rows, columns);
+    // An array in C order lies row by row, and so fills the transpose column by column.
+    let mut in_file_order =
+        if array.order() == Order::Fortran { matrix.as_mut() } else { matrix.as_mut().transpose_mut() };
     let mut values = array.data::<S>().map_err(|error| invalid(error.to_string()))?;
-    for j in 0..stored.ncols() {
-        for (i, value) in values.by_ref().take(stored.nrows()).enumerate() {
-            stored[(i, j)] = convert(
-                value.map_err(|error| invalid(format!("the array is damaged or cut short ({error})")))?,
-            );
+    for j in 0..in_file_order.ncols() {
+        for (i, value) in values.by_ref().take(in_file_order.nrows()).enumerate() {
+            in_file_order[(i, j)] = convert(value.map_err(cut_short)?);
         }
     }
-    Ok(result)
+    Ok(matrix)
 }
 
-/// Writes an array of the given NumPy type.
+/// The rows and columns of the matrix that an array of this shape becomes.
+fn matrix_shape(shape: &[u64]) -> io::Result<(usize, usize)> {
+    match *shape {
+        [] => Ok((1, 1)),
+        [rows] => Ok((rows as usize, 1)),
+        [rows, columns] => Ok((rows as usize, columns as usize)),
+        _ => Err(invalid(format!("the array has the shape {shape:?}; reshape it to two dimensions"))),
+    }
+}
+
+fn cut_short(cause: io::Error) -> io::Error {
+    invalid(format!("the array is damaged or cut short ({cause})"))
+}
+
+/// Writes an array whose NumPy type is `dtype`, such as `<f8`. The `values` come in the given `order`.
 pub(in crate::io) fn write<'a, S: Serialize + ?Sized + 'a>(
     writer: impl Write,
     dtype: &str,
     shape: &[usize],
     order: Order,
-    values: impl IntoIterator<Item = impl std::borrow::Borrow<S>>,
+    values: impl IntoIterator<Item = impl Borrow<S>>,
 ) -> io::Result<()> {
+    let mut array = write_header::<S, _>(writer, dtype, shape, order)?;
+    for value in values {
+        array.push(value.borrow())?;
+    }
+    array.finish()
+}
+
+/// Starts an array, and returns the writer that takes its values.
+fn write_header<S: Serialize + ?Sized, W: Write>(
+    writer: W,
+    dtype: &str,
+    shape: &[usize],
+    order: Order,
+) -> io::Result<NpyWriter<S, W>> {
     let dtype = DType::Plain(dtype.parse().map_err(|_| invalid(format!("{dtype} is no NumPy type")))?);
     let shape: Vec<u64> = shape.iter().map(|&length| length as u64).collect();
-    let mut array =
-        WriteOptions::<S>::new().dtype(dtype).shape(&shape).order(order).writer(writer).begin_nd()?;
-    values.into_iter().try_for_each(|value| array.push(value.borrow()))?;
-    array.finish()
+    WriteOptions::<S>::new().dtype(dtype).shape(&shape).order(order).writer(writer).begin_nd()
 }
 
 /// Writes a matrix as `float64` or `complex128`, column by column as it lies in memory.
 pub(in crate::io) fn write_matrix<T: Scalar>(writer: impl Write, matrix: MatRef<'_, T>) -> io::Result<()> {
-    let (shape, values) =
-        ([matrix.nrows(), matrix.ncols()], matrix.col_iter().flat_map(|column| column.iter()));
+    let shape = [matrix.nrows(), matrix.ncols()];
+    let values = matrix.col_iter().flat_map(|column| column.iter());
     if T::IS_REAL {
         write::<f64>(writer, "<f8", &shape, Order::Fortran, values.map(|value| value.re()))
     } else {
-        write::<Complex64>(
-            writer,
-            "<c16",
-            &shape,
-            Order::Fortran,
-            values.map(|value| Complex64::new(value.re(), value.im())),
-        )
+        let values = values.map(|value| Complex64::new(value.re(), value.im()));
+        write::<Complex64>(writer, "<c16", &shape, Order::Fortran, values)
     }
 }

@@ -1,19 +1,23 @@
-//! Writes a graph in any of the formats that are read.
+//! Writes a graph to a file, in any of the formats that are read.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::format::GraphFormat;
 use super::formats;
 use crate::data::Attributes;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::io::files::{atomic, extension, extension_before_gz};
-use crate::io::{GraphFormat, TableFormat, TableOptions};
+use crate::io::{TableFormat, TableOptions};
 use crate::note::Note;
+use crate::option::{OptionName, without_marks};
 use crate::resources::Resources;
+
+const OUTPUT_FORMAT: OptionName = OptionName("to");
 
 /// How to write a graph.
 #[derive(Clone, Debug, Default)]
@@ -37,33 +41,48 @@ pub fn write_graph(path: impl AsRef<Path>, graph: &Graph) -> Result<()> {
 
 /// Writes a graph, and says what the format leaves out.
 pub fn write_graph_with(path: impl AsRef<Path>, graph: &Graph, options: &WriteOptions) -> Result<Vec<Note>> {
-    let path = path.as_ref();
-    let unknown =
-        || Error::Usage(format!("the extension of {} names no graph format; give --to", path.display()));
-    let format = options.format.or(GraphFormat::of(path)).ok_or_else(unknown)?;
-    let mut notes =
-        formats::check(format, graph, &options.attributes).map_err(|fault| Error::input(path, fault))?;
+    write_file(path.as_ref(), graph, options)
+}
+
+fn write_file(path: &Path, graph: &Graph, options: &WriteOptions) -> Result<Vec<Note>> {
+    let Some(format) = options.format.or(GraphFormat::of(path)) else {
+        let file = without_marks(&path.display().to_string());
+        return Err(Error::Usage(format!(
+            "the extension of {file} names no graph format; give {OUTPUT_FORMAT}"
+        )));
+    };
+    formats::check(format, graph).map_err(|fault| Error::input(path, fault))?;
+    let mut notes = formats::omissions(format, graph, &options.attributes);
     if matches!(format, GraphFormat::Matrix | GraphFormat::Npy) {
-        let n = graph.node_count();
-        options.resources.admit(
-            8.0 * (n as f64).powi(2),
-            &format!("a dense matrix of {n} nodes"),
-            "write .npz or .mtx, which stay sparse",
-        )?;
+        admit_dense_matrix(graph.node_count(), &options.resources)?;
     }
-    let table = if extension_before_gz(path) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };
-    let mut write = |to: &mut dyn Write| {
-        let guard = TableOptions { raw_names: options.raw_names, ..TableOptions::default() };
-        formats::write(to, format, (graph, &options.attributes), (table, &guard))
-            .map(|more| notes.extend(more))
+
+    let table_format = if extension_before_gz(path) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };
+    let table_options = TableOptions { raw_names: options.raw_names, ..TableOptions::default() };
+    let write = |to: &mut dyn Write| {
+        formats::write(to, format, graph, &options.attributes, table_format, &table_options)
     };
     atomic::write_file(path, |file| {
-        if extension(path) != "gz" {
-            return write(file);
-        }
-        let mut packer = std::io::BufWriter::new(GzEncoder::new(file, Compression::default()));
-        write(&mut packer)?;
-        packer.into_inner().map_err(|error| error.into_error())?.finish().map(drop)
+        let more_notes = if extension(path) == "gz" { write_gzip(file, &write)? } else { write(file)? };
+        notes.extend(more_notes);
+        Ok(())
     })?;
+    Ok(notes)
+}
+
+/// Fails unless an n×n matrix fits in memory.
+fn admit_dense_matrix(n: usize, resources: &Resources) -> Result<()> {
+    let bytes = size_of::<f64>() as f64 * (n as f64).powi(2);
+    resources.admit(bytes, &format!("a dense matrix of {n} nodes"), "write .npz or .mtx, which stay sparse")
+}
+
+/// Packs what `write` writes into the `file`, and passes on its notes.
+fn write_gzip(
+    file: &mut dyn Write,
+    write: &dyn Fn(&mut dyn Write) -> io::Result<Vec<Note>>,
+) -> io::Result<Vec<Note>> {
+    let mut packer = BufWriter::new(GzEncoder::new(file, Compression::default()));
+    let notes = write(&mut packer)?;
+    packer.into_inner().map_err(|error| error.into_error())?.finish()?;
     Ok(notes)
 }

@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::node_list;
+use super::options::GraphOptions;
 use crate::data::{Attributes, Dataset};
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Nodes};
-use crate::io::GraphOptions;
-use crate::note::{Note, Noted};
+use crate::note::Note;
 
+/// Adds something that came with the graph, such as features or labels, to its data set.
 type Addition = dyn FnOnce(Dataset) -> Result<Dataset>;
 
+/// A graph that is not yet built, and what will be added to it once it is.
 pub(in crate::io) struct Draft {
     builder: GraphBuilder,
-    /// What comes with the graph.
     additions: Vec<Box<Addition>>,
 }
 
@@ -24,12 +25,27 @@ impl From<GraphBuilder> for Draft {
 }
 
 impl Draft {
-    /// Has `add` called once the graph is built.
+    /// An unweighted graph from a format that lists an undirected edge from both its ends, or even more often.
+    /// Repeats are dropped here, so that they are not reported as edges that had to be merged.
+    pub fn of_mutual_arcs(nodes: Nodes, mut arcs: Vec<[u32; 2]>, options: &GraphOptions) -> Self {
+        let directed = options.directed == Some(true);
+        if !directed {
+            for ends in &mut arcs {
+                ends.sort_unstable();
+            }
+        }
+        arcs.sort_unstable();
+        arcs.dedup();
+        GraphBuilder::from_parts(nodes, arcs, Vec::new()).directed(directed).into()
+    }
+
+    /// Has `add` called once the graph is built, while its nodes are still in the file's order.
     pub fn after_build(mut self, add: impl FnOnce(Dataset) -> Result<Dataset> + 'static) -> Self {
         self.additions.push(Box::new(add));
         self
     }
 
+    /// Gives the nodes these attributes.
     pub fn with_attributes(self, attributes: Attributes) -> Self {
         self.after_build(|mut dataset| {
             dataset.attributes = attributes;
@@ -37,43 +53,45 @@ impl Draft {
         })
     }
 
+    /// The nodes, in the file's order.
     pub fn nodes(&self) -> &Nodes {
         self.builder.nodes()
     }
 
-    /// For a format that lists an undirected edge from both its ends, or even more often.
-    pub fn of_mutual_arcs(nodes: Nodes, mut arcs: Vec<[u32; 2]>, options: &GraphOptions) -> Self {
-        let directed = options.directed == Some(true);
-        arcs.iter_mut().filter(|_| !directed).for_each(|arc| arc.sort_unstable());
-        arcs.sort_unstable();
-        arcs.dedup();
-        GraphBuilder::from_parts(nodes, arcs, Vec::new()).directed(directed).into()
-    }
-
+    /// Builds the data set, and then orders and selects its nodes as the options ask. Errors name the file at `path`.
     pub fn finish(self, path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Dataset> {
-        let of_file = |error: Error| Error::input(path, error.to_string());
-        let built = self.builder.merge(options.merge).self_loops(options.self_loops).build();
-        let Noted { value: graph, notes: merging } = built.map_err(of_file)?;
-        notes.extend(merging);
-        let mut dataset = self
-            .additions
-            .into_iter()
-            .try_fold(Dataset::new(graph), |dataset, add| add(dataset))
-            .map_err(of_file)?;
+        let mut dataset = self.build(options, notes).map_err(|error| Error::input(path, error.message()))?;
         if let Some(list) = &options.nodes {
-            let (graph, former) = node_list::apply(dataset.graph(), list, options.raw_names, notes)?;
-            dataset = dataset.rearranged(graph, &former);
+            let order = node_list::read(list, dataset.graph().nodes(), options.raw_names, notes)?;
+            let graph = dataset.graph().rearranged(order.nodes, &order.former_positions);
+            dataset = dataset.rearranged(graph, &order.former_positions);
         }
         if options.largest_component {
-            let (all, graph) = (dataset.graph().nodes(), dataset.graph().largest_component());
-            notes.push(Note::remark(format!(
-                "kept the largest component, with {} of {} nodes",
-                graph.node_count(),
-                all.len()
-            )));
-            let former: Vec<_> = graph.nodes().iter().map(|name| all.position(name)).collect();
-            dataset = dataset.rearranged(graph, &former);
+            dataset = keep_largest_component(dataset, notes);
         }
         Ok(dataset)
     }
+
+    /// Merges repeated edges into a graph, and makes the additions.
+    fn build(self, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Dataset> {
+        let graph = self.builder.merge(options.merge).self_loops(options.self_loops).build()?.tell(notes);
+        let mut dataset = Dataset::new(graph);
+        for add in self.additions {
+            dataset = add(dataset)?;
+        }
+        Ok(dataset)
+    }
+}
+
+/// The data set without the nodes that lie outside its graph's largest component.
+fn keep_largest_component(dataset: Dataset, notes: &mut Vec<Note>) -> Dataset {
+    let all_nodes = dataset.graph().nodes();
+    let component = dataset.graph().largest_component();
+    notes.push(Note::remark(format!(
+        "kept the largest component, with {} of {} nodes",
+        component.node_count(),
+        all_nodes.len()
+    )));
+    let former_positions: Vec<_> = component.nodes().iter().map(|name| all_nodes.position(name)).collect();
+    dataset.rearranged(component, &former_positions)
 }

@@ -1,65 +1,97 @@
 //! The entries of a matrix as a graph, which is directed unless the matrix is symmetric.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::draft::Draft;
+use super::options::GraphOptions;
 use crate::error::{Error, Result, file_name};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::hash;
-use crate::io::GraphOptions;
 use crate::linalg::reserved;
+use crate::option::MAX_MEMORY;
 
-/// What reading takes for each node, and for each edge.
-const BYTES: [f64; 2] = [96.0, 32.0];
+/// An estimate of the memory that reading takes for each node: its name, its index and its row's offsets.
+const BYTES_PER_NODE: f64 = 96.0;
+/// The same for each entry: its two ends and its weight, once as read and once in the graph.
+const BYTES_PER_ENTRY: f64 = 32.0;
+/// Fewer nodes and entries than this take at most 2 MiB by those estimates, and are never refused.
+const SMALL_COUNT: usize = 1 << 14;
+/// The fewest entries that are given to one thread. A judgement.
+const ENTRIES_PER_TASK: usize = 1 << 14;
+/// By what share of the larger two mirrored entries of a symmetric matrix may differ. It is a convention of
+/// `docs/formats.md`, which allows for rounding in the program that wrote the matrix.
+const SYMMETRY_TOLERANCE: f64 = 1e-12;
 
-/// Whether two entries are equal, to 1e-12 of the larger.
+/// Whether two mirrored entries are close enough for a symmetric matrix.
 pub(in crate::io) fn nearly_equal(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-12 * a.abs().max(b.abs())
+    (a - b).abs() <= SYMMETRY_TOLERANCE * a.abs().max(b.abs())
 }
 
-/// Refuses a file that declares more than fits, before anything of that size is made.
-pub(in crate::io) fn admit(path: &Path, nodes: usize, edges: usize, options: &GraphOptions) -> Result<()> {
-    if nodes.max(edges) < 1 << 14 {
+/// Refuses a file that declares more than fits in memory, before anything of that size is made.
+pub(in crate::io) fn admit(path: &Path, nodes: usize, entries: usize, options: &GraphOptions) -> Result<()> {
+    if nodes.max(entries) < SMALL_COUNT {
         return Ok(());
     }
-    let work = format!("{}, which declares {nodes} nodes and {edges} entries,", file_name(path));
-    let bytes = BYTES[0] * nodes as f64 + BYTES[1] * edges as f64;
-    options.resources.admit(bytes, &work, "check these counts, or raise --max-memory")
+    let work = format!("{}, which declares {nodes} nodes and {entries} entries,", file_name(path));
+    let bytes = BYTES_PER_NODE * nodes as f64 + BYTES_PER_ENTRY * entries as f64;
+    options.resources.admit(bytes, &work, &format!("check these counts, or raise {MAX_MEMORY}"))
 }
 
-/// The size of a matrix that can be a graph's.
-pub(in crate::io) fn square(path: &Path, rows: usize, columns: usize) -> Result<usize> {
+/// The number of nodes of an adjacency matrix, or an error if it is not square.
+pub(super) fn square_size(path: &Path, rows: usize, columns: usize) -> Result<usize> {
     if rows == columns {
         return Ok(rows);
     }
     Err(Error::input(path, format!("the matrix is {rows}×{columns}, and only a square one is a graph")))
 }
 
+/// One entry of a matrix, with its row and column counted from 0.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub row: u32,
+    pub column: u32,
+    pub weight: f64,
+}
+
+impl Entry {
+    /// This entry if it is above the diagonal, and else its mirror image.
+    fn in_upper_triangle(self) -> Self {
+        Self { row: self.row.min(self.column), column: self.row.max(self.column), weight: self.weight }
+    }
+}
+
+/// The nonzero entries of a matrix, in the order in which they were read.
 #[derive(Default)]
 pub(in crate::io) struct Entries {
+    /// Each entry's row and column.
     pairs: Vec<[u32; 2]>,
-    /// Up to the last that is not 1.
+    /// The weights up to the last that is not 1, so that an unweighted graph stores none.
     weights: Vec<f64>,
 }
 
 impl Entries {
+    /// No entries, but room for `count` of them.
     pub fn with_capacity(count: usize, weighted: bool) -> Self {
         Self { pairs: reserved(count), weights: reserved(if weighted { count } else { 0 }) }
     }
 
+    /// Adds an entry at a row and column, unless its weight is 0.
     #[inline]
     pub fn push(&mut self, pair: [u32; 2], weight: f64) {
-        if weight != 1.0 && weight != 0.0 {
+        if weight == 0.0 {
+            return;
+        }
+        if weight != 1.0 {
             self.weights.resize(self.pairs.len(), 1.0);
             self.weights.push(weight);
         }
-        if weight != 0.0 {
-            self.pairs.push(pair);
-        }
+        self.pairs.push(pair);
     }
 
+    /// Adds all the entries of `other`.
     pub fn append(&mut self, other: Self) {
         if !other.weights.is_empty() {
             self.weights.resize(self.pairs.len(), 1.0);
@@ -72,73 +104,118 @@ impl Entries {
         self.pairs.is_empty()
     }
 
-    fn get(&self, at: usize) -> ([u32; 2], f64) {
-        (self.pairs[at], self.weights.get(at).copied().unwrap_or(1.0))
+    fn get(&self, at: usize) -> Entry {
+        let [row, column] = self.pairs[at];
+        Entry { row, column, weight: self.weights.get(at).copied().unwrap_or(1.0) }
     }
 
-    /// Adds the other triangle, times `sign`.
+    fn par_iter(&self) -> impl ParallelIterator<Item = Entry> {
+        (0..self.pairs.len()).into_par_iter().with_min_len(ENTRIES_PER_TASK).map(|at| self.get(at))
+    }
+
+    /// For each entry off the diagonal, adds its mirror image times `sign`.
     pub fn mirror(&mut self, sign: f64) {
         for at in 0..self.pairs.len() {
-            if let ([i, j], weight) = self.get(at)
-                && i != j
-            {
-                self.push([j, i], sign * weight);
+            let Entry { row, column, weight } = self.get(at);
+            if row != column {
+                self.push([column, row], sign * weight);
             }
         }
     }
 
-    /// Sums of hashes settle nearly every case without sorting.
+    /// Whether each entry has a mirror image with [nearly the same](nearly_equal) weight.
+    ///
+    /// Sums of hashes settle this in one pass. Only if the positions match and the weights' bits do not
+    /// are the two triangles sorted and compared.
     pub fn is_symmetric(&self) -> bool {
-        let excess = |at: usize| {
-            let ([i, j], weight) = self.get(at);
-            let place = hash::mix(u64::from(i.min(j)) << 32 | u64::from(i.max(j)));
-            [place, hash::mix(place ^ weight.to_bits())].map(|hash| hash.wrapping_mul(i.cmp(&j) as u64))
-        };
-        let all = || (0..self.pairs.len()).into_par_iter().with_min_len(1 << 14);
-        match all().map(excess).reduce(|| [0; 2], |a, b| [a[0].wrapping_add(b[0]), a[1].wrapping_add(b[1])]) {
-            [0, 0] => true,
-            [0, _] => {
-                let half = |upper: bool| {
-                    let entries =
-                        all().map(|at| self.get(at)).filter(|([i, j], _)| i != j && (i < j) == upper);
-                    let mut half: Vec<_> =
-                        entries.map(|([i, j], weight)| ([i.min(j), i.max(j)], weight)).collect();
-                    half.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-                    half
-                };
-                half(true).into_iter().zip(half(false)).all(|(a, b)| nearly_equal(a.1, b.1))
-            }
-            _ => false,
+        let asymmetry = self.par_iter().map(Asymmetry::of).reduce(Asymmetry::default, Asymmetry::plus);
+        if asymmetry.of_positions != 0 {
+            return false;
         }
+        if asymmetry.of_weights == 0 {
+            return true;
+        }
+        let upper = self.sorted_triangle(Ordering::Less);
+        let lower = self.sorted_triangle(Ordering::Greater);
+        upper.iter().zip(&lower).all(|(above, below)| nearly_equal(above.weight, below.weight))
     }
 
-    /// The graph of a whole matrix. Its two halves are one edge if they agree, and not a repeated one.
+    /// The entries whose row compares to their column as `side` says, moved to the upper triangle and sorted.
+    fn sorted_triangle(&self, side: Ordering) -> Vec<Entry> {
+        let on_this_side = self.par_iter().filter(|entry| entry.row.cmp(&entry.column) == side);
+        let mut triangle: Vec<Entry> = on_this_side.map(Entry::in_upper_triangle).collect();
+        triangle.par_sort_unstable_by(|a, b| {
+            (a.row, a.column).cmp(&(b.row, b.column)).then(a.weight.total_cmp(&b.weight))
+        });
+        triangle
+    }
+
+    /// The graph of a whole matrix. If that is symmetric, an entry and its mirror image are one undirected edge.
     pub fn into_draft(mut self, nodes: Nodes, options: &GraphOptions) -> Draft {
         let directed = options.directed == Some(true) || !self.is_symmetric();
         if !directed {
-            // Every entry is written and only some are stepped past, since a branch would be a coin toss.
-            let (mut kept, mut weighted) = (0, 0);
-            for at in 0..self.pairs.len() {
-                let pair @ [i, j] = self.pairs[at];
-                self.pairs[kept] = pair;
-                if let Some(&weight) = self.weights.get(at) {
-                    self.weights[kept] = weight;
-                    weighted += usize::from(i <= j);
-                }
-                kept += usize::from(i <= j);
-            }
-            self.pairs.truncate(kept);
-            self.weights.truncate(weighted);
+            self.drop_lower_triangle();
         }
         self.into_edges(nodes, directed, options)
     }
 
-    /// The graph with an edge for each entry.
+    fn drop_lower_triangle(&mut self) {
+        // Half of the entries go, in no predictable order. So that there is no branch to mispredict, every entry
+        // is copied forward, and one that is not kept is overwritten by the next.
+        let mut kept = 0;
+        let mut kept_weights = 0;
+        for at in 0..self.pairs.len() {
+            let [row, column] = self.pairs[at];
+            let step = usize::from(row <= column);
+            self.pairs[kept] = [row, column];
+            if let Some(&weight) = self.weights.get(at) {
+                self.weights[kept] = weight;
+                kept_weights += step;
+            }
+            kept += step;
+        }
+        self.pairs.truncate(kept);
+        self.weights.truncate(kept_weights);
+    }
+
+    /// The graph with an edge for each entry. It is `directed` or not, unless the options say otherwise.
     pub fn into_edges(mut self, nodes: Nodes, directed: bool, options: &GraphOptions) -> Draft {
-        let count = if options.unweighted || self.weights.is_empty() { 0 } else { self.pairs.len() };
-        self.weights.resize(count, 1.0);
-        GraphBuilder::from_parts(nodes, self.pairs, self.weights)
-            .directed(options.directed.unwrap_or(directed))
-            .into()
+        // The builder takes either a weight for each edge, or none.
+        if options.unweighted {
+            self.weights.clear();
+        } else if !self.weights.is_empty() {
+            self.weights.resize(self.pairs.len(), 1.0);
+        }
+        let directed = options.directed.unwrap_or(directed);
+        GraphBuilder::from_parts(nodes, self.pairs, self.weights).directed(directed).into()
+    }
+}
+
+/// Sums of hashes, modulo 2⁶⁴, in which an entry and its mirror image cancel.
+#[derive(Clone, Copy, Default)]
+struct Asymmetry {
+    /// 0 if every entry has a mirror image.
+    of_positions: u64,
+    /// 0 if every entry has a mirror image with exactly its weight.
+    of_weights: u64,
+}
+
+impl Asymmetry {
+    /// One entry's terms: added below the diagonal, subtracted above it, and 0 on it.
+    #[inline]
+    fn of(entry: Entry) -> Self {
+        let sign = entry.row.cmp(&entry.column) as u64;
+        let Entry { row, column, weight } = entry.in_upper_triangle();
+        let position_hash = hash::mix(u64::from(row) << 32 | u64::from(column));
+        let weight_hash = hash::mix(position_hash ^ weight.to_bits());
+        Self { of_positions: position_hash.wrapping_mul(sign), of_weights: weight_hash.wrapping_mul(sign) }
+    }
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        Self {
+            of_positions: self.of_positions.wrapping_add(other.of_positions),
+            of_weights: self.of_weights.wrapping_add(other.of_weights),
+        }
     }
 }

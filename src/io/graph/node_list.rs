@@ -5,62 +5,86 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use crate::error::{Error, Result, counted, listed, quoted};
-use crate::graph::{Graph, Nodes};
+use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
 use crate::io::text::{Row, Separator, Source, TableLayout, folded, is_text};
 use crate::note::Note;
 
+/// The usual headings of a column of nodes, [`folded`].
 const HEADERS: [&str; 7] = ["node", "nodes", "nodeid", "id", "name", "vertex", "label"];
+/// How many lines are looked at to tell a bare list of names from a table. A judgement.
+const SAMPLE_LINES: usize = 100;
 
-/// The graph with its nodes in the order of the file at `path`, and each one's former place.
-pub(in crate::io) fn apply(
-    graph: &Graph,
-    path: &Path,
-    raw_names: bool,
-    notes: &mut Vec<Note>,
-) -> Result<(Graph, Vec<Option<usize>>)> {
-    let (source, known) = (Source::open(path)?, graph.nodes());
+/// A new order for a graph's nodes.
+pub(super) struct NodeOrder {
+    pub nodes: Nodes,
+    /// Where each of these nodes was in the graph, or nothing for one that is added.
+    pub former_positions: Vec<Option<usize>>,
+}
+
+/// Reads the list at `path`, which must hold all the graph's `known` nodes.
+pub(super) fn read(path: &Path, known: &Nodes, raw_names: bool, notes: &mut Vec<Note>) -> Result<NodeOrder> {
+    let source = Source::open(path)?;
+    let names = read_names(&source, known, raw_names, notes)?;
+    let former_positions = match_names(&source, &names, known, notes)?;
+    Ok(NodeOrder { nodes: Nodes::from_distinct(names), former_positions })
+}
+
+/// The names in the file's first column, below its header if it has one.
+fn read_names(source: &Source, known: &Nodes, raw_names: bool, notes: &mut Vec<Note>) -> Result<Vec<String>> {
     let is_node = |cell: &str| known.position(unguard(cell, raw_names)).is_some();
-    // In a bare list of names, "New York" is one name.
-    let whole_lines = source.text.split(['\n', '\r']).take(100).any(|line| is_node(line.trim()));
-    let separator = if whole_lines { Separator::Byte(0) } else { TableLayout::separator(&source) };
     let is_header = |row: &Row<'_>| HEADERS.contains(&folded(row.cell(0)).as_str()) && !is_node(row.cell(0));
-    let layout = TableLayout::find(&source, separator, is_header, |_, row| Ok(is_node(row.cell(0))), notes)?;
+    // In a bare list of names, "New York" is one name.
+    let is_bare_list = source.text.split(['\n', '\r']).take(SAMPLE_LINES).any(|line| is_node(line.trim()));
+    let separator = if is_bare_list { Separator::NONE } else { TableLayout::separator(source) };
+    let layout = TableLayout::find(source, separator, is_header, |_, row| Ok(is_node(row.cell(0))), notes)?;
 
     let first = &layout.sample[0];
-    let column = if first.cell(0).is_empty() { 1 } else { 0 };
-    let above_numbers =
+    // pandas and R write an index column first, below an empty heading.
+    let has_index = first.cell(0).is_empty();
+    let is_word_above_numbers =
         is_text(first.cell(0)) && known.iter().all(|name| !is_text(name)) && !known.is_anonymous();
-    let mut rows =
-        layout.rows(if is_header(first) || above_numbers || column == 1 { first.end } else { first.start });
-    let (mut names, mut seen) = (Vec::new(), HashSet::default());
+    let has_header = is_header(first) || is_word_above_numbers || has_index;
+    let column = if has_index { 1 } else { 0 };
+
+    let mut rows = layout.rows(if has_header { first.end } else { first.start });
+    let mut names = Vec::new();
+    let mut seen = HashSet::default();
     while let Some(row) = rows.next_row()? {
         let name = unguard(row.cell(column), raw_names);
         if name.is_empty() || !seen.insert(name.to_owned()) {
-            return Err(source.error(
-                row.start,
-                format!("the name {} is empty or listed twice; list each node once", quoted(name)),
-            ));
+            let message = format!("the name {} is empty or listed twice; list each node once", quoted(name));
+            return Err(source.error(row.start, message));
         }
         names.push(name.to_owned());
     }
+    Ok(names)
+}
 
-    let mut former: Vec<Option<usize>> =
+/// The position of each name among the `known` nodes. It is an error if one of those is not named.
+fn match_names(
+    source: &Source,
+    names: &[String],
+    known: &Nodes,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Option<usize>>> {
+    let positions: Vec<Option<usize>> =
         names.iter().enumerate().map(|(i, name)| known.position_near(name, i)).collect();
-    if known.is_anonymous() && names.len() == known.len() && former.iter().all(Option::is_none) {
+    let matched = positions.iter().flatten().count();
+    if known.is_anonymous() && names.len() == known.len() && matched == 0 {
         notes.push(source.remark("these names are given to the matrix's rows, in order"));
-        former = (0..names.len()).map(Some).collect();
-    } else if former.iter().flatten().count() < known.len() {
-        let absent = listed(known.iter().filter(|name| !seen.contains(*name)));
-        return Err(Error::input(
-            path,
-            format!("the list lacks the graph's nodes {absent}; add them to its first column"),
-        ));
-    } else if names.len() > known.len() {
-        let new = listed(names.iter().zip(&former).filter(|(_, old)| old.is_none()).map(|(name, _)| name));
-        notes.push(
-            source.remark(format!("added {}: {new}", counted(names.len() - known.len(), "isolated node"))),
-        );
+        return Ok((0..names.len()).map(Some).collect());
     }
-    Ok((graph.rearranged(Nodes::from_distinct(names), &former), former))
+    if matched < known.len() {
+        let present: HashSet<&str> = names.iter().map(String::as_str).collect();
+        let absent = listed(known.iter().filter(|name| !present.contains(name)));
+        let message = format!("the list lacks the graph's nodes {absent}; add them to its first column");
+        return Err(Error::input(&source.path, message));
+    }
+    if names.len() > known.len() {
+        let count = counted(names.len() - known.len(), "isolated node");
+        let added = (0..names.len()).filter(|&i| positions[i].is_none()).map(|i| &names[i]);
+        notes.push(source.remark(format!("added {count}: {}", listed(added))));
+    }
+    Ok(positions)
 }

@@ -1,23 +1,30 @@
-//! Keeps names that look like formulas from running in a spreadsheet, by a leading apostrophe.
+//! Keeps a spreadsheet from running a name such as `=1+1` as a formula, by putting an apostrophe in front.
 
 use std::borrow::Cow;
 
-use super::plain_number;
+use super::number::plain_number;
 
-/// Apostrophes in front are passed over, so that a name which has one already survives the round trip.
-/// A list of numbers is as harmless as one.
+/// The characters with which a cell may start a formula in a spreadsheet.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// Whether a name looks like a formula. Numbers such as `-1` or `-1 2` do not.
+///
+/// Apostrophes in front are passed over, so that the name `'=x` gets a second one and is read back unchanged.
 fn needs_guard(name: &str) -> bool {
     let bare = name.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && !bare.split(' ').all(|word| plain_number(word).is_some())
+    bare.starts_with(FORMULA_STARTS) && !bare.split(' ').all(|word| plain_number(word).is_some())
 }
 
+/// A name as it is written to a cell: with an apostrophe in front if it looks like a formula.
 pub(in crate::io) fn guard(name: &str) -> Cow<'_, str> {
     if needs_guard(name) { format!("'{name}").into() } else { name.into() }
 }
 
-/// A cell without the apostrophe that [`guard`] put there, unless names are `raw`.
+/// A cell without the apostrophe that [`guard`] put there. With `raw`, the cell is left as it is.
 #[inline]
 pub(in crate::io) fn unguard(cell: &str, raw: bool) -> &str {
-    cell.strip_prefix('\'').filter(|name| !raw && needs_guard(name)).unwrap_or(cell)
+    match cell.strip_prefix('\'') {
+        Some(name) if !raw && needs_guard(name) => name,
+        _ => cell,
+    }
 }

@@ -4,42 +4,49 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::rows::is_comment;
-use super::{Row, Rows, Separator, Source, is_text, plain_number};
+use super::rows::{COMMENT_MARKS, Row, Rows, Shape, is_comment};
+use super::separator::Separator;
+use super::source::Source;
+use super::title::count_title_rows;
+use super::words::line_end;
 use crate::error::{Error, Result, quoted};
 use crate::note::Note;
 
-/// Rows that are looked at to tell how a file is laid out.
-const SAMPLE: usize = 100;
-/// The most rows that a title may have.
-const TITLE: usize = 10;
+/// How many rows are looked at to tell how a file is laid out. A judgement: far more than a title has.
+const SAMPLE_ROWS: usize = 100;
+/// One more thread is used for each so many bytes of text. A judgement: less is not worth handing over.
+const BYTES_PER_THREAD: usize = 256 << 10;
 
+/// Knows a header by the names in it.
+type IsHeader<'f> = &'f dyn Fn(&Row<'_>) -> bool;
+/// Says whether a row above the table that starts with `#` or `%` is data, and not a comment.
+type IsData<'f, 'a> = &'f dyn Fn(&TableLayout<'a>, &Row<'_>) -> Result<bool>;
+
+/// A table within a text, with all that is needed to cut its rows into cells.
 pub(in crate::io) struct TableLayout<'a> {
     pub source: &'a Source,
     pub separator: Separator,
     /// The table's first rows, the header included. Never empty.
     pub sample: Vec<Row<'a>>,
-    margin: usize,
-    cells_per_row: Option<usize>,
-    short_header: Option<usize>,
+    shape: Shape,
 }
 
 impl<'a> TableLayout<'a> {
-    /// The separator that a text seems to use.
+    /// The separator that a text declares, or else the one that its first lines seem to use.
     pub fn separator(source: &Source) -> Separator {
         if let Some(declared) = declared_separator(source) {
             return declared;
         }
-        let blank = |line: &str| line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter));
-        let lines =
-            source.text.split(['\n', '\r']).map(str::trim).filter(|line| !blank(line) && !is_comment(line));
-        let (marked, plain): (Vec<&str>, Vec<&str>) =
-            lines.take(SAMPLE).partition(|line| line.starts_with(['#', '%']));
-        Separator::detect(if plain.is_empty() { &marked } else { &plain })
+        let lines = source.text.split(['\n', '\r']).map(str::trim);
+        let sample = lines.filter(|line| !is_blank(line) && !is_comment(line)).take(SAMPLE_ROWS);
+        // Lines such as `#rust,#go` may be comments, so they only count if there are no others.
+        let (marked, unmarked): (Vec<&str>, Vec<&str>) =
+            sample.partition(|line| line.starts_with(COMMENT_MARKS));
+        Separator::detect(if unmarked.is_empty() { &marked } else { &unmarked })
     }
 
-    /// Finds the table. `is_header` knows a header by its names, and `is_data` says whether a marked
-    /// row above the table belongs to it.
+    /// Finds the table. `is_header` knows a header by its names, and `is_data` says whether a
+    /// [marked](Row::marked) row above the table belongs to it.
     pub fn find(
         source: &'a Source,
         separator: Separator,
@@ -47,65 +54,66 @@ impl<'a> TableLayout<'a> {
         is_data: impl Fn(&Self, &Row<'_>) -> Result<bool>,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let mut layout = Self {
-            source,
-            separator,
-            sample: Vec::new(),
-            margin: 0,
-            cells_per_row: None,
-            short_header: None,
-        };
-        let top = declared_separator(source).map_or(0, |_| source.line_at(0).len());
-        let (marked, plain): (Vec<_>, Vec<_>) =
-            layout.rows(top).take(SAMPLE)?.into_iter().partition(|row| row.marked);
-        let mut counts: Vec<usize> =
-            if plain.is_empty() { &marked } else { &plain }.iter().map(|row| row.cells.len()).collect();
-        counts.drain(..counts.len() / 2);
-        counts.sort_unstable();
-        layout.cells_per_row = counts.get(counts.len() / 2).copied();
+        Self::locate(source, separator, &is_header, &is_data, notes)
+    }
 
-        let mut rows = layout.rows(top);
-        let start = loop {
-            let Some(row) = rows.next_row()? else {
-                let found = if source.text.trim().is_empty() {
-                    "the file is empty"
-                } else {
-                    "the file has only comments"
-                };
-                return Err(source.error(
-                    0,
-                    format!("{found}; it should hold a table, with quotes around a name that starts with #"),
-                ));
-            };
-            if !row.marked || is_header(row) || is_data(&layout, row)? {
-                break row.start;
+    /// The body of [`Self::find`], which is compiled once for all callers.
+    fn locate(
+        source: &'a Source,
+        separator: Separator,
+        is_header: IsHeader<'_>,
+        is_data: IsData<'_, 'a>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self> {
+        let mut layout = Self { source, separator, sample: Vec::new(), shape: Shape::default() };
+        let top = if declared_separator(source).is_some() { source.line_at(0).len() } else { 0 };
+        layout.shape.cells_per_row = usual_cell_count(layout.rows(top).take(SAMPLE_ROWS)?);
+
+        let start = layout.skip_comments(top, is_header, is_data, notes)?;
+        let sample = layout.rows(start).take(SAMPLE_ROWS)?;
+        let title_rows = count_title_rows(&sample, separator, is_header);
+        if title_rows > 0 {
+            let title = quoted(source.line_at(start));
+            notes.push(source.remark(format!("skipped the title {title} above the table")));
+        }
+
+        let table = &sample[title_rows..];
+        layout.shape.margin = empty_columns_on_the_left(table);
+        if has_short_header(source, table) {
+            layout.shape.short_header = Some(table[0].start);
+        }
+        // The sample is read again, since the shape that is now known moves its cells.
+        layout.sample = layout.rows(table[0].start).take(SAMPLE_ROWS)?;
+        Ok(layout)
+    }
+
+    /// Where the first row after byte `top` starts that is no comment. A marked row that is skipped gets a note.
+    fn skip_comments(
+        &self,
+        top: usize,
+        is_header: IsHeader<'_>,
+        is_data: IsData<'_, 'a>,
+        notes: &mut Vec<Note>,
+    ) -> Result<usize> {
+        let source = self.source;
+        let mut rows = self.rows(top);
+        while let Some(row) = rows.next_row()? {
+            if !row.marked || is_header(row) || is_data(self, row)? {
+                return Ok(row.start);
             }
-            let message = format!(
-                "{} is read as a comment; put its names in quotes if it is data",
-                quoted(source.line_at(row.start))
-            );
-            if row.cell(1).starts_with(['#', '%']) {
+            let line = quoted(source.line_at(row.start));
+            let message = format!("{line} is read as a comment; put its names in quotes if it is data");
+            // With a mark on its second cell too, as in `#rust,#go`, the row may well have been data.
+            if row.cell(1).starts_with(COMMENT_MARKS) {
                 notes.push(source.warning(row.start, message));
             } else {
                 notes.push(source.remark(message));
             }
-        };
-        let mut sample = layout.rows(start).take(SAMPLE)?;
-        let title = title_rows(&sample, separator, is_header);
-        if title > 0 {
-            notes.push(
-                source.remark(format!("skipped the title {} above the table", quoted(source.line_at(start)))),
-            );
-            sample.drain(..title);
         }
-        let margin = |row: &Row<'_>| row.cells.iter().take_while(|cell| cell.is_empty()).count();
-        layout.margin = if sample.len() > 1 { sample.iter().map(margin).min().unwrap_or(0) } else { 0 };
-        let in_quotes = |row: &Row<'_>| source.text[row.start..].starts_with('"');
-        let one_longer =
-            sample.len() > 1 && sample[1..].iter().all(|row| row.width() == sample[0].cells.len() + 1);
-        layout.short_header = (one_longer && sample.iter().all(in_quotes)).then_some(sample[0].start);
-        layout.sample = layout.rows(sample[0].start).take(SAMPLE)?;
-        Ok(layout)
+        let found =
+            if source.text.trim().is_empty() { "the file is empty" } else { "the file has only comments" };
+        let advice = "it should hold a table, with quotes around a name that starts with #";
+        Err(source.error(0, format!("{found}; {advice}")))
     }
 
     /// The rows from byte `start` on.
@@ -114,33 +122,36 @@ impl<'a> TableLayout<'a> {
     }
 
     fn rows_in(&self, range: Range<usize>) -> Rows<'a> {
-        let mut rows = Rows::new(self.source, self.separator, range);
-        (rows.margin, rows.cells_per_row, rows.short_header) =
-            (self.margin, self.cells_per_row, self.short_header);
-        rows
+        Rows::new(self.source, self.separator, self.shape, range)
     }
 
-    /// Reads the rows from byte `start` on, in parts that run side by side. The results are in the
+    /// Reads the rows from byte `start` on, in parts that run in parallel. The results are in the
     /// file's order, and an error is the file's first.
     pub fn in_parts<T: Send>(
         &self,
         start: usize,
         read: impl Fn(Rows<'a>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (text, threads) = (self.source.text.as_bytes(), rayon::current_num_threads());
-        // A quoted cell may hold a line break, so only a text without quotes is cut at any line.
-        let parts = if memchr::memchr(b'"', &text[start..]).is_some() {
-            1
-        } else {
-            threads.min(1 + (text.len() >> 18))
-        };
-        let edge = |part: usize| match start + (text.len() - start) * part / parts {
-            at if part == 0 => at,
-            at => memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length),
-        };
-        let results: Vec<Result<T>> =
-            (0..parts).into_par_iter().map(|part| read(self.rows_in(edge(part)..edge(part + 1)))).collect();
+        let parts = self.byte_ranges(start);
+        let results: Vec<Result<T>> = parts.into_par_iter().map(|range| read(self.rows_in(range))).collect();
         results.into_iter().collect::<Result<_, Error>>()
+    }
+
+    /// Cuts the text from byte `start` on at line breaks, into a range for each thread.
+    fn byte_ranges(&self, start: usize) -> Vec<Range<usize>> {
+        let text = &self.source.text;
+        // A quoted cell may hold a line break, so only a text without quotes can be cut at any line.
+        let has_quotes = memchr::memchr(b'"', &text.as_bytes()[start..]).is_some();
+        let count =
+            if has_quotes { 1 } else { rayon::current_num_threads().min(1 + text.len() / BYTES_PER_THREAD) };
+        let mut ranges = Vec::new();
+        let mut from = start;
+        for part in 1..=count {
+            let to = line_end(text, start + (text.len() - start) * part / count);
+            ranges.push(from..to);
+            from = to;
+        }
+        ranges
     }
 }
 
@@ -152,29 +163,36 @@ fn declared_separator(source: &Source) -> Option<Separator> {
     }
 }
 
-/// How many of the first rows are a title. A header or an empty row must set it off, because a
-/// short row that stands directly on data may as well be damaged data.
-fn title_rows(sample: &[Row<'_>], separator: Separator, is_header: impl Fn(&Row<'_>) -> bool) -> usize {
-    let numeric = |row: &Row<'_>| row.cells.iter().filter(|cell| plain_number(cell).is_some()).count();
-    let worded = |row: &Row<'_>| row.cells.iter().any(|cell| is_text(cell));
-    let is_title = |end: usize| {
-        let (above, first) = (&sample[..end], &sample[end]);
-        let set_off = sample[1..=end].iter().any(|row| row.follows_empty_row);
-        let other_shape = above.iter().all(|row| row.filled() != first.filled());
-        if is_header(first) {
-            return set_off || other_shape;
-        }
-        let heads_numbers = numeric(first) == 0 && sample.get(end + 1).is_some_and(|next| numeric(next) > 0);
-        if above.iter().all(|row| row.filled() == 1) {
-            return if first.filled() > 1 {
-                first.follows_empty_row || heads_numbers
-            } else {
-                set_off && heads_numbers
-            };
-        }
-        let sentences = separator == Separator::Spaces && !worded(first);
-        first.follows_empty_row && other_shape && (heads_numbers || sentences)
-    };
-    let candidates = sample.iter().take(TITLE).take_while(|row| worded(row) && !is_header(row)).count();
-    (1..=candidates.min(sample.len() - 1)).rev().find(|&end| is_title(end)).unwrap_or(0)
+/// Whether a line is empty, or is a spreadsheet's empty row such as `,,,`.
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|letter| letter.is_whitespace() || ",;\"".contains(letter))
+}
+
+/// The median number of cells in the later half of the `sample`, which lies below any title.
+/// Marked rows may be comments, so they only count if there are no others.
+fn usual_cell_count(mut sample: Vec<Row<'_>>) -> Option<usize> {
+    if sample.iter().any(|row| !row.marked) {
+        sample.retain(|row| !row.marked);
+    }
+    let mut counts: Vec<usize> = sample[sample.len() / 2..].iter().map(|row| row.cells.len()).collect();
+    counts.sort_unstable();
+    counts.get(counts.len() / 2).copied()
+}
+
+/// How many columns on the left are empty in all these rows. A single row is too little to tell.
+fn empty_columns_on_the_left(table: &[Row<'_>]) -> usize {
+    if table.len() < 2 {
+        return 0;
+    }
+    let leading_empty_cells = |row: &Row<'_>| row.cells.iter().take_while(|cell| cell.is_empty()).count();
+    table.iter().map(leading_empty_cells).min().unwrap_or(0)
+}
+
+/// Whether this is a table of R's `write.table`: each row starts with a name in quotes, and the header has no
+/// cell above those names.
+fn has_short_header(source: &Source, table: &[Row<'_>]) -> bool {
+    let header_cells = table[0].cells.len();
+    table.len() > 1
+        && table[1..].iter().all(|row| row.width() == header_cells + 1)
+        && table.iter().all(|row| source.text[row.start..].starts_with('"'))
 }

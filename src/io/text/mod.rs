@@ -1,29 +1,29 @@
 //! Delimited text as people save it: the one place where bytes become rows, cells and numbers.
+//!
+//! A table is read in four steps:
+//! 1. [`Source`] decodes the file, and makes errors that name a line of it.
+//! 2. [`TableLayout`] looks at the first rows, to find the [`Separator`] and where the table starts.
+//! 3. [`Rows`] cuts the text into cells.
+//! 4. [`Notation`] turns cells into numbers. [`Grid`] does steps 3 and 4 for a whole table of numbers.
 
+mod columns;
 pub(super) mod formula;
 mod grid;
 mod layout;
+mod notation;
 mod number;
 mod rows;
 mod separator;
 mod source;
+mod title;
 mod words;
 
+pub(super) use columns::{find_column, folded};
 pub(super) use grid::Grid;
 pub(super) use layout::TableLayout;
-pub(super) use number::{Notation, is_missing, is_text, plain_number};
+pub(super) use notation::Notation;
+pub(super) use number::{is_missing, is_text, plain_number};
 pub(super) use rows::{Row, Rows};
 pub(super) use separator::Separator;
 pub(super) use source::Source;
-pub(super) use words::lines;
-
-/// A column's name without its letter case and punctuation: `Node_1` is `node1`.
-pub(super) fn folded(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The position of the column with this name, preferring the exact spelling.
-pub(super) fn find_column(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
-    let find = |same: &dyn Fn(&str) -> bool| header.iter().position(|cell| same(cell.as_ref()));
-    find(&|cell| cell == name).or_else(|| find(&|cell| cell.to_lowercase() == name.to_lowercase()))
-}
+pub(super) use words::{line_end, lines};

@@ -8,17 +8,25 @@ use std::ops::Range;
 
 use csv_core::ReadFieldResult;
 
-use super::{Separator, Source};
+use super::separator::Separator;
+use super::source::Source;
 use crate::error::{Result, quoted};
 
+/// The characters with which a comment starts.
+pub(super) const COMMENT_MARKS: [char; 2] = ['#', '%'];
+
+/// One row of a table.
 #[derive(Clone, Debug, Default)]
 pub(in crate::io) struct Row<'a> {
+    /// Without their quotes, and trimmed.
     pub cells: Vec<Cow<'a, str>>,
-    /// Where the row starts in the text, and where the next may.
+    /// The byte at which the row starts in the text.
     pub start: usize,
+    /// The byte after the row's line break, where the next row may start.
     pub end: usize,
     /// It starts with `#` or `%` and no space, so it may be a comment or a name such as `#rust`.
     pub marked: bool,
+    /// An empty row was passed over just before this one.
     pub follows_empty_row: bool,
 }
 
@@ -33,192 +41,243 @@ impl Row<'_> {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// The number of cells that are not empty.
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 }
 
-/// Whether a line is a comment whatever surrounds it.
+/// Whether a line is surely a comment: its marks are followed by a space, or by nothing.
 pub(super) fn is_comment(line: &str) -> bool {
-    line.starts_with(['#', '%'])
-        && line.trim_start_matches(['#', '%']).chars().next().is_none_or(char::is_whitespace)
+    line.starts_with(COMMENT_MARKS)
+        && line.trim_start_matches(COMMENT_MARKS).chars().next().is_none_or(char::is_whitespace)
 }
 
-/// A cursor that reads each row into the same [`Row`].
+/// What the first rows of a table have shown about all of them. The default takes each row as it comes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shape {
+    /// The number of empty columns to the left of the table, which are dropped.
+    pub margin: usize,
+    /// Marked rows with another number of cells than this are comments.
+    pub cells_per_row: Option<usize>,
+    /// Where a header starts that has no cell above the rows' names, as R writes it. It is given an empty one.
+    pub short_header: Option<usize>,
+}
+
+/// A cell that has been read.
+struct Cell<'a> {
+    text: Cow<'a, str>,
+    /// The position of the separator or line break after it.
+    end: usize,
+}
+
+/// A cursor over the rows of a text. It reads each into the same [`Row`], so as not to allocate.
 pub(in crate::io) struct Rows<'a> {
     source: &'a Source,
+    /// The source's text, up to where this cursor stops.
     text: &'a str,
     separator: Separator,
-    quotes: Option<csv_core::Reader>,
-    /// Empty columns to the left of the table.
-    pub(super) margin: usize,
-    /// Marked rows with another number of cells than this are comments.
-    pub(super) cells_per_row: Option<usize>,
-    /// Where a header starts that has no cell above the rows' names, as R writes it.
-    pub(super) short_header: Option<usize>,
+    shape: Shape,
+    /// Made when the first cell in quotes is met.
+    quote_parser: Option<csv_core::Reader>,
+    /// The last row that was read. Its `end` is the cursor's position.
     row: Row<'a>,
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(source: &'a Source, separator: Separator, range: Range<usize>) -> Self {
-        let (text, row) = (&source.text[..range.end], Row { end: range.start, ..Row::default() });
-        Self {
-            source,
-            text,
-            separator,
-            quotes: None,
-            margin: 0,
-            cells_per_row: None,
-            short_header: None,
-            row,
-        }
+    /// The rows in a `range` of the source's bytes.
+    pub(super) fn new(source: &'a Source, separator: Separator, shape: Shape, range: Range<usize>) -> Self {
+        let row = Row { end: range.start, ..Row::default() };
+        Self { source, text: &source.text[..range.end], separator, shape, quote_parser: None, row }
     }
 
+    /// The next row that is neither empty nor a comment.
     #[inline]
     pub fn next_row(&mut self) -> Result<Option<&Row<'a>>> {
         self.row.follows_empty_row = false;
         while self.row.end < self.text.len() {
-            let start = self.skip_blanks(self.row.end);
+            let first_cell = self.skip_blanks(self.row.end);
             self.row.start = self.row.end;
-            self.row.marked = matches!(self.text.as_bytes().get(start), Some(b'#' | b'%'));
+            self.row.marked = matches!(self.text.as_bytes().get(first_cell), Some(b'#' | b'%'));
             if self.row.marked {
-                let line = self.source.line_at(start);
-                if is_comment(line) || line.matches('"').count() % 2 == 1 {
-                    self.row.end = self.after_line(start + line.len());
+                let line = self.source.line_at(first_cell);
+                // A marked line with an unpaired quote is prose. Cutting it into cells would run into later lines.
+                if is_comment(line) || !has_paired_quotes(line) {
+                    self.row.end = self.after_line_break(first_cell + line.len());
                     continue;
                 }
             }
-            self.row.end = self.split(start).map(|end| self.after_line(end))?;
+            let line_end = self.read_cells(first_cell)?;
+            self.row.end = self.after_line_break(line_end);
             if self.row.cells.iter().all(|cell| cell.is_empty()) {
                 self.row.follows_empty_row = true;
-            } else if !self.row.marked || self.cells_per_row.is_none_or(|count| count == self.row.cells.len())
-            {
-                self.align()?;
+            } else if !self.row.marked || self.has_usual_cell_count() {
+                self.align_columns()?;
                 return Ok(Some(&self.row));
             }
         }
         Ok(None)
     }
 
-    /// Offers the next line's bytes to a faster parser of plain rows, with the separator. If that
-    /// returns a value and the length that it read, and the line ends there, the row is consumed.
+    /// Tries a faster parser on the next row, without cutting it into cells.
+    ///
+    /// `parse` gets the rest of the text and the two bytes that end a cell, and returns a value and how many bytes
+    /// it read. The row is consumed if its line ends there. Otherwise it is left for [`Self::next_row`].
     #[inline]
     pub fn next_plain<T>(&mut self, parse: impl FnOnce(&[u8], [u8; 2]) -> Option<(T, usize)>) -> Option<T> {
         let rest = &self.text.as_bytes()[self.row.end..];
-        let (value, length) = parse(rest, self.separator.bytes()).filter(|_| self.margin == 0)?;
-        matches!(rest.get(length), Some(b'\n' | b'\r')).then(|| {
-            self.row.end = self.after_line(self.row.end + length);
-            value
-        })
-    }
-
-    /// Up to `limit` further rows.
-    pub fn take(&mut self, limit: usize) -> Result<Vec<Row<'a>>> {
-        std::iter::from_fn(|| self.next_row().map(|row| row.cloned()).transpose()).take(limit).collect()
-    }
-
-    #[inline]
-    fn align(&mut self) -> Result<()> {
-        if self.margin > 0
-            && let Some(stray) =
-                self.row.cells.drain(..self.margin.min(self.row.cells.len())).find(|cell| !cell.is_empty())
-        {
-            return Err(self.source.error(
-                self.row.start,
-                format!("{} stands left of the table; move or remove it", quoted(&stray)),
-            ));
+        let (value, length) = parse(rest, self.separator.bytes())?;
+        if self.shape.margin > 0 || !matches!(rest.get(length), Some(b'\n' | b'\r')) {
+            return None;
         }
-        if self.short_header == Some(self.row.start) {
+        self.row.end = self.after_line_break(self.row.end + length);
+        Some(value)
+    }
+
+    /// Copies of up to `limit` further rows.
+    pub fn take(&mut self, limit: usize) -> Result<Vec<Row<'a>>> {
+        let mut rows = Vec::new();
+        while rows.len() < limit
+            && let Some(row) = self.next_row()?
+        {
+            rows.push(row.clone());
+        }
+        Ok(rows)
+    }
+
+    fn has_usual_cell_count(&self) -> bool {
+        self.shape.cells_per_row.is_none_or(|count| count == self.row.cells.len())
+    }
+
+    /// Moves the row's cells to their columns: drops the margin, and completes a short header.
+    #[inline]
+    fn align_columns(&mut self) -> Result<()> {
+        if self.shape.margin > 0 {
+            let margin = self.shape.margin.min(self.row.cells.len());
+            if let Some(stray) = self.row.cells.drain(..margin).find(|cell| !cell.is_empty()) {
+                let message = format!("{} stands left of the table; move or remove it", quoted(&stray));
+                return Err(self.source.error(self.row.start, message));
+            }
+        }
+        if self.shape.short_header == Some(self.row.start) {
             self.row.cells.insert(0, Cow::Borrowed(""));
         }
         Ok(())
     }
 
-    /// Reads the cells from `at` on, and returns where their line ends.
+    /// Reads the cells from byte `at` on into the row, and returns where their line ends.
     #[inline]
-    fn split(&mut self, mut at: usize) -> Result<usize> {
+    fn read_cells(&mut self, mut at: usize) -> Result<usize> {
         let bytes = self.text.as_bytes();
         let stops = self.separator.bytes();
         let ends_line = |at: usize| matches!(bytes.get(at), None | Some(b'\n' | b'\r'));
         self.row.cells.clear();
         loop {
-            let special = match bytes.get(at) {
+            let enclosed = match bytes.get(at) {
                 Some(b'"') => self.quoted_cell(at, stops[0])?,
-                Some(b'{') if self.row.cells.len() >= 2 => {
-                    let rest = self.source.line_at(at);
-                    rest.trim_end().ends_with('}').then(|| (Cow::Borrowed(rest.trim_end()), at + rest.len()))
-                }
+                // NetworkX writes an edge's attributes after its two ends.
+                Some(b'{') if self.row.cells.len() >= 2 => self.dictionary_cell(at),
+                // Where spaces separate, a comment may follow the cells.
                 Some(b'#') if self.separator == Separator::Spaces && is_comment(self.source.line_at(at)) => {
                     return Ok(at + self.source.line_at(at).len());
                 }
                 _ => None,
             };
-            let (cell, end) = special.unwrap_or_else(|| {
-                let stop =
-                    |&byte: &u8| byte == stops[0] || byte == stops[1] || byte == b'\n' || byte == b'\r';
-                let end = bytes[at..].iter().position(stop).map_or(bytes.len(), |length| at + length);
-                (Cow::Borrowed(trimmed(&self.text[at..end])), end)
-            });
-            self.row.cells.push(cell);
-            if ends_line(end) {
-                return Ok(end);
+            let cell = enclosed.unwrap_or_else(|| self.bare_cell(at, stops));
+            self.row.cells.push(cell.text);
+            if ends_line(cell.end) {
+                return Ok(cell.end);
             }
-            at = self.skip_blanks(end + 1);
+            at = self.skip_blanks(cell.end + 1);
+            // Spaces at the end of a line start no further cell, though a comma does.
             if self.separator == Separator::Spaces && ends_line(at) {
                 return Ok(at);
             }
         }
     }
 
-    /// The cell in quotes at `at` and its end, or nothing if the quotes enclose only a part of it.
-    fn quoted_cell(&mut self, at: usize, delimiter: u8) -> Result<Option<(Cow<'a, str>, usize)>> {
-        let parser =
-            self.quotes.get_or_insert_with(|| csv_core::ReaderBuilder::new().delimiter(delimiter).build());
-        parser.reset();
-        let (mut end, mut piece) = (at, [0; 128]);
-        while end < self.text.len() {
-            let (result, read, _) = parser.read_field(&self.text.as_bytes()[end..], &mut piece);
-            end += read;
-            if matches!(result, ReadFieldResult::Field { .. }) {
-                end -= 1;
-                break;
-            }
-        }
-        let raw = self.text[at..end].trim_end();
-        let closed = raw.matches('"').count().is_multiple_of(2);
-        match raw[1..].strip_suffix('"').filter(|_| closed).map(str::trim) {
-            Some(inner) if inner.contains('"') => Ok(Some((inner.replace("\"\"", "\"").into(), end))),
-            Some(inner) => Ok(Some((inner.into(), end))),
-            None if closed && !raw.contains(['\n', '\r']) => Ok(None),
-            None => {
-                let cell = quoted(&self.source.line_at(at)[1..]);
-                Err(self.source.error(
-                    at,
-                    format!("the quotation mark before {cell} is never closed; close or remove it"),
-                ))
-            }
-        }
+    /// The cell from byte `at` up to one of the `stops`, or to the end of the line.
+    #[inline]
+    fn bare_cell(&self, at: usize, stops: [u8; 2]) -> Cell<'a> {
+        let bytes = self.text.as_bytes();
+        let ends_cell = |&byte: &u8| byte == stops[0] || byte == stops[1] || byte == b'\n' || byte == b'\r';
+        let end = bytes[at..].iter().position(ends_cell).map_or(bytes.len(), |length| at + length);
+        Cell { text: Cow::Borrowed(trimmed(&self.text[at..end])), end }
     }
 
+    /// The rest of the line as one cell, if it is a dictionary such as `{'weight': 2, 'color': 'red'}`.
+    fn dictionary_cell(&self, at: usize) -> Option<Cell<'a>> {
+        let rest = self.source.line_at(at);
+        let text = rest.trim_end();
+        text.ends_with('}').then_some(Cell { text: Cow::Borrowed(text), end: at + rest.len() })
+    }
+
+    /// The cell in quotes at byte `at`, or nothing if the quotes enclose only a part of it, as in `"Al" Smith`.
+    fn quoted_cell(&mut self, at: usize, delimiter: u8) -> Result<Option<Cell<'a>>> {
+        let end = self.end_of_quoted_cell(at, delimiter);
+        let raw = self.text[at..end].trim_end();
+        let is_closed = has_paired_quotes(raw);
+        if is_closed && let Some(inside) = raw[1..].strip_suffix('"') {
+            let inside = inside.trim();
+            // Within quotes, a quotation mark is written twice.
+            let text = if inside.contains('"') { inside.replace("\"\"", "\"").into() } else { inside.into() };
+            return Ok(Some(Cell { text, end }));
+        }
+        if is_closed && !raw.contains(['\n', '\r']) {
+            return Ok(None);
+        }
+        let cell = quoted(&self.source.line_at(at)[1..]);
+        let message = format!("the quotation mark before {cell} is never closed; close or remove it");
+        Err(self.source.error(at, message))
+    }
+
+    /// Where the cell that starts with a quote at byte `at` ends, by the rules of CSV.
+    fn end_of_quoted_cell(&mut self, at: usize, delimiter: u8) -> usize {
+        let new_parser = || csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        let parser = self.quote_parser.get_or_insert_with(new_parser);
+        parser.reset();
+        // The parser copies the cell out, piece by piece. The copy is not used, so any size will do.
+        let mut discarded = [0; 128];
+        let mut end = at;
+        while end < self.text.len() {
+            let (result, bytes_read, _) = parser.read_field(&self.text.as_bytes()[end..], &mut discarded);
+            end += bytes_read;
+            if matches!(result, ReadFieldResult::Field { .. }) {
+                // The parser has also read the separator or line break.
+                return end - 1;
+            }
+        }
+        end
+    }
+
+    /// The position after the spaces at byte `at`. Tabs are skipped too, unless each one separates two cells.
     #[inline]
     fn skip_blanks(&self, at: usize) -> usize {
-        let blank =
+        let is_blank =
             |&&byte: &&u8| byte == b' ' || (byte == b'\t' && self.separator != Separator::Byte(b'\t'));
-        at + self.text.as_bytes()[at..].iter().take_while(blank).count()
+        at + self.text.as_bytes()[at..].iter().take_while(is_blank).count()
     }
 
+    /// The start of the next line, given the `end` of this one.
     #[inline]
-    fn after_line(&self, end: usize) -> usize {
-        let crlf = self.text.as_bytes()[end..].starts_with(b"\r\n");
-        self.text.len().min(end + 1 + usize::from(crlf))
+    fn after_line_break(&self, end: usize) -> usize {
+        let is_crlf = self.text.as_bytes()[end..].starts_with(b"\r\n");
+        self.text.len().min(end + 1 + usize::from(is_crlf))
     }
 }
 
+fn has_paired_quotes(text: &str) -> bool {
+    text.matches('"').count().is_multiple_of(2)
+}
+
+/// A cell without the white space around it.
 #[inline]
 fn trimmed(cell: &str) -> &str {
+    const BYTE_ORDER_MARK: char = '\u{feff}';
     match cell.as_bytes() {
+        // Nearly every cell starts and ends with a visible ASCII character, and needs no decoding.
         [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => cell,
         // Files that were joined end to end keep their byte-order marks.
-        _ => cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}'),
+        _ => cell.trim_matches(|letter: char| letter.is_whitespace() || letter == BYTE_ORDER_MARK),
     }
 }

@@ -2,8 +2,14 @@
 
 use super::number::plain_number;
 
+/// The separators that are tried. If several are in equally many lines, the last of them wins:
+/// names hold commas more often than semicolons or tabs.
+const CANDIDATES: [u8; 4] = *b"|,;\t";
+
+/// What stands between two cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::io) enum Separator {
+    /// Exactly one of this byte.
     Byte(u8),
     /// Any run of spaces and tabs.
     Spaces,
@@ -11,8 +17,10 @@ pub(in crate::io) enum Separator {
 
 impl Separator {
     pub const COMMA: Self = Self::Byte(b',');
+    /// Each line is one cell. No [`Source`](super::Source) holds a zero byte.
+    pub const NONE: Self = Self::Byte(0);
 
-    /// The bytes that end a cell.
+    /// The bytes that end a cell. There are always two, so that the loop over a row's bytes has one form.
     #[inline]
     pub(super) fn bytes(self) -> [u8; 2] {
         match self {
@@ -23,68 +31,99 @@ impl Separator {
 
     /// Chooses from the first lines of a file, without its comments.
     pub fn detect(lines: &[&str]) -> Self {
-        let lines: Vec<String> = lines.iter().map(|line| skeleton(line)).collect();
-        // A title or a damaged row may lack the separator, but not most rows and the last ones too.
-        let support = |has: &dyn Fn(&str) -> bool| {
-            let count = lines.iter().filter(|line| has(line)).count();
-            let common = 2 * count >= lines.len() || lines.iter().rev().take(2).all(|line| has(line));
-            if common { count } else { 0 }
-        };
-        // Of equals the last wins. Names hold commas more often than semicolons or tabs.
-        let candidates =
-            [b'|', b',', b';', b'\t'].map(|byte| (support(&|line| line.contains(byte as char)), byte));
-        let spaces = support(&|line| line.contains([' ', '\t']));
-        match candidates.into_iter().max_by_key(|&(count, _)| count) {
-            Some((1.., b'\t')) if spaces > 0 && mixes_tabs_and_spaces(&lines) => Self::Spaces,
-            Some((1.., b','))
-                if spaces == lines.len() && lines.iter().all(|line| commas_are_decimal(line)) =>
-            {
+        let lines: Vec<String> = lines.iter().map(|line| without_false_separators(line)).collect();
+        let with_spaces = lines_with(&lines, &[' ', '\t']);
+        let all_have_spaces = with_spaces == lines.len();
+        match commonest_candidate(&lines) {
+            Some(b'\t') if with_spaces > 0 && mixes_tabs_and_spaces(&lines) => Self::Spaces,
+            Some(b',') if all_have_spaces && lines.iter().all(|line| commas_are_decimal(line)) => {
                 Self::Spaces
             }
-            Some((1.., b'|')) if spaces == lines.len() => Self::Spaces,
-            Some((1.., byte)) => Self::Byte(byte),
-            _ if 2 * spaces > lines.len()
-                || (spaces > 0 && lines[0].starts_with(|c: char| c.is_ascii_digit())) =>
-            {
-                Self::Spaces
-            }
-            _ if spaces > 0
-                && lines[0].split_whitespace().count() == 2
-                && !is_numbers(&lines[lines.len() - 1]) =>
-            {
-                Self::Spaces
-            }
-            _ => Self::COMMA,
+            // Beside spaces, a bar is taken for a part of a name.
+            Some(b'|') if all_have_spaces => Self::Spaces,
+            Some(byte) => Self::Byte(byte),
+            None if spaces_separate(&lines, with_spaces) => Self::Spaces,
+            // The table has one column.
+            None => Self::COMMA,
         }
     }
 }
 
-/// A line without what could pass for a separator: quoted text, attributes, and padding after commas.
-fn skeleton(line: &str) -> String {
-    let line = if line.trim_end().ends_with('}') { line.split('{').next().unwrap_or(line) } else { line };
-    let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join("q");
+/// A line without what could pass for a separator: text in quotes, a dictionary of attributes at its end,
+/// and padding after commas and semicolons.
+fn without_false_separators(mut line: &str) -> String {
+    if line.trim_end().ends_with('}')
+        && let Some((before, _)) = line.split_once('{')
+    {
+        line = before;
+    }
+    // Every second piece lies between quotes. A letter takes its place, so that it still is a cell.
+    let outside_quotes: Vec<&str> = line.split('"').step_by(2).collect();
     let mut result = String::new();
-    for letter in unquoted.trim().chars() {
-        if !(letter.is_whitespace() && result.ends_with([',', ';'])) {
+    for letter in outside_quotes.join("q").trim().chars() {
+        let is_padding = letter.is_whitespace() && result.ends_with([',', ';']);
+        if !is_padding {
             result.push(letter);
         }
     }
     result
 }
 
-fn is_numbers(line: &str) -> bool {
+/// How many lines hold one of the `letters`, or 0 if they are too few for a separator.
+///
+/// A title or a damaged row may lack the separator. So it is enough if half of the lines have it, or the last two.
+fn lines_with(lines: &[String], letters: &[char]) -> usize {
+    let count = lines.iter().filter(|line| line.contains(letters)).count();
+    let in_last_two = lines.iter().rev().take(2).all(|line| line.contains(letters));
+    if 2 * count >= lines.len() || in_last_two { count } else { 0 }
+}
+
+/// The one of the [`CANDIDATES`] that is in the most lines, if any is in enough of them.
+fn commonest_candidate(lines: &[String]) -> Option<u8> {
+    let mut commonest = None;
+    let mut most_lines = 1;
+    for candidate in CANDIDATES {
+        let count = lines_with(lines, &[char::from(candidate)]);
+        if count >= most_lines {
+            commonest = Some(candidate);
+            most_lines = count;
+        }
+    }
+    commonest
+}
+
+/// Whether spaces separate the cells of lines that have no other separator. `with_spaces` of them hold a space.
+fn spaces_separate(lines: &[String], with_spaces: usize) -> bool {
+    if with_spaces == 0 {
+        return false;
+    }
+    if 2 * with_spaces > lines.len() {
+        return true;
+    }
+    // Only a few lines have spaces. That is a damaged table if it starts like data, and not if it is
+    // one column of numbers below a heading of two words.
+    let first = &lines[0];
+    let last = &lines[lines.len() - 1];
+    let starts_with_number = first.starts_with(|letter: char| letter.is_ascii_digit());
+    let starts_with_pair = first.split_whitespace().count() == 2;
+    starts_with_number || (starts_with_pair && !is_all_numbers(last))
+}
+
+fn is_all_numbers(line: &str) -> bool {
     line.split_whitespace().all(|word| plain_number(word).is_some())
 }
 
-/// Whether the lines make a rectangle only if spaces separate too, and runs of tabs count once.
+/// Whether lines with tabs are better cut at any run of spaces and tabs. That must give them all the same number
+/// of cells. And either some line has no tab, or there are only numbers below the header, which hold no spaces.
 fn mixes_tabs_and_spaces(lines: &[String]) -> bool {
     let width = lines[lines.len() - 1].split_whitespace().count();
-    let ragged = lines.iter().any(|line| !line.contains('\t'));
-    let rectangle = lines.iter().all(|line| line.split_whitespace().count() == width);
-    rectangle && (ragged || lines.iter().skip(usize::from(lines.len() > 1)).all(|line| is_numbers(line)))
+    let is_rectangle = lines.iter().all(|line| line.split_whitespace().count() == width);
+    let some_lack_tabs = lines.iter().any(|line| !line.contains('\t'));
+    let below_header = if lines.len() > 1 { &lines[1..] } else { lines };
+    is_rectangle && (some_lack_tabs || below_header.iter().all(|line| is_all_numbers(line)))
 }
 
-/// `a b 0,5` has three cells, and `New York,5` has two.
+/// Whether each comma of a line is inside a number. `a b 0,5` has three cells, and `New York,5` has two.
 fn commas_are_decimal(line: &str) -> bool {
     line.split_whitespace()
         .filter(|word| word.contains(','))

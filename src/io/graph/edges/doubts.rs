@@ -8,42 +8,59 @@ use crate::graph::Nodes;
 use crate::io::text::{Source, plain_number};
 use crate::note::Note;
 
-pub(super) fn about(nodes: &Nodes, source: &Source) -> Option<Note> {
-    let is_integer =
-        |name: &str| name.strip_prefix('-').unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit());
-    let others: Vec<&str> = nodes.iter().filter(|name| !is_integer(name)).collect();
-    let warning = |name: &str, message: String| source.warning(source.text.find(name).unwrap_or(0), message);
-    let first = others.first()?;
-    let mut seen: HashMap<String, &str> =
-        nodes.iter().filter(|name| is_integer(name)).map(|name| (name.into(), name)).collect();
-    if let Some((earlier, name)) =
-        others.iter().find_map(|&name| Some((seen.insert(likeness(name), name)?, name)))
-    {
-        let message = format!(
-            "{} and {} are different nodes; spell them alike if they are one",
-            quoted(earlier),
-            quoted(name)
-        );
-        return Some(warning(name, message));
+/// Words among integers are suspect if they are at most one in this many nodes. A judgement.
+const NODES_PER_STRAY_WORD: usize = 20;
+/// Below this, an `f64` holds every integer exactly: it has 15 decimal digits.
+const EXACT_INTEGERS: f64 = 1e15;
+
+/// A warning about two names that are nearly the same, or else about a few words among integers.
+pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Option<Note> {
+    let words: Vec<&str> = nodes.iter().filter(|name| !is_integer(name)).collect();
+    if words.is_empty() {
+        return None;
     }
-    (20 * others.len() <= nodes.len()).then(|| {
-        warning(
-            first,
-            format!(
-                "the nodes are integers, except for {}; remove such rows if they are not edges",
-                listed(&others)
-            ),
-        )
-    })
+    let warning = |name: &str, message: String| source.warning(source.text.find(name).unwrap_or(0), message);
+
+    // An integer is its own normal form.
+    let mut by_normal_form: HashMap<String, &str> =
+        nodes.iter().filter(|name| is_integer(name)).map(|name| (name.into(), name)).collect();
+    for &name in &words {
+        if let Some(earlier) = by_normal_form.insert(normal_form(name), name) {
+            let both = format!("{} and {}", quoted(earlier), quoted(name));
+            return Some(warning(
+                name,
+                format!("{both} are different nodes; spell them alike if they are one"),
+            ));
+        }
+    }
+
+    if NODES_PER_STRAY_WORD * words.len() > nodes.len() {
+        return None;
+    }
+    let strays = listed(&words);
+    let message =
+        format!("the nodes are integers, except for {strays}; remove such rows if they are not edges");
+    Some(warning(words[0], message))
 }
 
-/// What is left of a name without letter case, Unicode's equivalent forms, or a float's `.0`.
-fn likeness(name: &str) -> String {
-    match plain_number(name) {
-        Some(value) if value.fract() == 0.0 && value.abs() < 1e15 && name.contains(['.', '+']) => {
-            value.to_string()
-        }
-        _ if name.is_ascii() => name.trim_end_matches('.').to_ascii_lowercase(),
-        _ => name.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect(),
+fn is_integer(name: &str) -> bool {
+    name.strip_prefix('-').unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What is left of a name without its letter case, Unicode's equivalent forms, or a full stop at its end.
+/// A whole number that is written as `1.0` or `+1` becomes `1`.
+fn normal_form(name: &str) -> String {
+    if let Some(value) = plain_number(name)
+        && value.fract() == 0.0
+        && value.abs() < EXACT_INTEGERS
+        && name.contains(['.', '+'])
+    {
+        return value.to_string();
+    }
+    let name = name.trim_end_matches('.');
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().flat_map(char::to_lowercase).collect()
     }
 }

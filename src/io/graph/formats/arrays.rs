@@ -1,201 +1,153 @@
 //! An adjacency matrix as NumPy and SciPy save it: dense in a `.npy`, or sparse in a `.npz`.
 
-use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use faer::{Mat, MatRef};
-use npyz::Order;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
+use faer::MatRef;
 
-use crate::data::Features;
 use crate::error::{Error, Result, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
-use crate::io::array::compressed::Compressed;
-use crate::io::array::npy;
-use crate::io::files::bundle::Bundle;
+use crate::io::array::npz::Arrays;
 use crate::io::graph::draft::Draft;
-use crate::io::graph::entries::{Entries, admit, square};
-use crate::linalg::SparseMatrix;
+use crate::io::graph::entries::{Entries, admit, square_size};
 
+const PARTS_DIFFER: &str = "the sparse matrix's parts differ in length";
+
+/// Takes the entries of an n×n matrix from a file, and checks each.
+struct Adjacency<'a> {
+    path: &'a Path,
+    n: usize,
+    entries: Entries,
+}
+
+impl<'a> Adjacency<'a> {
+    fn new(path: &'a Path, n: usize, options: &GraphOptions) -> Result<Self> {
+        admit(path, n, 0, options)?;
+        Ok(Self { path, n, entries: Entries::default() })
+    }
+
+    /// Indices are floats, because all arrays are read as floats.
+    fn has_index(&self, index: f64) -> bool {
+        (0.0..self.n as f64).contains(&index)
+    }
+
+    /// Adds an entry, unless it is 0. It must be finite, and lie inside the matrix.
+    #[inline]
+    fn add(&mut self, row: f64, column: f64, value: f64) -> Result<()> {
+        if value == 0.0 {
+            return Ok(());
+        }
+        if !value.is_finite() || !self.has_index(row) || !self.has_index(column) {
+            return Err(self.bad_entry(row, column, value));
+        }
+        self.entries.push([row as u32, column as u32], value);
+        Ok(())
+    }
+
+    fn bad_entry(&self, row: f64, column: f64, value: f64) -> Error {
+        let n = self.n;
+        Error::input(self.path, format!("the {n}×{n} matrix cannot have {value} at ({row}, {column})"))
+    }
+
+    fn finish(self, options: &GraphOptions) -> Result<Draft> {
+        Ok(self.entries.into_draft(Nodes::numbered(self.n)?, options))
+    }
+}
+
+/// The graph of a dense matrix that was read from the file at `path`.
 pub(in crate::io) fn read_dense(
     path: &Path,
     matrix: MatRef<'_, f64>,
     options: &GraphOptions,
 ) -> Result<Draft> {
-    let n = square(path, matrix.nrows(), matrix.ncols())?;
-    graph(path, n, (0..n).flat_map(|j| (0..n).map(move |i| ([i as f64, j as f64], matrix[(i, j)]))), options)
-}
-
-fn graph(
-    path: &Path,
-    n: usize,
-    values: impl Iterator<Item = ([f64; 2], f64)>,
-    options: &GraphOptions,
-) -> Result<Draft> {
-    admit(path, n, 0, options)?;
-    let mut entries = Entries::default();
-    for ([i, j], value) in values.filter(|entry| entry.1 != 0.0) {
-        if !value.is_finite() || ![i, j].iter().all(|index| (0.0..n as f64).contains(index)) {
-            return Err(Error::input(path, format!("the {n}×{n} matrix cannot have {value} at ({i}, {j})")));
+    let n = square_size(path, matrix.nrows(), matrix.ncols())?;
+    let mut adjacency = Adjacency::new(path, n, options)?;
+    for j in 0..n {
+        for i in 0..n {
+            adjacency.add(i as f64, j as f64, matrix[(i, j)])?;
         }
-        entries.push([i as u32, j as u32], value);
     }
-    Ok(entries.into_draft(Nodes::numbered(n)?, options))
+    adjacency.finish(options)
 }
 
-/// The arrays of a `.npz`, which are only unpacked when they are asked for.
-#[derive(Clone, Copy)]
-pub(in crate::io) struct Arrays<'a>(pub &'a Bundle);
-
+/// The ways to read a `.npz` as a graph.
 impl Arrays<'_> {
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.members().iter().filter_map(|member| member.name.strip_suffix(".npy"))
-    }
-
-    pub fn has(self, name: &str) -> bool {
-        self.names().any(|own| own == name)
-    }
-
-    pub fn fault(self, message: impl Into<String>) -> Error {
-        Error::input(&self.0.path, message)
-    }
-
-    fn bytes(self, name: &str) -> Result<Vec<u8>> {
-        let member = self.0.members().iter().find(|member| member.name.strip_suffix(".npy") == Some(name));
-        self.0.bytes(member.ok_or_else(|| {
-            self.fault(format!("there is no array {} among {}", quoted(name), listed(self.names())))
-        })?)
-    }
-
-    /// Whether an array is a pickle, as it is where Python's `None` was saved.
-    pub fn holds_objects(self, name: &str) -> Result<bool> {
-        Ok(npy::header(&self.bytes(name)?[..]).is_ok_and(|array| array.uses_pickled_array()))
-    }
-
-    pub fn matrix(self, name: &str) -> Result<Mat<f64>> {
-        npy::from_bytes(&self.0.path.join(name), &self.bytes(name)?, &self.0.resources)
-    }
-
-    /// An array's entries, column after column.
-    pub fn list(self, name: &str) -> Result<Vec<f64>> {
-        let matrix = self.matrix(name)?;
-        Ok((0..matrix.ncols()).flat_map(|j| matrix.col_as_slice(j)).copied().collect())
-    }
-
-    fn shape(self, prefix: &str) -> Result<[usize; 2]> {
-        let shape = self.list(&format!("{prefix}shape"))?;
-        <[f64; 2]>::try_from(shape)
-            .map(|shape| shape.map(|length| length as usize))
-            .map_err(|_| self.fault("the sparse array is no matrix"))
-    }
-
-    /// The matrix whose parts are called `data`, `indices`, `indptr` and `shape` after this prefix.
-    pub fn compressed(self, prefix: &str) -> Result<Compressed> {
-        let ([rows, width], [offsets, columns, values]) = (
-            self.shape(prefix)?,
-            ["indptr", "indices", "data"].map(|name| self.list(&format!("{prefix}{name}"))),
-        );
-        let matrix =
-            Compressed::new(width, &offsets?, &columns?, values?).map_err(|fault| self.fault(fault))?;
-        if matrix.height() != rows {
+    /// The graph of what `scipy.sparse.save_npz` wrote, or else of the archive's one dense array.
+    pub fn graph(self, options: &GraphOptions) -> Result<Draft> {
+        let names: Vec<&str> = self.names().collect();
+        if let [only] = names[..] {
+            return read_dense(self.path(), self.matrix(only)?.as_ref(), options);
+        }
+        if !self.has("format") {
+            let names = listed(names);
             return Err(
-                self.fault(format!("the sparse matrix declares {rows} rows, but has {}", matrix.height()))
+                self.fault(format!("the arrays {names} are neither a sparse matrix nor a known data set"))
             );
         }
-        Ok(matrix)
-    }
-
-    fn format(self) -> Result<String> {
-        let bytes = self.bytes("format")?;
-        let format = npy::open(&bytes[..], bytes.len() as u64).and_then(|array| array.into_vec::<String>());
-        Ok(format.map_err(|error| self.fault(error.to_string()))?.concat())
-    }
-
-    pub fn features(self) -> Result<Features> {
-        match self.format()?.as_str() {
-            "csr" => self.compressed("")?.into_features(),
-            other => Err(self.fault(format!(
-                "features in the sparse format {} are not read; save the matrix's tocsr()",
-                quoted(other)
-            ))),
-        }
-    }
-
-    /// The graph whose matrix is stored by rows or by columns.
-    pub fn compressed_graph(self, prefix: &str, by_columns: bool, options: &GraphOptions) -> Result<Draft> {
-        let [rows, columns] = self.shape(prefix)?;
-        let (n, matrix) = (square(&self.0.path, rows, columns)?, self.compressed(prefix)?);
-        let entries = (0..n).flat_map(|i| {
-            matrix.row(i).map(move |(j, value)| {
-                (if by_columns { [j, i] } else { [i, j] }.map(|index| index as f64), value)
-            })
-        });
-        graph(&self.0.path, n, entries, options)
-    }
-
-    /// What `scipy.sparse.save_npz` wrote, or else the archive's one dense array.
-    pub fn graph(self, options: &GraphOptions) -> Result<Draft> {
-        let path = &self.0.path;
-        if let [only] = self.names().collect::<Vec<_>>()[..] {
-            return read_dense(path, self.matrix(only)?.as_ref(), options);
-        } else if !self.has("format") {
-            return Err(self.fault(format!(
-                "the arrays {} are neither a sparse matrix nor a known data set",
-                listed(self.names())
-            )));
-        }
-        let [rows, columns] = self.shape("")?;
-        let (format, n) = (self.format()?, square(path, rows, columns)?);
-        let misfit = || self.fault("the sparse matrix's parts differ in length");
+        let (rows, columns) = self.sparse_shape("")?;
+        let format = self.sparse_format()?;
+        let n = square_size(self.path(), rows, columns)?;
         match format.as_str() {
             "csr" | "csc" => self.compressed_graph("", format == "csc", options),
-            "coo" => {
-                let [rows, columns, values] = ["row", "col", "data"].map(|name| self.list(name));
-                let (rows, columns, values) = (rows?, columns?, values?);
-                (rows.len() == values.len() && columns.len() == values.len())
-                    .then_some(())
-                    .ok_or_else(misfit)?;
-                graph(path, n, (0..values.len()).map(|at| ([rows[at], columns[at]], values[at])), options)
+            "coo" => self.coordinate_graph(n, options),
+            "dia" => self.diagonal_graph(n, options),
+            other => {
+                let message =
+                    format!("the sparse format {} is not read; save the matrix's tocsr()", quoted(other));
+                Err(self.fault(message))
             }
-            "dia" => {
-                let (offsets, data) = (self.list("offsets")?, self.matrix("data")?);
-                (offsets.len() == data.nrows()).then_some(()).ok_or_else(misfit)?;
-                let places = (0..offsets.len()).flat_map(|k| (0..data.ncols().min(n)).map(move |j| (k, j)));
-                let entries = places.map(|(k, j)| ([j as f64 - offsets[k], j as f64], data[(k, j)]));
-                graph(path, n, entries.filter(|entry| (0.0..n as f64).contains(&entry.0[0])), options)
-            }
-            other => Err(self.fault(format!(
-                "the sparse format {} is not read; save the matrix's tocsr()",
-                quoted(other)
-            ))),
         }
     }
-}
 
-pub(super) fn write(to: &mut dyn Write, matrix: &SparseMatrix) -> io::Result<()> {
-    let (mut archive, n, count) = (ZipWriter::new(Cursor::new(Vec::new())), matrix.size(), matrix.nonzeros());
-    let mut add = |name: &str, write: &dyn Fn(&mut Vec<u8>) -> io::Result<()>| {
-        let mut bytes = Vec::new();
-        write(&mut bytes)?;
-        archive.start_file(format!("{name}.npy"), SimpleFileOptions::default().large_file(true))?;
-        archive.write_all(&bytes)
-    };
-    let ends = || {
-        (0..n).scan(0, |end, i| {
-            *end += matrix.row(i).count() as i64;
-            Some(*end)
-        })
-    };
-    add("format", &|to| npy::write::<str>(to, "|S3", &[], Order::C, ["csr"]))?;
-    add("shape", &|to| npy::write::<i64>(to, "<i8", &[2], Order::C, [n as i64; 2]))?;
-    add("indptr", &|to| npy::write::<i64>(to, "<i8", &[n + 1], Order::C, [0].into_iter().chain(ends())))?;
-    add("indices", &|to| {
-        npy::write::<i32>(to, "<i4", &[count], Order::C, matrix.entries().map(|entry| entry.1 as i32))
-    })?;
-    add("data", &|to| {
-        npy::write::<f64>(to, "<f8", &[count], Order::C, matrix.entries().map(|entry| entry.2))
-    })?;
-    to.write_all(archive.finish()?.get_ref())
+    /// The graph of a matrix in compressed rows or, if `by_columns`, compressed columns. The names of its arrays
+    /// start with `prefix`.
+    pub fn compressed_graph(self, prefix: &str, by_columns: bool, options: &GraphOptions) -> Result<Draft> {
+        let (rows, columns) = self.sparse_shape(prefix)?;
+        let n = square_size(self.path(), rows, columns)?;
+        let matrix = self.compressed(prefix)?;
+        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        for i in 0..n {
+            for (j, value) in matrix.row(i) {
+                // Compressed columns are the compressed rows of the transpose.
+                let (row, column) = if by_columns { (j, i) } else { (i, j) };
+                adjacency.add(row as f64, column as f64, value)?;
+            }
+        }
+        adjacency.finish(options)
+    }
+
+    /// SciPy's `coo` format, which lists each entry's row, column and value.
+    fn coordinate_graph(self, n: usize, options: &GraphOptions) -> Result<Draft> {
+        let rows = self.list("row")?;
+        let columns = self.list("col")?;
+        let values = self.list("data")?;
+        if rows.len() != values.len() || columns.len() != values.len() {
+            return Err(self.fault(PARTS_DIFFER));
+        }
+        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        for at in 0..values.len() {
+            adjacency.add(rows[at], columns[at], values[at])?;
+        }
+        adjacency.finish(options)
+    }
+
+    /// SciPy's `dia` format, in which `data[k, j]` is the entry in column j of the diagonal `offsets[k]`.
+    fn diagonal_graph(self, n: usize, options: &GraphOptions) -> Result<Draft> {
+        let offsets = self.list("offsets")?;
+        let data = self.matrix("data")?;
+        if offsets.len() != data.nrows() {
+            return Err(self.fault(PARTS_DIFFER));
+        }
+        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        for (k, offset) in offsets.iter().enumerate() {
+            for j in 0..data.ncols().min(n) {
+                // What lies outside the matrix only pads the shorter diagonals.
+                let row = j as f64 - offset;
+                if adjacency.has_index(row) {
+                    adjacency.add(row, j as f64, data[(k, j)])?;
+                }
+            }
+        }
+        adjacency.finish(options)
+    }
 }

@@ -1,4 +1,7 @@
-//! Gathers nodes, edges and their attributes from a format that calls nodes by name, in any order.
+//! Gathers nodes, edges and their attributes from a format that calls nodes by an id, in any order.
+//!
+//! An edge may come before its nodes are declared. So an id gets a *serial number* when it is first mentioned,
+//! and its *position* in the graph when it is declared. Edges hold serial numbers until the file has ended.
 
 use std::collections::BTreeSet;
 
@@ -12,172 +15,255 @@ use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::Entries;
 use crate::io::text::{Source, plain_number};
 use crate::note::Note;
+use crate::option::{UNWEIGHTED, WEIGHT_COLUMN};
+
+/// How many names of ignored attributes are kept for a message. A judgement, which bounds their memory.
+const MOST_IGNORED_NAMES: usize = 100;
+
+/// How surely an edge's attribute is its weight, judged by the attribute's name. A higher rank wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum WeightRank {
+    NoWeight,
+    /// It is called `value`, and is the weight if it is a number.
+    Fallback,
+    /// The options name it, or else it is called `weight`. It must be a number.
+    Certain,
+}
 
 struct Edge {
+    /// The serial numbers of its source and its target.
     ends: [u32; 2],
     weight: f64,
-    /// How good a claim the attribute that gave the weight has to it.
-    claim: u8,
+    /// The rank of the attribute that gave the weight.
+    weight_rank: WeightRank,
+    /// Whether it has a direction, if it says so itself.
     directed: Option<bool>,
 }
 
+/// How many nodes and edges a file says that it has, where it does.
+#[derive(Clone, Copy, Default)]
+pub(super) struct DeclaredCounts {
+    pub nodes: Option<usize>,
+    pub edges: Option<usize>,
+}
+
+/// The graph so far. Errors about a single node or edge are plain strings, to which the reader adds the line.
 pub(super) struct Collector<'a> {
-    options: &'a GraphOptions,
-    /// Each id's number, in the order of first mention.
-    ids: HashMap<Box<str>, u32>,
-    /// For each of those, its place among the declared nodes.
-    places: Vec<Option<u32>>,
-    pub declared: u32,
-    edges: Vec<Edge>,
-    /// The edges' attributes that are not the weight.
-    ignored: BTreeSet<Box<str>>,
-    /// By a declared node's place.
+    /// The nodes' attributes, by position.
     pub attributes: AttributeWriter,
-    /// What holds for an edge that does not say.
+    /// Whether an edge is directed if it does not say so itself.
     pub directed: bool,
-    /// The attribute that names the nodes, if it tells them all apart.
-    pub named_by: Option<&'static str>,
-    /// Whether an edge may bring in a node that is not declared.
-    pub open: bool,
+    /// The attribute that names the nodes in place of their ids, if it tells them all apart.
+    pub name_attribute: Option<&'static str>,
+    /// Whether an edge may bring in a node that is never declared.
+    pub allows_undeclared_nodes: bool,
+    /// The counts that [`Self::finish`] checks.
+    pub declared_counts: DeclaredCounts,
+
+    options: &'a GraphOptions,
+    serial_numbers: HashMap<Box<str>, u32>,
+    /// For each serial number, the node's position once it is declared.
+    positions: Vec<Option<u32>>,
+    /// How many nodes have been declared.
+    node_count: u32,
+    edges: Vec<Edge>,
+    /// The names of the edges' attributes that are not the weight.
+    ignored: BTreeSet<Box<str>>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(options: &'a GraphOptions) -> Self {
-        let (ids, places, edges, ignored, attributes) = Default::default();
         Self {
-            options,
-            ids,
-            places,
-            declared: 0,
-            edges,
-            ignored,
-            attributes,
+            attributes: AttributeWriter::default(),
             directed: false,
-            named_by: None,
-            open: false,
+            name_attribute: None,
+            allows_undeclared_nodes: false,
+            declared_counts: DeclaredCounts::default(),
+            options,
+            serial_numbers: HashMap::default(),
+            positions: Vec::new(),
+            node_count: 0,
+            edges: Vec::new(),
+            ignored: BTreeSet::new(),
         }
     }
 
-    fn mention(&mut self, id: &str) -> u32 {
+    /// The serial number of an id, which is given one if it is new.
+    fn serial_number(&mut self, id: &str) -> u32 {
         let id = id.trim();
-        self.ids.get(id).copied().unwrap_or_else(|| {
-            self.places.push(None);
-            *self.ids.entry(id.into()).or_insert(self.places.len() as u32 - 1)
-        })
+        if let Some(&number) = self.serial_numbers.get(id) {
+            return number;
+        }
+        let number = self.positions.len() as u32;
+        self.positions.push(None);
+        self.serial_numbers.insert(id.into(), number);
+        number
     }
 
-    /// Declares a node, and returns its place.
-    pub fn node(&mut self, id: &str) -> Result<u32, String> {
-        let number = self.mention(id) as usize;
-        if self.places[number].is_some() {
+    /// Declares a node, and returns its position.
+    pub fn declare_node(&mut self, id: &str) -> Result<u32, String> {
+        let number = self.serial_number(id) as usize;
+        if self.positions[number].is_some() {
             return Err(format!("node {} is declared twice", quoted(id)));
         }
-        self.declared += 1;
-        Ok(*self.places[number].insert(self.declared - 1))
+        let position = self.node_count;
+        self.positions[number] = Some(position);
+        self.node_count += 1;
+        Ok(position)
     }
 
-    pub fn edge(&mut self, source: &str, target: &str, directed: Option<bool>) {
-        let ends = [self.mention(source), self.mention(target)];
-        self.edges.push(Edge { ends, weight: 1.0, claim: 0, directed });
+    /// Adds an edge of weight 1 between two ids.
+    pub fn add_edge(&mut self, source: &str, target: &str, directed: Option<bool>) {
+        let ends = [self.serial_number(source), self.serial_number(target)];
+        self.edges.push(Edge { ends, weight: 1.0, weight_rank: WeightRank::NoWeight, directed });
     }
 
-    /// The weight is the attribute that the options name, or else `weight`, or else a number called `value`.
-    pub fn claim(&self, name: &str) -> u8 {
-        match &self.options.weight_column {
-            Some(given) => 2 * u8::from(name.eq_ignore_ascii_case(given)),
-            None => {
-                2 * u8::from(name.eq_ignore_ascii_case("weight"))
-                    + u8::from(name.eq_ignore_ascii_case("value"))
-            }
+    /// Whether an edge's attribute of this name can be its weight.
+    pub fn may_be_weight(&self, name: &str) -> bool {
+        self.weight_rank(name) != WeightRank::NoWeight
+    }
+
+    fn weight_rank(&self, name: &str) -> WeightRank {
+        let given = self.options.weight_column.as_deref();
+        if name.eq_ignore_ascii_case(given.unwrap_or("weight")) {
+            WeightRank::Certain
+        } else if given.is_none() && name.eq_ignore_ascii_case("value") {
+            WeightRank::Fallback
+        } else {
+            WeightRank::NoWeight
         }
     }
 
-    /// Gives the last edge an attribute.
-    pub fn describe_edge(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let claim = self.claim(name);
+    /// Gives the last edge an attribute, which either becomes its weight or is ignored.
+    pub fn set_edge_attribute(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let rank = self.weight_rank(name);
         let Some(edge) = self.edges.last_mut() else { return Ok(()) };
         match plain_number(value.trim()) {
-            Some(weight) if claim >= edge.claim.max(1) => (edge.weight, edge.claim) = (weight, claim),
-            None if claim == 2 && !self.options.unweighted => {
+            Some(weight) if rank != WeightRank::NoWeight && rank >= edge.weight_rank => {
+                edge.weight = weight;
+                edge.weight_rank = rank;
+            }
+            None if rank == WeightRank::Certain && !self.options.unweighted => {
+                let value = quoted(value);
                 return Err(format!(
-                    "the weight {} is not a finite number; correct it, or give --unweighted",
-                    quoted(value)
+                    "the weight {value} is not a finite number; correct it, or give {UNWEIGHTED}"
                 ));
             }
-            _ if self.ignored.len() < 100 && !self.ignored.contains(name) => {
-                _ = self.ignored.insert(name.into())
+            _ => {
+                if self.ignored.len() < MOST_IGNORED_NAMES && !self.ignored.contains(name) {
+                    self.ignored.insert(name.into());
+                }
             }
-            _ => {}
         }
         Ok(())
     }
 
-    /// [`finish`](Self::finish), for a file that may declare how many nodes and edges it has.
-    pub fn finish_counted(
-        self,
-        source: &Source,
-        [nodes, edges]: [Option<usize>; 2],
-        notes: &mut Vec<Note>,
-    ) -> Result<Draft> {
-        nodes.map_or(Ok(()), |count| source.expect("nodes", count, self.declared as usize))?;
-        edges.map_or(Ok(()), |count| source.expect("edges", count, self.edges.len()))?;
-        self.finish(source, notes)
+    /// Checks what was gathered from the `source`, and makes a graph of it.
+    pub fn finish(mut self, source: &Source, notes: &mut Vec<Note>) -> Result<Draft> {
+        if let Some(count) = self.declared_counts.nodes {
+            source.check_count("nodes", count, self.node_count as usize)?;
+        }
+        if let Some(count) = self.declared_counts.edges {
+            source.check_count("edges", count, self.edges.len())?;
+        }
+        let positions = self.all_positions(source)?;
+        let nodes = self.name_nodes(&positions, source, notes)?;
+        self.report_weights(source, notes)?;
+
+        let directed = if self.edges.is_empty() {
+            self.directed
+        } else {
+            self.edges.iter().any(|edge| self.is_arc(edge))
+        };
+        let entries = self.entries(&positions, directed && self.options.directed != Some(false));
+        Ok(entries.into_edges(nodes, directed, self.options).with_attributes(self.attributes.finish()))
     }
 
-    pub fn finish(mut self, source: &Source, notes: &mut Vec<Note>) -> Result<Draft> {
-        let mut ids = vec![""; self.places.len()];
-        self.ids.iter().for_each(|(id, &number)| ids[number as usize] = id);
-        let strangers: Vec<usize> = (0..ids.len()).filter(|&number| self.places[number].is_none()).collect();
-        if !strangers.is_empty() && !self.open {
-            let names = listed(strangers.iter().map(|&number| ids[number]));
+    /// The ids, in the order of their serial numbers.
+    fn ids(&self) -> Vec<&str> {
+        let mut ids = vec![""; self.positions.len()];
+        for (id, &number) in &self.serial_numbers {
+            ids[number as usize] = id;
+        }
+        ids
+    }
+
+    /// The position for each serial number. Undeclared nodes, where they are allowed, follow the declared ones.
+    fn all_positions(&self, source: &Source) -> Result<Vec<u32>> {
+        if !self.allows_undeclared_nodes && self.positions.contains(&None) {
+            let ids = self.ids();
+            let undeclared = (0..ids.len()).filter(|&number| self.positions[number].is_none());
+            let names = listed(undeclared.map(|number| ids[number]));
             return Err(Error::input(&source.path, format!("edges lead to {names}, which no node declares")));
         }
-        strangers.iter().zip(self.declared..).for_each(|(&number, place)| self.places[number] = Some(place));
-        let place = |number: u32| self.places[number as usize].unwrap_or_default();
-        let mut names = ids.clone();
-        ids.iter().zip(0..).for_each(|(id, number)| names[place(number) as usize] = id);
-        let nodes =
-            match self.named_by.and_then(|name| self.attributes.take_names(name, names.len())) {
-                Some(Ok(nodes)) => nodes,
-                other => {
-                    notes.extend(other.map(|_| {
-                        source.remark("the labels do not tell all nodes apart, so the ids name them")
-                    }));
-                    Nodes::new(names).map_err(|error| Error::input(&source.path, error.to_string()))?
-                }
-            };
-
-        let weighted = self.edges.iter().filter(|edge| edge.claim > 0).count();
-        let ignored = listed(&self.ignored);
-        if let (Some(name), 0) = (&self.options.weight_column, weighted) {
-            let others = if ignored.is_empty() { "none".into() } else { ignored };
-            return Err(Error::input(
-                &source.path,
-                format!("no edge has the attribute {}; they have {others}", quoted(name)),
-            ));
-        }
-        if !ignored.is_empty() && weighted == 0 && !self.options.unweighted {
-            notes.push(source.remark(format!(
-                "the edges' {ignored} is ignored; --weight-column takes one for the weight"
-            )));
-        } else if weighted > 0 && weighted < self.edges.len() && !self.options.unweighted {
-            notes.push(
-                source.remark(format!(
-                    "{} without a weight got 1",
-                    counted(self.edges.len() - weighted, "edge")
-                )),
-            );
-        }
-        let is_arc = |edge: &Edge| edge.directed.unwrap_or(self.directed);
-        let directed = self.edges.iter().any(is_arc) || self.directed && self.edges.is_empty();
-        let (mixed, mut entries) = (directed && self.options.directed != Some(false), Entries::default());
-        for edge in &self.edges {
-            let [i, j] = edge.ends.map(place);
-            entries.push([i, j], edge.weight);
-            if mixed && !is_arc(edge) && i != j {
-                entries.push([j, i], edge.weight);
+        let mut positions = Vec::with_capacity(self.positions.len());
+        let mut next_free = self.node_count;
+        for &position in &self.positions {
+            positions.push(position.unwrap_or(next_free));
+            if position.is_none() {
+                next_free += 1;
             }
         }
-        Ok(entries.into_edges(nodes, directed, self.options).with_attributes(self.attributes.finish()))
+        Ok(positions)
+    }
+
+    /// The nodes in the order of their positions, named by the name attribute or else by their ids.
+    fn name_nodes(&mut self, positions: &[u32], source: &Source, notes: &mut Vec<Note>) -> Result<Nodes> {
+        match self.name_attribute.and_then(|name| self.attributes.take_names(name, positions.len())) {
+            Some(Ok(nodes)) => return Ok(nodes),
+            Some(Err(_)) => {
+                notes.push(source.remark("the labels do not tell all nodes apart, so the ids name them"))
+            }
+            None => {}
+        }
+        let mut names = vec![""; positions.len()];
+        for (id, &number) in &self.serial_numbers {
+            names[positions[number as usize] as usize] = id;
+        }
+        Nodes::new(names).map_err(|error| Error::input(&source.path, error.message()))
+    }
+
+    /// Fails if no edge has the attribute that the options name. Remarks on weights that may have been missed.
+    fn report_weights(&self, source: &Source, notes: &mut Vec<Note>) -> Result<()> {
+        let with_weight = self.edges.iter().filter(|edge| edge.weight_rank != WeightRank::NoWeight).count();
+        let without_weight = self.edges.len() - with_weight;
+        let ignored = listed(&self.ignored);
+        if let Some(name) = &self.options.weight_column
+            && with_weight == 0
+        {
+            let others = if ignored.is_empty() { "none" } else { &ignored };
+            let message = format!("no edge has the attribute {}; they have {others}", quoted(name));
+            return Err(Error::input(&source.path, message));
+        }
+        if self.options.unweighted {
+            return Ok(());
+        }
+        if with_weight == 0 && !ignored.is_empty() {
+            let message =
+                format!("the edges' {ignored} is ignored; {WEIGHT_COLUMN} takes one for the weight");
+            notes.push(source.remark(message));
+        } else if with_weight > 0 && without_weight > 0 {
+            notes.push(source.remark(format!("{} without a weight got 1", counted(without_weight, "edge"))));
+        }
+        Ok(())
+    }
+
+    /// Whether an edge has a direction.
+    fn is_arc(&self, edge: &Edge) -> bool {
+        edge.directed.unwrap_or(self.directed)
+    }
+
+    /// The edges between positions. In a `directed` graph, an undirected edge becomes an arc in each direction.
+    fn entries(&self, positions: &[u32], directed: bool) -> Entries {
+        let mut entries = Entries::default();
+        for edge in &self.edges {
+            let source = positions[edge.ends[0] as usize];
+            let target = positions[edge.ends[1] as usize];
+            entries.push([source, target], edge.weight);
+            if directed && !self.is_arc(edge) && source != target {
+                entries.push([target, source], edge.weight);
+            }
+        }
+        entries
     }
 }

@@ -1,167 +1,247 @@
 //! GML: keys with values, which are numbers, texts in quotes, or lists of more keys in brackets.
+//!
+//! ```text
+//! graph [ directed 0  node [ id 0 label "a" ]  node [ id 1 label "b" ]  edge [ source 0 target 1 ] ]
+//! ```
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use super::collector::Collector;
-use super::{DEPTH, has_weights};
+use super::{MOST_NESTING, has_weights};
 use crate::data::Attributes;
 use crate::error::{Error, Result, quoted};
 use crate::graph::Graph;
 use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
-use crate::io::text::{Source, plain_number};
+use crate::io::text::{Source, line_end, plain_number};
 use crate::note::Note;
+use crate::option::FORMAT;
 
+/// The longest key that a list may have. A judgement: the key is copied into the name of each value in the list.
+const MOST_KEY_BYTES: usize = 256;
+
+/// A key of a node or an edge, with its value as the file spells it.
+struct Field<'a> {
+    key: Cow<'a, str>,
+    value: &'a str,
+}
+
+/// Where the reading of a file has got to.
+struct Reader<'a> {
+    source: &'a Source,
+    graph: Collector<'a>,
+    /// The keys of the open lists, the innermost last.
+    open_lists: Vec<&'a str>,
+    /// What the open node or edge holds so far.
+    fields: Vec<Field<'a>>,
+}
+
+/// Reads the first graph of a file.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
-    let (mut graph, mut rest, mut found) = (Collector::new(options), source.text.as_str(), false);
-    graph.named_by = Some("label");
-    // The keys of the open lists, and what the open node or edge holds.
-    let (mut path, mut entries) = (Vec::<&str>::new(), Vec::<(Cow<'_, str>, &str)>::new());
-    while let Some(key) = token(&mut rest) {
-        let fault = |message: String| source.error_in(key, message);
+    let mut reader =
+        Reader { source, graph: Collector::new(options), open_lists: Vec::new(), fields: Vec::new() };
+    reader.graph.name_attribute = Some("label");
+    let mut tokens = Tokens { rest: &source.text };
+    let mut has_graph = false;
+    while let Some(key) = tokens.next() {
         if key == "]" {
-            let closed = path.pop().ok_or_else(|| fault("this ] closes no list".into()))?;
-            if let (["graph"], "node" | "edge") = (&path[..], closed) {
-                element(&mut graph, closed, &entries).map_err(|message| source.error_in(closed, message))?;
-                entries.clear();
-            }
+            reader.close_list(key)?;
             continue;
         }
-        if !key.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_') {
-            return Err(fault(format!("{} stands where GML needs a key", quoted(key))));
+        let value = check_pair(key, tokens.next()).map_err(|message| source.error_in(key, message))?;
+        if value != "[" {
+            reader.set_value(key, value);
+            continue;
         }
-        let value = token(&mut rest)
-            .filter(|value| *value != "]" && (!value.starts_with('"') || value[1..].ends_with('"')));
-        match (
-            &path[..],
-            key,
-            value.ok_or_else(|| {
-                fault(format!("{} has no whole value; the file may be cut short", quoted(key)))
-            })?,
-        ) {
-            ([], "graph", "[") if std::mem::replace(&mut found, true) => {
+        if key == "graph" && reader.open_lists.is_empty() {
+            if has_graph {
                 notes.push(source.warning(source.offset(key), "only the file's first graph is read"));
                 break;
             }
-            (_, _, "[") if path.len() == DEPTH || key.len() > 256 => {
-                return Err(fault(format!("lists are nested more than {DEPTH} deep, or a key is too long")));
-            }
-            (_, _, "[") => path.push(key),
-            (["graph"], "directed", value) => graph.directed = value.trim_matches('"') == "1",
-            (["graph", "node" | "edge"], _, value) => entries.push((key.into(), value)),
-            (["graph", "node", inner], _, value) => entries.push((format!("{inner}.{key}").into(), value)),
+            has_graph = true;
+        }
+        reader.open_list(key)?;
+    }
+
+    if let Some(key) = reader.open_lists.last() {
+        let message = format!("the list {} is never closed; the file is cut short", quoted(key));
+        return Err(source.error_in(key, message));
+    }
+    if !has_graph {
+        let message = format!("there is no list \"graph\", so this is not GML; {FORMAT} names the format");
+        return Err(Error::input(&source.path, message));
+    }
+    reader.graph.finish(source, notes)
+}
+
+/// The tokens of a text: brackets, texts with their quotes, and words. Comments are passed over.
+struct Tokens<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let mut text = self.rest.trim_ascii_start();
+        while text.starts_with('#') {
+            text = text[line_end(text, 0)..].trim_ascii_start();
+        }
+        let bytes = text.as_bytes();
+        let length = match bytes.first()? {
+            b'[' | b']' => Some(1),
+            b'"' => memchr::memchr(b'"', &bytes[1..]).map(|inside| inside + 2),
+            _ => bytes.iter().position(|byte| byte.is_ascii_whitespace() || b"[]\"".contains(byte)),
+        };
+        let (token, rest) = text.split_at(length.unwrap_or(text.len()));
+        self.rest = rest;
+        Some(token)
+    }
+}
+
+/// The value, if two successive tokens are a key and a whole value.
+fn check_pair<'a>(key: &str, value: Option<&'a str>) -> Result<&'a str, String> {
+    if !key.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_') {
+        return Err(format!("{} stands where GML needs a key", quoted(key)));
+    }
+    let lacks_closing_quote = |value: &str| value.starts_with('"') && !value[1..].ends_with('"');
+    match value {
+        Some(value) if value != "]" && !lacks_closing_quote(value) => Ok(value),
+        _ => Err(format!("{} has no whole value; the file may be cut short", quoted(key))),
+    }
+}
+
+/// A whole value without its quotes and entities.
+fn unquoted(value: &str) -> Cow<'_, str> {
+    match value.strip_prefix('"') {
+        Some(rest) => html_escape::decode_html_entities(&rest[..rest.len() - 1]),
+        None => value.into(),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn open_list(&mut self, key: &'a str) -> Result<()> {
+        if self.open_lists.len() == MOST_NESTING || key.len() > MOST_KEY_BYTES {
+            let message = format!("lists are nested more than {MOST_NESTING} deep, or a key is too long");
+            return Err(self.source.error_in(key, message));
+        }
+        self.open_lists.push(key);
+        Ok(())
+    }
+
+    /// Takes a key whose value is no list. Only those of the graph's direction, its nodes and its edges are kept.
+    fn set_value(&mut self, key: &'a str, value: &'a str) {
+        match self.open_lists[..] {
+            ["graph"] if key == "directed" => self.graph.directed = value.trim_matches('"') == "1",
+            ["graph", "node" | "edge"] => self.fields.push(Field { key: key.into(), value }),
+            // A node's `graphics [ x 1 ]` becomes its attribute `graphics.x`.
+            ["graph", "node", list] => self.fields.push(Field { key: format!("{list}.{key}").into(), value }),
             _ => {}
         }
     }
-    match path.last() {
-        Some(open) => Err(source
-            .error_in(open, format!("the list {} is never closed; the file is cut short", quoted(open)))),
-        None if !found => Err(Error::input(
-            &source.path,
-            "there is no list \"graph\", so this is not GML; --from names the format",
-        )),
-        None => graph.finish(source, notes),
-    }
-}
 
-fn token<'a>(rest: &mut &'a str) -> Option<&'a str> {
-    loop {
-        *rest = rest.trim_ascii_start();
-        let bytes = rest.as_bytes();
-        let length = match bytes.first()? {
-            b'#' => memchr::memchr2(b'\n', b'\r', bytes),
-            b'[' | b']' => Some(1),
-            b'"' => memchr::memchr(b'"', &bytes[1..]).map(|end| end + 2),
-            _ => bytes.iter().position(|byte| byte.is_ascii_whitespace() || b"[]\"".contains(byte)),
+    /// Ends the innermost list at this `bracket`. If it was a node or an edge, that is now complete.
+    fn close_list(&mut self, bracket: &str) -> Result<()> {
+        let Some(key) = self.open_lists.pop() else {
+            return Err(self.source.error_in(bracket, "this ] closes no list"));
         };
-        let token;
-        (token, *rest) = rest.split_at(length.unwrap_or(bytes.len()));
-        if !token.starts_with('#') {
-            return Some(token);
+        let added = match (&self.open_lists[..], key) {
+            (["graph"], "node") => add_node(&mut self.graph, &self.fields),
+            (["graph"], "edge") => add_edge(&mut self.graph, &self.fields),
+            _ => return Ok(()),
+        };
+        self.fields.clear();
+        added.map_err(|message| self.source.error_in(key, message))
+    }
+}
+
+/// The value of a field that an `element`, a node or an edge, must have.
+fn required<'a>(fields: &[Field<'a>], element: &str, key: &str) -> Result<Cow<'a, str>, String> {
+    match fields.iter().find(|field| field.key == key) {
+        Some(field) => Ok(unquoted(field.value)),
+        None => Err(format!("this {element} has no {key}")),
+    }
+}
+
+fn add_node(graph: &mut Collector<'_>, fields: &[Field<'_>]) -> Result<(), String> {
+    let node = graph.declare_node(&required(fields, "node", "id")?)?;
+    let attributes: Vec<&Field<'_>> = fields.iter().filter(|field| field.key != "id").collect();
+    // NetworkX writes a list as a key that is repeated. Its items become `key.0`, `key.1` and so on.
+    for repeats in attributes.chunk_by(|a, b| a.key == b.key) {
+        if let [only] = repeats {
+            graph.attributes.set(node, &only.key, &unquoted(only.value));
+            continue;
         }
-    }
-}
-
-fn text(value: &str) -> Cow<'_, str> {
-    value
-        .strip_prefix('"')
-        .map_or(value.into(), |inside| html_escape::decode_html_entities(&inside[..inside.len() - 1]))
-}
-
-fn element(graph: &mut Collector<'_>, kind: &str, entries: &[(Cow<'_, str>, &str)]) -> Result<(), String> {
-    let own = |key: &str| {
-        entries
-            .iter()
-            .find(|entry| entry.0 == key)
-            .map(|entry| text(entry.1))
-            .ok_or_else(|| format!("this {kind} has no {key}"))
-    };
-    let others = |taken: &'static [&str]| entries.iter().filter(move |entry| !taken.contains(&&*entry.0));
-    if kind == "edge" {
-        graph.edge(&own("source")?, &own("target")?, None);
-        return others(&["source", "target", "id", "key"])
-            .try_for_each(|(key, value)| graph.describe_edge(key, &text(value)));
-    }
-    let (node, all) = (graph.node(&own("id")?)?, Vec::from_iter(others(&["id"])));
-    // NetworkX writes a list as a key that is repeated.
-    for run in all.chunk_by(|a, b| a.0 == b.0) {
-        match run {
-            [(key, value)] => graph.attributes.set(node, key, &text(value)),
-            _ => run.iter().enumerate().for_each(|(k, (key, value))| {
-                graph.attributes.set(node, &format!("{key}.{k}"), &text(value))
-            }),
+        for (k, item) in repeats.iter().enumerate() {
+            graph.attributes.set(node, &format!("{}.{k}", item.key), &unquoted(item.value));
         }
     }
     Ok(())
 }
 
+fn add_edge(graph: &mut Collector<'_>, fields: &[Field<'_>]) -> Result<(), String> {
+    graph.add_edge(&required(fields, "edge", "source")?, &required(fields, "edge", "target")?, None);
+    for field in fields {
+        if !matches!(&*field.key, "source" | "target" | "id" | "key") {
+            graph.set_edge_attribute(&field.key, &unquoted(field.value))?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes a graph, with the nodes' positions as their ids and their names as their labels.
 pub(super) fn write(to: &mut dyn Write, graph: &Graph, attributes: &Attributes) -> io::Result<()> {
     writeln!(to, "graph [\n  directed {}", u8::from(graph.is_directed()))?;
-    let key = |name: &str| match name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_") {
-        key if key == "id"
-            || key == "label"
-            || !key.starts_with(|letter: char| letter.is_ascii_alphabetic()) =>
-        {
-            format!("node_{key}")
-        }
-        key => key,
-    };
     let columns = attributes.columns(graph.node_count());
     for (i, name) in graph.nodes().iter().enumerate() {
-        writeln!(to, "  node [\n    id {i}\n    label {}", string(name))?;
-        for (column, value) in columns.iter().filter_map(|column| Some((column, column.cells[i]?))) {
-            let value =
-                plain_number(value).filter(|_| column.is_numeric).map_or_else(|| string(value), number);
-            writeln!(to, "    {} {value}", key(column.name))?;
+        writeln!(to, "  node [\n    id {i}\n    label {}", format_text(name))?;
+        for column in &columns {
+            let Some(cell) = column.cells[i] else { continue };
+            let value = match plain_number(cell) {
+                Some(number) if column.is_numeric => format_number(number),
+                _ => format_text(cell),
+            };
+            writeln!(to, "    {} {value}", format_key(column.name))?;
         }
         writeln!(to, "  ]")?;
     }
     let weighted = has_weights(graph);
     for (i, j, weight) in graph.edges() {
-        let weight = if weighted { format!("\n    weight {}", number(weight)) } else { String::new() };
-        writeln!(to, "  edge [\n    source {i}\n    target {j}{weight}\n  ]")?;
+        writeln!(to, "  edge [\n    source {i}\n    target {j}")?;
+        if weighted {
+            writeln!(to, "    weight {}", format_number(weight))?;
+        }
+        writeln!(to, "  ]")?;
     }
     writeln!(to, "]")
 }
 
-/// An integer has 32 bits, and any other number needs its point.
-fn number(value: f64) -> String {
-    match format!("{value:?}") {
-        _ if f64::from(value as i32) == value => (value as i32).to_string(),
-        digits if digits.contains('.') => digits,
-        digits => digits.replace('e', ".0e"),
-    }
+/// An attribute's name as a key. That must start with a letter, and differ from the keys that each node has anyway.
+fn format_key(name: &str) -> String {
+    let key = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let starts_with_letter = key.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    if starts_with_letter && key != "id" && key != "label" { key } else { format!("node_{key}") }
 }
 
-/// GML is ASCII, with entities for the rest.
-fn string(text: &str) -> String {
+/// A number as GML writes it: an integer has 32 bits, and any other number needs its decimal point.
+fn format_number(value: f64) -> String {
+    let integer = value as i32;
+    if f64::from(integer) == value {
+        return integer.to_string();
+    }
+    let digits = format!("{value:?}");
+    if digits.contains('.') { digits } else { digits.replace('e', ".0e") }
+}
+
+/// A text in quotes. GML is printable ASCII, so other characters, `"` and `&` are written as entities.
+fn format_text(text: &str) -> String {
     let mut out = String::from('"');
     for letter in text.chars() {
-        match letter {
-            ' '..='~' if !"\"&".contains(letter) => out.push(letter),
-            _ => _ = write!(out, "&#{};", u32::from(letter)),
+        if matches!(letter, ' '..='~') && letter != '"' && letter != '&' {
+            out.push(letter);
+        } else {
+            out += &format!("&#{};", u32::from(letter));
         }
     }
     out + "\""

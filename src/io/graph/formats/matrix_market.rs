@@ -1,4 +1,5 @@
-//! Matrix Market: a banner, the size, and then the entries with their places or column by column.
+//! Matrix Market: a banner, a line with the size, and then the entries. In the `coordinate` layout each entry is a
+//! line `row column [value]`, counted from 1. In the `array` layout all values follow, column by column.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -10,172 +11,279 @@ use crate::graph::{Graph, Nodes};
 use crate::io::GraphOptions;
 use crate::io::files::atomic;
 use crate::io::graph::draft::Draft;
-use crate::io::graph::entries::{Entries, admit, square};
-use crate::io::text::{Source, lines};
+use crate::io::graph::entries::{Entries, Entry, admit, square_size};
+use crate::io::text::{Source, line_end, lines};
 use crate::linalg::{Scalar, SparseMatrix};
+use crate::option::FORMAT;
 
-pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
-    let banner = lines(source.text.trim_start()).next().unwrap_or_default();
-    let lower = banner.trim_start_matches('%').to_ascii_lowercase();
-    let (sparse, pattern, sign) = match lower.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, _, _, "complex", _] => {
-            return Err(source.error_in(banner, "the matrix is complex, and a graph's weights are real"));
+/// The length of the shortest entry, `1 1` and a line break. It bounds how many entries a file can really have.
+const SHORTEST_ENTRY_BYTES: usize = 4;
+/// One more thread is used for each so many bytes of entries. A judgement: less is not worth handing over.
+const BYTES_PER_THREAD: usize = 64 << 10;
+/// Any number of so many digits fits in a `u32`.
+const SAFE_DIGITS: usize = 9;
+
+/// Which entries a file stores.
+#[derive(Clone, Copy, PartialEq)]
+enum Symmetry {
+    /// All of them.
+    General,
+    /// The lower triangle.
+    Symmetric,
+    /// The lower triangle without the diagonal. The upper one is its negative.
+    SkewSymmetric,
+}
+
+/// What the first line declares, such as `%%MatrixMarket matrix coordinate real general`.
+struct Banner {
+    /// The layout is `coordinate`, and not `array`.
+    is_coordinate: bool,
+    /// The entries have no values, and stand for 1.
+    is_pattern: bool,
+    symmetry: Symmetry,
+}
+
+impl Banner {
+    fn parse(source: &Source, line: &str) -> Result<Self> {
+        let lower_case = line.trim_start_matches('%').to_ascii_lowercase();
+        let words: Vec<&str> = lower_case.split_whitespace().collect();
+        if let [_, _, _, "complex", _] = words[..] {
+            return Err(source.error_in(line, "the matrix is complex, and a graph's weights are real"));
         }
-        [
-            "matrixmarket",
-            "matrix",
-            layout @ ("coordinate" | "array"),
-            field @ ("pattern" | "integer" | "unsigned-integer" | "real" | "double"),
-            symmetry @ ("general" | "symmetric" | "hermitian" | "skew-symmetric"),
-        ] => (
-            layout == "coordinate",
-            field == "pattern",
-            (symmetry != "general").then_some(if symmetry.contains('-') { -1.0 } else { 1.0 }),
-        ),
-        _ => {
+        Self::of_words(&words).ok_or_else(|| {
             let example = "\"%%MatrixMarket matrix coordinate real general\"";
-            return Err(source.error_in(
-                banner,
-                format!("{} is no banner like {example}; --from edges reads a plain list", quoted(banner)),
-            ));
+            let advice = format!("{} reads a plain list", FORMAT.set_to("edges"));
+            source.error_in(line, format!("{} is no banner like {example}; {advice}", quoted(line)))
+        })
+    }
+
+    fn of_words(words: &[&str]) -> Option<Self> {
+        let ["matrixmarket", "matrix", layout, field, symmetry] = *words else { return None };
+        let is_coordinate = match layout {
+            "coordinate" => true,
+            "array" => false,
+            _ => return None,
+        };
+        let is_pattern = match field {
+            "pattern" => true,
+            "integer" | "unsigned-integer" | "real" | "double" => false,
+            _ => return None,
+        };
+        let symmetry = match symmetry {
+            "general" => Symmetry::General,
+            "symmetric" | "hermitian" => Symmetry::Symmetric,
+            "skew-symmetric" => Symmetry::SkewSymmetric,
+            _ => return None,
+        };
+        Some(Self { is_coordinate, is_pattern, symmetry })
+    }
+}
+
+/// Reads the file's matrix as an adjacency matrix.
+pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
+    let first_line = lines(source.text.trim_start()).next().unwrap_or_default();
+    let banner = Banner::parse(source, first_line)?;
+
+    // The size is the rows, the columns and, in the coordinate layout, the number of entries.
+    let size_line = data_lines(&source.text).next().unwrap_or(first_line);
+    let size: Vec<usize> = size_line.split_ascii_whitespace().map_while(|word| word.parse().ok()).collect();
+    let (n, declared_entries) = match size[..] {
+        [rows, columns, count] if banner.is_coordinate => {
+            (square_size(&source.path, rows, columns)?, Some(count))
+        }
+        [rows, columns] if !banner.is_coordinate => (square_size(&source.path, rows, columns)?, None),
+        _ => {
+            let message = format!("{} does not give the matrix's size", quoted(size_line));
+            return Err(source.error_in(size_line, message));
         }
     };
-    let size = content(&source.text).next().unwrap_or(banner);
-    let counts: Vec<usize> = size.split_ascii_whitespace().map_while(|word| word.parse().ok()).collect();
-    if counts.len() != 2 + usize::from(sparse) {
-        return Err(source.error_in(size, format!("{} does not give the matrix's size", quoted(size))));
-    }
-    let n = square(&source.path, counts[0], counts[1])?;
     admit(&source.path, n, 0, options)?;
-    let body = &source.text[source.offset(size) + size.len()..];
-    let mut entries = if sparse {
-        admit(&source.path, n, counts[2].min(body.len() / 4), options)?;
-        coordinates(source, body, n, counts[2], pattern)?
-    } else {
-        array(source, body, n, sign)?
+
+    let body = &source.text[source.offset(size_line) + size_line.len()..];
+    let mut entries = match declared_entries {
+        Some(declared) => {
+            Coordinates { source, n, is_pattern: banner.is_pattern }.read(body, declared, options)?
+        }
+        None => read_array(source, body, n, banner.symmetry)?,
     };
     let nodes = Nodes::numbered(n)?;
-    if sign == Some(1.0) && options.directed != Some(true) {
-        return Ok(entries.into_edges(nodes, false, options));
+    match banner.symmetry {
+        Symmetry::General => {}
+        Symmetry::Symmetric if options.directed == Some(true) => entries.mirror(1.0),
+        // One triangle already lists each undirected edge once.
+        Symmetry::Symmetric => return Ok(entries.into_edges(nodes, false, options)),
+        Symmetry::SkewSymmetric => entries.mirror(-1.0),
     }
-    sign.into_iter().for_each(|sign| entries.mirror(sign));
     Ok(entries.into_draft(nodes, options))
 }
 
-fn content(text: &str) -> impl Iterator<Item = &str> {
+/// The lines that are neither empty nor comments, trimmed.
+fn data_lines(text: &str) -> impl Iterator<Item = &str> {
     lines(text).map(str::trim_ascii).filter(|line| !line.is_empty() && !line.starts_with('%'))
 }
 
-fn coordinates(source: &Source, body: &str, n: usize, declared: usize, pattern: bool) -> Result<Entries> {
-    let parts = rayon::current_num_threads().min(1 + (body.len() >> 16));
-    let edge = |part: usize| {
-        let at = body.len() * part / parts;
-        memchr::memchr2(b'\n', b'\r', &body.as_bytes()[at..]).map_or(body.len(), |length| at + length)
+/// Reads the `array` layout of an n×n matrix from the `body` below the size.
+fn read_array(source: &Source, body: &str, n: usize, symmetry: Symmetry) -> Result<Entries> {
+    let stored_rows = |column: usize| match symmetry {
+        Symmetry::General => 0..n,
+        Symmetry::Symmetric => column..n,
+        Symmetry::SkewSymmetric => column + 1..n,
     };
-    let part = |part: usize| {
-        // The first part has room for the others to be appended.
-        let room = declared.min(body.len() / 4) / if part == 0 { 1 } else { parts - 1 };
-        let (mut entries, mut count) = (Entries::with_capacity(room, !pattern), 0);
-        let mut rest = body[edge(part)..edge(part + 1)].trim_ascii_start();
+    let mut words = data_lines(body).flat_map(str::split_ascii_whitespace);
+    let mut entries = Entries::default();
+    let mut found = 0;
+    for column in 0..n {
+        for (row, word) in stored_rows(column).zip(&mut words) {
+            entries.push([row as u32, column as u32], source.number(word)?);
+            found += 1;
+        }
+    }
+    let declared = (0..n).map(|column| stored_rows(column).len()).sum();
+    source.check_count("entries", declared, found + words.count())?;
+    Ok(entries)
+}
+
+/// The reader of the `coordinate` layout of an n×n matrix.
+struct Coordinates<'a> {
+    source: &'a Source,
+    n: usize,
+    is_pattern: bool,
+}
+
+/// The entries in one thread's share of the lines.
+#[derive(Default)]
+struct Part {
+    entries: Entries,
+    /// How many the file has, zeros included.
+    count: usize,
+}
+
+impl Coordinates<'_> {
+    /// Reads the `body` below the size in parallel. It must hold as many entries as are `declared`.
+    fn read(&self, body: &str, declared: usize, options: &GraphOptions) -> Result<Entries> {
+        let expected = declared.min(body.len() / SHORTEST_ENTRY_BYTES);
+        admit(&self.source.path, self.n, expected, options)?;
+        let part_count = rayon::current_num_threads().min(1 + body.len() / BYTES_PER_THREAD);
+        let boundary = |part: usize| line_end(body, body.len() * part / part_count);
+        let read_part = |part: usize| {
+            // The first part has room for the others to be appended.
+            let capacity = if part == 0 { expected } else { expected / (part_count - 1) };
+            self.read_lines(&body[boundary(part)..boundary(part + 1)], capacity)
+        };
+        let parts: Vec<Result<Part>> = (0..part_count).into_par_iter().map(read_part).collect();
+
+        let mut parts = parts.into_iter();
+        let mut all = parts.next().transpose()?.unwrap_or_default();
+        for part in parts {
+            let part = part?;
+            all.entries.append(part.entries);
+            all.count += part.count;
+        }
+        self.source.check_count("entries", declared, all.count)?;
+        Ok(all.entries)
+    }
+
+    /// Reads the whole lines in `text`, which are expected to hold `capacity` entries.
+    fn read_lines(&self, text: &str, capacity: usize) -> Result<Part> {
+        let mut entries = Entries::with_capacity(capacity, !self.is_pattern);
+        let mut count = 0;
+        let mut rest = text.trim_ascii_start();
         while !rest.is_empty() {
-            let (entry, length) = match usual_entry(rest.as_bytes(), n, pattern) {
+            let (entry, length) = match plain_entry(rest.as_bytes(), self.n, self.is_pattern) {
                 Some((entry, length)) => (Some(entry), length),
                 None => {
-                    let line = lines(rest).next().unwrap_or(rest);
-                    (
-                        (!line.starts_with('%')).then(|| entry(source, line, n, pattern)).transpose()?,
-                        line.len(),
-                    )
+                    let line = &rest[..line_end(rest, 0)];
+                    (self.parse_line(line)?, line.len())
                 }
             };
-            if let Some((pair, weight)) = entry {
-                entries.push(pair, weight);
+            if let Some(entry) = entry {
+                entries.push([entry.row, entry.column], entry.weight);
                 count += 1;
             }
             rest = rest[length..].trim_ascii_start();
         }
-        Ok((entries, count))
-    };
-    let mut parts = (0..parts).into_par_iter().map(part).collect::<Vec<_>>().into_iter();
-    let (mut all, mut found) = parts.next().transpose()?.unwrap_or_default();
-    for part in parts {
-        let (entries, count) = part?;
-        all.append(entries);
-        found += count;
+        Ok(Part { entries, count })
     }
-    source.expect("entries", declared, found).map(|()| all)
-}
 
-type Entry = ([u32; 2], f64);
-
-fn entry(source: &Source, line: &str, n: usize, pattern: bool) -> Result<Entry> {
-    let mut words = line.split_ascii_whitespace();
-    let (i, j, weight) = match (words.next(), words.next(), words.next(), words.next()) {
-        (Some(i), Some(j), None, _) if pattern => (i, j, 1.0),
-        (Some(i), Some(j), Some(weight), None) if !pattern => (i, j, source.number(weight)?),
-        _ => {
-            let fault =
-                format!("{} is not an entry of the kind that the banner declares", quoted(line.trim_ascii()));
-            return Err(source.error_in(line, fault));
+    /// The entry on a line with any spacing, or nothing for a comment.
+    fn parse_line(&self, line: &str) -> Result<Option<Entry>> {
+        if line.starts_with('%') {
+            return Ok(None);
         }
-    };
-    Ok(([source.node(i, n)?, source.node(j, n)?], weight))
+        let source = self.source;
+        let mut words = line.split_ascii_whitespace();
+        let (row, column, weight) = match (words.next(), words.next(), words.next(), words.next()) {
+            (Some(row), Some(column), None, _) if self.is_pattern => (row, column, 1.0),
+            (Some(row), Some(column), Some(value), None) if !self.is_pattern => {
+                (row, column, source.number(value)?)
+            }
+            _ => {
+                let shown = quoted(line.trim_ascii());
+                let message = format!("{shown} is not an entry of the kind that the banner declares");
+                return Err(source.error_in(line, message));
+            }
+        };
+        Ok(Some(Entry { row: source.node(row, self.n)?, column: source.node(column, self.n)?, weight }))
+    }
 }
 
-/// The same and its length, in one pass, if the text starts with a sound entry that has single spaces.
+/// The entry that `text` starts with, and its length in bytes, if it is sound and has single spaces. Nearly all
+/// lines are like this, and are read in one pass. The others are left to [`Coordinates::parse_line`].
 #[inline]
-fn usual_entry(text: &[u8], n: usize, pattern: bool) -> Option<(Entry, usize)> {
-    let node = |start: usize| {
-        let (mut node, mut end) = (0usize, start);
-        while let Some(digit @ 0..=9) =
-            text.get(end).filter(|_| end - start < 9).map(|byte| byte.wrapping_sub(b'0'))
-        {
-            (node, end) = (10 * node + usize::from(digit), end + 1);
-        }
-        (1..=n).contains(&node).then(|| (node as u32 - 1, end))
-    };
-    let spaced = |end: usize| (text.get(end) == Some(&b' ')).then_some(end + 1);
-    let (i, end) = node(0)?;
-    let (j, end) = node(spaced(end)?)?;
-    let (weight, end) = if pattern {
-        (1.0, end)
-    } else {
-        let (weight, length) = fast_float2::parse_partial::<f64, _>(&text[spaced(end)?..]).ok()?;
-        (weight, end + 1 + length)
-    };
-    (weight.is_finite() && matches!(text.get(end), None | Some(b'\n' | b'\r')))
-        .then_some((([i, j], weight), end))
-}
-
-/// A symmetric matrix has only its lower triangle, and a skew one not even the diagonal.
-fn array(source: &Source, body: &str, n: usize, sign: Option<f64>) -> Result<Entries> {
-    let top = |j: usize| sign.map_or(0, |sign| j + usize::from(sign < 0.0));
-    let (mut words, mut entries) = (content(body).flat_map(str::split_ascii_whitespace), Entries::default());
-    let mut found = 0;
-    for (pair, word) in (0..n).flat_map(|j| (top(j)..n).map(move |i| [i as u32, j as u32])).zip(&mut words) {
-        entries.push(pair, source.number(word)?);
-        found += 1;
+fn plain_entry(text: &[u8], n: usize, is_pattern: bool) -> Option<(Entry, usize)> {
+    let after_space = |at: usize| (text.get(at) == Some(&b' ')).then_some(at + 1);
+    let (row, row_end) = plain_index(text, 0, n)?;
+    let (column, mut end) = plain_index(text, after_space(row_end)?, n)?;
+    let mut weight = 1.0;
+    if !is_pattern {
+        let start = after_space(end)?;
+        let (value, length) = fast_float2::parse_partial::<f64, _>(&text[start..]).ok()?;
+        weight = value;
+        end = start + length;
     }
-    source.expect("entries", (0..n).map(|j| n - top(j)).sum(), found + words.count()).map(|()| entries)
+    let ends_line = matches!(text.get(end), None | Some(b'\n' | b'\r'));
+    (weight.is_finite() && ends_line).then_some((Entry { row, column, weight }, end))
 }
 
+/// The index from 0 for the number from 1 to `n` at byte `start`, and where its digits end.
+#[inline(always)]
+fn plain_index(text: &[u8], start: usize, n: usize) -> Option<(u32, usize)> {
+    let mut number = 0;
+    let mut end = start;
+    while end - start < SAFE_DIGITS
+        && let Some(digit @ 0..=9) = text.get(end).map(|byte| byte.wrapping_sub(b'0'))
+    {
+        number = 10 * number + usize::from(digit);
+        end += 1;
+    }
+    if (1..=n).contains(&number) { Some((number as u32 - 1, end)) } else { None }
+}
+
+/// Writes a graph's adjacency matrix. That of an undirected graph is stored as its lower triangle.
 pub(super) fn write(to: &mut dyn Write, graph: &Graph) -> io::Result<()> {
-    let (n, symmetry) = (graph.node_count(), if graph.is_directed() { "general" } else { "symmetric" });
+    let n = graph.node_count();
+    let symmetry = if graph.is_directed() { "general" } else { "symmetric" };
     writeln!(to, "%%MatrixMarket matrix coordinate real {symmetry}\n{n} {n} {}", graph.edges().count())?;
-    graph.edges().try_for_each(|(i, j, weight)| {
-        let (i, j) = if graph.is_directed() { (i, j) } else { (i.max(j), i.min(j)) };
-        writeln!(to, "{} {} {weight:?}", i + 1, j + 1)
-    })
+    for (i, j, weight) in graph.edges() {
+        let (row, column) = if graph.is_directed() { (i, j) } else { (i.max(j), i.min(j)) };
+        writeln!(to, "{} {} {weight:?}", row + 1, column + 1)?;
+    }
+    Ok(())
 }
 
 /// Saves the nonzero entries, with rows and columns counted from 1, as `scipy.io.mmread` reads them.
 pub fn write_matrix_market<T: Scalar>(path: impl AsRef<Path>, matrix: &SparseMatrix<T>) -> Result<()> {
     atomic::write_file(path.as_ref(), |file| {
-        let (field, n) = (if T::IS_REAL { "real" } else { "complex" }, matrix.size());
+        let n = matrix.size();
+        let field = if T::IS_REAL { "real" } else { "complex" };
         writeln!(file, "%%MatrixMarket matrix coordinate {field} general\n{n} {n} {}", matrix.nonzeros())?;
-        matrix.entries().try_for_each(|(i, j, value)| match T::IS_REAL {
-            true => writeln!(file, "{} {} {:?}", i + 1, j + 1, value.re()),
-            false => writeln!(file, "{} {} {:?} {:?}", i + 1, j + 1, value.re(), value.im()),
-        })
+        for (i, j, value) in matrix.entries() {
+            if T::IS_REAL {
+                writeln!(file, "{} {} {:?}", i + 1, j + 1, value.re())?;
+            } else {
+                writeln!(file, "{} {} {:?} {:?}", i + 1, j + 1, value.re(), value.im())?;
+            }
+        }
+        Ok(())
     })
 }

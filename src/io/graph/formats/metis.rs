@@ -1,5 +1,7 @@
-//! METIS: a line `nodes edges [format [weights per node]]`, and then a line of neighbours for each node.
-//! The format's three digits say whether there are node sizes, node weights and edge weights.
+//! METIS: a header `nodes edges [format [weights per node]]`, and then a line for each node.
+//!
+//! A node's line holds its size, its weights, and then its neighbours from 1, each followed by the edge's weight.
+//! The three binary digits of `format` say which of sizes, node weights and edge weights are there.
 
 use std::io::{self, Write};
 
@@ -11,74 +13,147 @@ use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::Entries;
 use crate::io::text::{Source, lines};
+use crate::option::{FORMAT, OptionName, UNWEIGHTED};
 
+const SELF_LOOPS: OptionName = OptionName("self-loops");
+const UNDIRECTED: OptionName = OptionName("undirected");
+
+/// What the first line declares.
+struct Header {
+    node_count: usize,
+    edge_count: usize,
+    has_node_sizes: bool,
+    weights_per_node: usize,
+    has_edge_weights: bool,
+}
+
+impl Header {
+    fn parse(line: &str) -> Option<Self> {
+        let numbers: Vec<usize> =
+            line.split_ascii_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+        if !(2..=4).contains(&numbers.len()) {
+            return None;
+        }
+        let format = numbers.get(2).copied().unwrap_or(0);
+        if !matches!(format, 0 | 1 | 10 | 11 | 100 | 101 | 110 | 111) {
+            return None;
+        }
+        let has_node_weights = format / 10 % 10 == 1;
+        let declared_weights = numbers.get(3).copied().unwrap_or(1).max(1);
+        Some(Self {
+            node_count: numbers[0],
+            edge_count: numbers[1],
+            has_node_sizes: format / 100 == 1,
+            weights_per_node: if has_node_weights { declared_weights } else { 0 },
+            has_edge_weights: format % 10 == 1,
+        })
+    }
+}
+
+/// Gathers the lines of the nodes.
+struct Reader<'a> {
+    source: &'a Source,
+    header: Header,
+    entries: Entries,
+    /// The nodes' sizes and weights.
+    attributes: AttributeWriter,
+    /// How many neighbours have been listed, which is twice the number of edges.
+    edge_ends: usize,
+}
+
+/// Reads a graph. The counts must be as declared, and each edge must be listed from both its ends.
 pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
+    // Below the header, an empty line is a node without neighbours.
     let mut lines = lines(source.text.trim_start()).filter(|line| !line.trim_start().starts_with('%'));
-    let header = lines.find(|line| !line.trim().is_empty()).unwrap_or(&source.text);
-    let counts: Option<Vec<usize>> = header.split_ascii_whitespace().map(|word| word.parse().ok()).collect();
-    let (n, m, format, constraints) = match counts.as_deref() {
-        Some(&[n, m]) => (n, m, 0, 0),
-        Some(&[n, m, format @ (0 | 1 | 10 | 11 | 100 | 101 | 110 | 111), ref rest @ ..])
-            if rest.len() < 2 =>
-        {
-            (n, m, format, format / 10 % 10 * rest.first().map_or(1, |&count| count.max(1)))
-        }
-        _ => {
-            return Err(source.error_in(
-                header,
-                format!("{} is no METIS header; --from edges reads a plain list", quoted(header)),
-            ));
-        }
+    let first_line = lines.find(|line| !line.trim().is_empty()).unwrap_or(&source.text);
+    let Some(header) = Header::parse(first_line) else {
+        let message = format!(
+            "{} is no METIS header; {} reads a plain list",
+            quoted(first_line),
+            FORMAT.set_to("edges")
+        );
+        return Err(source.error_in(first_line, message));
     };
-    let (mut entries, mut attributes, mut found) = (Entries::default(), AttributeWriter::default(), [0; 2]);
-    for (line, i) in lines.by_ref().take(n).zip(0..) {
-        let mut words = line.split_ascii_whitespace();
-        let short =
+    let n = header.node_count;
+    let mut reader = Reader {
+        source,
+        header,
+        entries: Entries::default(),
+        attributes: AttributeWriter::default(),
+        edge_ends: 0,
+    };
+    let mut nodes_read = 0;
+    for line in lines.by_ref().take(n) {
+        reader.read_node(nodes_read as u32, line)?;
+        nodes_read += 1;
+    }
+
+    let surplus_lines = lines.filter(|line| !line.trim().is_empty()).count();
+    source.check_count("nodes", n, nodes_read + surplus_lines)?;
+    source.check_count("ends of edges", reader.header.edge_count.saturating_mul(2), reader.edge_ends)?;
+    if !reader.entries.is_symmetric() {
+        let message = "some edge is not listed alike from both its ends, as METIS requires";
+        return Err(Error::input(&source.path, message));
+    }
+    Ok(reader.entries.into_draft(Nodes::numbered(n)?, options).with_attributes(reader.attributes.finish()))
+}
+
+impl Reader<'_> {
+    /// Reads the line of one node.
+    fn read_node(&mut self, node: u32, line: &str) -> Result<()> {
+        let source = self.source;
+        let too_short =
             || source.error_in(line, format!("{} lacks a weight that the header declares", quoted(line)));
-        let weights =
-            (0..constraints).map(|k| if constraints == 1 { "weight".into() } else { format!("weight.{k}") });
-        for name in (format >= 100).then(|| "size".to_owned()).into_iter().chain(weights) {
-            attributes.set(i, &name, words.next().ok_or_else(short)?);
+        let mut words = line.split_ascii_whitespace();
+        if self.header.has_node_sizes {
+            self.attributes.set(node, "size", words.next().ok_or_else(too_short)?);
         }
-        while let Some(word) = words.next() {
-            let weight = if format % 10 == 1 { source.number(words.next().ok_or_else(short)?)? } else { 1.0 };
-            entries.push([i, source.node(word, n)?], weight);
-            found[1] += 1;
+        for k in 0..self.header.weights_per_node {
+            let name =
+                if self.header.weights_per_node == 1 { "weight".into() } else { format!("weight.{k}") };
+            self.attributes.set(node, &name, words.next().ok_or_else(too_short)?);
         }
-        found[0] += 1;
+        while let Some(neighbor) = words.next() {
+            let mut weight = 1.0;
+            if self.header.has_edge_weights {
+                weight = source.number(words.next().ok_or_else(too_short)?)?;
+            }
+            self.entries.push([node, source.node(neighbor, self.header.node_count)?], weight);
+            self.edge_ends += 1;
+        }
+        Ok(())
     }
-    source.expect("nodes", n, found[0] + lines.filter(|line| !line.trim().is_empty()).count())?;
-    source.expect("ends of edges", m.saturating_mul(2), found[1])?;
-    if !entries.is_symmetric() {
-        return Err(Error::input(
-            &source.path,
-            "some edge is not listed alike from both its ends, as METIS requires",
-        ));
-    }
-    Ok(entries.into_draft(Nodes::numbered(n)?, options).with_attributes(attributes.finish()))
 }
 
+/// Fails if the graph has a direction, self-loops, or a weight that is no positive 32-bit integer.
 pub(super) fn check(graph: &Graph) -> Result<(), String> {
-    let (what, flag) = if graph.is_directed() {
-        ("direction", "--undirected")
-    } else if graph.self_loop_count() > 0 {
-        ("self-loops", "--self-loops drop")
-    } else if graph.edges().any(|edge| edge.2.fract() != 0.0 || !(1.0..=i32::MAX.into()).contains(&edge.2)) {
-        ("weights but positive whole ones", "--unweighted")
-    } else {
-        return Ok(());
+    let refusal = |what: &str, option: String| {
+        format!("METIS holds no {what}; give {option}, or choose another format")
     };
-    Err(format!("METIS holds no {what}; give {flag}, or choose another format"))
+    let fits = |weight: f64| weight.fract() == 0.0 && (1.0..=f64::from(i32::MAX)).contains(&weight);
+    if graph.is_directed() {
+        return Err(refusal("direction", UNDIRECTED.to_string()));
+    }
+    if graph.self_loop_count() > 0 {
+        return Err(refusal("self-loops", SELF_LOOPS.set_to("drop")));
+    }
+    if !graph.edges().all(|(_, _, weight)| fits(weight)) {
+        return Err(refusal("weights but positive whole ones", UNWEIGHTED.to_string()));
+    }
+    Ok(())
 }
 
+/// Writes a graph that has passed [`check`].
 pub(super) fn write(to: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     let weighted = has_weights(graph);
-    writeln!(to, "{} {}{}", graph.node_count(), graph.edge_count(), if weighted { " 001" } else { "" })?;
+    let format = if weighted { " 001" } else { "" };
+    writeln!(to, "{} {}{format}", graph.node_count(), graph.edge_count())?;
     for i in 0..graph.node_count() {
-        let word = |(j, weight): (usize, f64)| {
-            if weighted { format!("{} {weight}", j + 1) } else { (j + 1).to_string() }
-        };
-        writeln!(to, "{}", graph.neighbors(i).map(word).collect::<Vec<_>>().join(" "))?;
+        let mut words = Vec::new();
+        for (j, weight) in graph.neighbors(i) {
+            words.push(if weighted { format!("{} {weight}", j + 1) } else { (j + 1).to_string() });
+        }
+        writeln!(to, "{}", words.join(" "))?;
     }
     Ok(())
 }

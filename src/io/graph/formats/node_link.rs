@@ -1,4 +1,6 @@
 //! Node-link JSON: `nodes` with an `id` each, and `links` or `edges` with a `source` and a `target`.
+//!
+//! Values are kept as the file spells them, or *raw*. So a number keeps its digits, and an error can name its line.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::collector::Collector;
 use super::has_weights;
-use crate::data::Attributes;
+use crate::data::{Attributes, Column};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::io::GraphOptions;
@@ -19,6 +21,7 @@ use crate::io::graph::draft::Draft;
 use crate::io::text::{Source, plain_number};
 use crate::note::Note;
 
+/// The parts of a document that are read.
 #[derive(Default, Deserialize)]
 pub(in crate::io) struct File<'a> {
     #[serde(default)]
@@ -29,47 +32,13 @@ pub(in crate::io) struct File<'a> {
     pub links: Vec<Object<'a>>,
 }
 
-/// An object whose values are still text.
-pub(in crate::io) struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
-
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries;
-        impl<'de> Visitor<'de> for Entries {
-            type Value = Object<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
-            }
-        }
-        deserializer.deserialize_map(Entries)
-    }
-}
-
-impl<'a> Object<'a> {
-    /// A value as the file spells it.
-    pub fn get(&self, key: &str) -> Option<&'a str> {
-        self.others(&[]).find(|entry| entry.0 == key).map(|entry| entry.1)
-    }
-
-    fn others(&self, taken: &[&str]) -> impl Iterator<Item = (&str, &'a str)> {
-        let entries = self.0.iter().map(|(key, value)| (&*key.0, value.get()));
-        entries.filter(|(key, value)| !taken.contains(key) && *value != "null")
-    }
-}
-
 impl<'a> File<'a> {
+    /// Parses a whole document, or a bare list of links.
     pub fn parse(source: &'a Source) -> Result<Self> {
-        let file = match source.text.trim_start().starts_with('[') {
-            true => serde_json::from_str(&source.text).map(|links| Self { links, ..Self::default() }),
-            false => serde_json::from_str(&source.text),
+        let file = if source.text.trim_start().starts_with('[') {
+            serde_json::from_str(&source.text).map(|links| Self { links, ..Self::default() })
+        } else {
+            serde_json::from_str(&source.text)
         };
         file.map_err(|error| {
             let cause = if error.is_data() {
@@ -80,101 +49,218 @@ impl<'a> File<'a> {
             Error::input(&source.path, format!("{cause} ({error})"))
         })
     }
+
+    /// Whether the links call their ends by strings, as far as the first one shows.
+    fn links_use_strings(&self) -> bool {
+        self.links.first().is_none_or(|link| link.get("source").is_some_and(is_string))
+    }
+
+    /// Whether a number in a link is a node's position, as in D3 and early NetworkX. It is if all the nodes' ids
+    /// are strings that no number could mean.
+    fn links_use_positions(&self) -> bool {
+        let is_word = |id: &str| is_string(id) && id[1..id.len() - 1].parse::<usize>().is_err();
+        self.nodes.iter().all(|node| node.get("id").is_some_and(is_word))
+    }
 }
 
+/// A node or a link: its keys and raw values, in the file's order.
+pub(in crate::io) struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
+
+/// An object's key. Serde only borrows a `Cow` from the text if it is a field with this attribute.
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ObjectVisitor)
+    }
+}
+
+struct ObjectVisitor;
+
+impl<'de> Visitor<'de> for ObjectVisitor {
+    type Value = Object<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
+        let mut fields = Vec::new();
+        while let Some(field) = map.next_entry()? {
+            fields.push(field);
+        }
+        Ok(Object(fields))
+    }
+}
+
+impl<'a> Object<'a> {
+    /// The raw value of a key, unless it is absent or `null`.
+    pub fn get(&self, key: &str) -> Option<&'a str> {
+        let (_, raw) = self.fields().find(|&(name, _)| name == key)?;
+        Some(raw)
+    }
+
+    /// The keys and their raw values, without those that are `null`.
+    fn fields(&self) -> impl Iterator<Item = (&str, &'a str)> {
+        self.0.iter().map(|(Key(key), raw)| (&**key, raw.get())).filter(|&(_, raw)| raw != "null")
+    }
+}
+
+/// Reads the graph of a document.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
-    let (file, mut graph) = (File::parse(source)?, Collector::new(options));
-    (graph.directed, graph.open) = (file.directed, file.nodes.is_empty());
-    let parsed = |raw: &str| {
-        serde_json::from_str::<Value>(raw)
-            .map_err(|error| source.error_in(raw, format!("a value cannot be read ({error})")))
-    };
-    let text = |raw| -> Result<Cow<'_, str>> {
-        let raw: &str = raw;
-        Ok(match raw.as_bytes()[0] {
-            b'"' if !raw.contains('\\') => raw[1..raw.len() - 1].into(),
-            b'"' | b'[' | b'{' => spelled(&parsed(raw)?).into(),
-            _ => raw.into(),
-        })
-    };
-    let mut ids = Vec::new();
-    for (place, object) in file.nodes.iter().enumerate() {
-        let id = object.get("id").or(object.get("name").filter(|_| {
-            file.links.iter().take(1).all(|link| link.get("source").is_some_and(|end| end.starts_with('"')))
-        }));
-        ids.push(id.map_or_else(|| Ok(place.to_string().into()), text)?);
-        graph.named_by = graph.named_by.or(id.is_none().then_some("name"));
-        let node =
-            graph.node(&ids[place]).map_err(|message| source.error_in(id.unwrap_or_default(), message))?;
-        for (key, raw) in object.others(&["id"]) {
-            if !raw.starts_with('[') {
-                graph.attributes.set(node, key, &text(raw)?);
-            } else if let Value::Array(items) = parsed(raw)? {
-                items
-                    .iter()
-                    .enumerate()
-                    .for_each(|(k, item)| graph.attributes.set(node, &format!("{key}.{k}"), &spelled(item)));
-            }
-        }
-    }
-    // D3 and early NetworkX call a node by its place.
-    let by_place = file.nodes.iter().all(|object| {
-        object
-            .get("id")
-            .is_some_and(|id| id.starts_with('"') && id[1..id.len() - 1].parse::<usize>().is_err())
-    });
-    for (count, link) in file.links.iter().enumerate() {
-        let [source_id, target_id] = ["source", "target"].map(|key| {
-            let raw = link
-                .get(key)
-                .ok_or_else(|| Error::input(&source.path, format!("link {count} has no {key}")))?;
-            raw.parse()
-                .ok()
-                .filter(|_| by_place)
-                .and_then(|place: usize| ids.get(place))
-                .map_or_else(|| text(raw), |id| Ok(Cow::from(&**id)))
-        });
-        graph.edge(&source_id?, &target_id?, None);
-        for (key, raw) in link.others(&["source", "target", "key", "id"]) {
-            graph.describe_edge(key, &text(raw)?).map_err(|message| source.error_in(raw, message))?;
-        }
-    }
+    let file = File::parse(source)?;
+    let mut graph = Collector::new(options);
+    graph.directed = file.directed;
+    graph.allows_undeclared_nodes = file.nodes.is_empty();
+    let ids = add_nodes(source, &file, &mut graph)?;
+    add_links(source, &file, &ids, &mut graph)?;
     graph.finish(source, notes)
 }
 
-fn spelled(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
+/// Declares the file's nodes, and returns their ids in order.
+///
+/// A node without an `id` is called by its `name` if the links use strings, and else by its position.
+fn add_nodes<'a>(source: &Source, file: &File<'a>, graph: &mut Collector<'_>) -> Result<Vec<Cow<'a, str>>> {
+    let names_are_ids = file.links_use_strings();
+    let mut ids = Vec::new();
+    for (position, object) in file.nodes.iter().enumerate() {
+        let mut raw_id = object.get("id");
+        if raw_id.is_none() && names_are_ids {
+            raw_id = object.get("name");
+        }
+        let id = match raw_id {
+            Some(raw) => text_of(source, raw)?,
+            None => {
+                graph.name_attribute = Some("name");
+                position.to_string().into()
+            }
+        };
+        let node = graph
+            .declare_node(&id)
+            .map_err(|message| source.error_in(raw_id.unwrap_or_default(), message))?;
+        set_attributes(source, object, node, graph)?;
+        ids.push(id);
+    }
+    Ok(ids)
 }
 
-/// The list is called `edges`, as NetworkX has it since 3.6.
+/// Makes attributes of a node's other keys. The items of a list become `key.0`, `key.1` and so on.
+fn set_attributes(source: &Source, object: &Object<'_>, node: u32, graph: &mut Collector<'_>) -> Result<()> {
+    for (key, raw) in object.fields().filter(|&(key, _)| key != "id") {
+        if !raw.starts_with('[') {
+            graph.attributes.set(node, key, &text_of(source, raw)?);
+        } else if let Value::Array(items) = parse_value(source, raw)? {
+            for (k, item) in items.iter().enumerate() {
+                graph.attributes.set(node, &format!("{key}.{k}"), &value_text(item));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Adds the file's links as edges between the nodes with these `ids`.
+fn add_links(
+    source: &Source,
+    file: &File<'_>,
+    ids: &[Cow<'_, str>],
+    graph: &mut Collector<'_>,
+) -> Result<()> {
+    let uses_positions = file.links_use_positions();
+    for (number, link) in file.links.iter().enumerate() {
+        let id_at = |end: &str| {
+            let raw = link
+                .get(end)
+                .ok_or_else(|| Error::input(&source.path, format!("link {number} has no {end}")))?;
+            match raw.parse::<usize>() {
+                Ok(position) if uses_positions && position < ids.len() => Ok(Cow::Borrowed(&*ids[position])),
+                _ => text_of(source, raw),
+            }
+        };
+        graph.add_edge(&id_at("source")?, &id_at("target")?, None);
+        for (key, raw) in link.fields() {
+            if !matches!(key, "source" | "target" | "key" | "id") {
+                let value = text_of(source, raw)?;
+                graph.set_edge_attribute(key, &value).map_err(|message| source.error_in(raw, message))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_string(raw: &str) -> bool {
+    raw.starts_with('"')
+}
+
+/// A raw value as plain text: a string without its quotes and escapes, and anything else as JSON.
+fn text_of<'a>(source: &Source, raw: &'a str) -> Result<Cow<'a, str>> {
+    if is_string(raw) && !raw.contains('\\') {
+        Ok(raw[1..raw.len() - 1].into())
+    } else if raw.starts_with(['"', '[', '{']) {
+        Ok(value_text(&parse_value(source, raw)?).into())
+    } else {
+        Ok(raw.into())
+    }
+}
+
+fn parse_value(source: &Source, raw: &str) -> Result<Value> {
+    serde_json::from_str(raw)
+        .map_err(|error| source.error_in(raw, format!("a value cannot be read ({error})")))
+}
+
+/// [`text_of`], for a value that has been parsed.
+fn value_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// Writes a graph, with the nodes' names as their ids. The list is called `edges`, as NetworkX has it since 3.6.
 pub(super) fn write(to: &mut dyn Write, graph: &Graph, attributes: &Attributes) -> io::Result<()> {
-    let (columns, weighted) = (attributes.columns(graph.node_count()), has_weights(graph));
-    let whole = |text: &str| text.parse::<i32>().ok().filter(|number| number.to_string() == text);
-    let numbered = graph.nodes().iter().all(|name| whole(name).is_some());
-    let id = |i| if numbered { json!(whole(graph.nodes().name(i))) } else { json!(graph.nodes().name(i)) };
+    let names_are_integers = graph.nodes().iter().all(|name| as_integer(name).is_some());
+    let id = |node: usize| {
+        let name = graph.nodes().name(node);
+        if names_are_integers { json!(as_integer(name)) } else { json!(name) }
+    };
+    let comma_before = |item: usize| if item == 0 { "" } else { "," };
+
     write!(to, r#"{{"directed": {}, "multigraph": false, "graph": {{}}, "nodes": ["#, graph.is_directed())?;
+    let columns = attributes.columns(graph.node_count());
     for i in 0..graph.node_count() {
-        write!(to, "{}\n  {{\"id\": {}", if i == 0 { "" } else { "," }, id(i))?;
-        for (column, cell) in columns.iter().filter_map(|column| Some((column, column.cells[i]?))) {
-            let value = if column.is_numeric {
-                whole(cell).map_or(json!(plain_number(cell)), Value::from)
-            } else {
-                json!(cell)
-            };
-            write!(to, ", {}: {value}", json!(if column.name == "id" { "node_id" } else { column.name }))?;
+        write!(to, "{}\n  {{\"id\": {}", comma_before(i), id(i))?;
+        for column in &columns {
+            let Some(cell) = column.cells[i] else { continue };
+            let key = if column.name == "id" { "node_id" } else { column.name };
+            write!(to, ", {}: {}", json!(key), cell_value(column, cell))?;
         }
         write!(to, "}}")?;
     }
+
     write!(to, "\n], \"edges\": [")?;
-    for (count, (i, j, weight)) in graph.edges().enumerate() {
-        let weight = if weighted { format!(", \"weight\": {weight:?}") } else { String::new() };
-        write!(
-            to,
-            "{}\n  {{\"source\": {}, \"target\": {}{weight}}}",
-            if count == 0 { "" } else { "," },
-            id(i),
-            id(j)
-        )?;
+    let weighted = has_weights(graph);
+    for (number, (i, j, weight)) in graph.edges().enumerate() {
+        write!(to, "{}\n  {{\"source\": {}, \"target\": {}", comma_before(number), id(i), id(j))?;
+        if weighted {
+            write!(to, ", \"weight\": {weight:?}")?;
+        }
+        write!(to, "}}")?;
     }
     writeln!(to, "\n]}}")
+}
+
+/// The integer that would be written as exactly this text: `7`, but not `007` or `+7`.
+fn as_integer(text: &str) -> Option<i32> {
+    text.parse::<i32>().ok().filter(|number| number.to_string() == text)
+}
+
+/// A cell of an attribute as JSON. It is a number only if the whole column is numeric.
+fn cell_value(column: &Column<'_>, cell: &str) -> Value {
+    if !column.is_numeric {
+        return json!(cell);
+    }
+    match as_integer(cell) {
+        Some(integer) => json!(integer),
+        None => json!(plain_number(cell)),
+    }
 }

@@ -1,4 +1,6 @@
-//! Pajek: sections such as `*Vertices n`, `*Edges` and `*Arcs`, with nodes counted from 1.
+//! Pajek: sections such as `*Vertices n`, `*Edges` (undirected) and `*Arcs` (directed), with nodes counted from 1.
+//!
+//! A project file (`.paj`) also has partitions and vectors, which become the nodes' attributes.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -11,191 +13,321 @@ use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, admit};
 use crate::io::text::{Source, lines, plain_number};
 use crate::note::Note;
+use crate::option::FORMAT;
 
-#[derive(Clone, Copy, PartialEq)]
+/// What the lines below a heading hold.
+#[derive(Clone, Copy)]
 enum Section<'a> {
+    /// `node [label [x y z]]`
     Vertices,
-    Pairs {
-        arcs: bool,
-    },
-    Lists {
-        arcs: bool,
-    },
+    /// `source target [weight]`
+    Pairs { directed: bool },
+    /// `source target target …`
+    Lists { directed: bool },
+    /// The entries of the adjacency matrix, row by row.
     Matrix,
-    /// A partition or a vector of a project file, with a value for each node.
+    /// A partition or a vector of this name, with one value for each node.
     Values(&'a str),
-    Other,
+    /// Nothing that is read.
+    Skipped,
 }
 
-#[derive(Default)]
-struct Network {
-    n: usize,
-    /// The size of the first mode, if there are two.
+/// Where the reading of a file has got to.
+struct Reader<'a> {
+    source: &'a Source,
+    options: &'a GraphOptions,
+    section: Section<'a>,
+    /// How many lines, or entries of a matrix, the section has had.
+    items_in_section: usize,
+    /// 0 until `*Vertices` gives it.
+    node_count: usize,
+    /// In a two-mode (bipartite) network, how many of the nodes are in the first mode.
     first_mode: Option<usize>,
-    /// Edges, and arcs.
-    lines: [Entries; 2],
-    directed: bool,
+    edges: Entries,
+    /// The arcs, and the entries of a square matrix.
+    arcs: Entries,
+    /// Whether a section of arcs had any. A matrix does not count, since it may prove symmetric.
+    lists_arcs: bool,
     attributes: AttributeWriter,
-    /// The lines, or a matrix's entries, that the section has had.
-    seen: usize,
 }
 
+/// Reads the first network of a file.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
-    let (mut network, mut section) = (Network::default(), Section::Other);
+    let mut reader = Reader {
+        source,
+        options,
+        section: Section::Skipped,
+        items_in_section: 0,
+        node_count: 0,
+        first_mode: None,
+        edges: Entries::default(),
+        arcs: Entries::default(),
+        lists_arcs: false,
+        attributes: AttributeWriter::default(),
+    };
     for line in lines(&source.text).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('%')) {
-        let Some(heading) = line.strip_prefix('*') else {
-            network.line(source, section, line)?;
+        let Some(heading) = Heading::parse(line) else {
+            reader.read_line(line)?;
             continue;
         };
-        let (keyword, rest) = heading.split_once([' ', '\t']).unwrap_or((heading, &heading[heading.len()..]));
-        let keyword = keyword.to_ascii_lowercase();
-        if keyword == "vertices"
-            && (matches!(section, Section::Values(_)) || network.n > 0 && section == Section::Other)
-        {
+        if reader.continues_section(&heading) {
             continue;
         }
-        network.close(source, section)?;
-        section = match keyword.as_str() {
-            "network" | "vertices" if network.n > 0 => {
-                notes.push(source.warning(source.offset(line), "only the file's first network is read"));
-                section = Section::Other;
-                break;
-            }
+        reader.end_section()?;
+        if reader.node_count > 0 && matches!(heading.keyword.as_str(), "network" | "vertices") {
+            notes.push(source.warning(source.offset(line), "only the file's first network is read"));
+            break;
+        }
+        reader.section = reader.start_section(&heading)?;
+    }
+    reader.end_section()?;
+    reader.finish(notes)
+}
+
+/// A line that starts a section, such as `*Vertices 34`.
+struct Heading<'a> {
+    line: &'a str,
+    /// The word after the star, in lower case.
+    keyword: String,
+    /// The rest of the line.
+    arguments: &'a str,
+}
+
+impl<'a> Heading<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let text = line.strip_prefix('*')?;
+        // Even empty arguments are a slice of the text, so that an error about them can name the line.
+        let (keyword, arguments) = text.split_once([' ', '\t']).unwrap_or((text, &text[text.len()..]));
+        Some(Self { line, keyword: keyword.to_ascii_lowercase(), arguments })
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Whether a heading is the `*Vertices n` that a partition, a vector or the like repeats below its own heading.
+    fn continues_section(&self, heading: &Heading<'_>) -> bool {
+        heading.keyword == "vertices"
+            && self.node_count > 0
+            && matches!(self.section, Section::Values(_) | Section::Skipped)
+    }
+
+    /// The section that a heading starts. `*Vertices` also gives the number of nodes.
+    fn start_section(&mut self, heading: &Heading<'a>) -> Result<Section<'a>> {
+        Ok(match heading.keyword.as_str() {
             "vertices" => {
-                let mut counts = rest.split_whitespace().map(|word| source.count(word));
-                network.n = counts.next().unwrap_or_else(|| source.count(rest))?;
-                network.first_mode = counts.next().transpose()?.filter(|&first| first < network.n);
-                admit(&source.path, network.n, 0, options)?;
+                self.read_node_counts(heading.arguments)?;
                 Section::Vertices
             }
-            "edges" | "arcs" => Section::Pairs { arcs: keyword == "arcs" },
-            "edgeslist" | "arcslist" => Section::Lists { arcs: keyword == "arcslist" },
+            "edges" => Section::Pairs { directed: false },
+            "arcs" => Section::Pairs { directed: true },
+            "edgeslist" => Section::Lists { directed: false },
+            "arcslist" => Section::Lists { directed: true },
             "matrix" => Section::Matrix,
-            "partition" | "vector" if network.n > 0 => {
-                Section::Values(if rest.is_empty() { heading } else { rest.trim() })
+            "partition" | "vector" if self.node_count > 0 => {
+                // One without a name is called by its keyword.
+                let name =
+                    if heading.arguments.is_empty() { &heading.line[1..] } else { heading.arguments.trim() };
+                Section::Values(name)
             }
             "network" | "partition" | "vector" | "permutation" | "cluster" | "hierarchy" | "description" => {
-                Section::Other
+                Section::Skipped
             }
-            _ => return Err(source.error_in(line, format!("{} is no section of a Pajek file", quoted(line)))),
-        };
-    }
-    network.close(source, section)?;
-    if network.n == 0 {
-        return Err(Error::input(
-            &source.path,
-            "there is no line *Vertices with a count; --from edges reads a plain list",
-        ));
-    }
-    let nodes =
-        match network.attributes.take_names("label", network.n) {
-            Some(Ok(nodes)) => nodes,
-            other => {
-                notes.extend(other.map(|_| {
-                    source.remark("the labels do not tell all nodes apart, so the numbers name them")
-                }));
-                Nodes::of_integers(1..=network.n as u32)
+            _ => {
+                let message = format!("{} is no section of a Pajek file", quoted(heading.line));
+                return Err(self.source.error_in(heading.line, message));
             }
-        };
-    let [mut edges, arcs] = network.lines;
-    let matrix_only = !network.directed && !arcs.is_empty();
-    if (network.directed || matrix_only) && options.directed != Some(false) {
-        edges.mirror(1.0);
-    }
-    edges.append(arcs);
-    let draft = if matrix_only {
-        edges.into_draft(nodes, options)
-    } else {
-        edges.into_edges(nodes, network.directed, options)
-    };
-    Ok(draft.with_attributes(network.attributes.finish()))
-}
-
-impl Network {
-    fn line(&mut self, source: &Source, section: Section<'_>, line: &str) -> Result<()> {
-        let (n, mut words) = (self.n, line.split_ascii_whitespace());
-        let first = words.next().unwrap_or(line);
-        match section {
-            Section::Vertices => {
-                let (node, (label, rest)) = (source.node(first, n)?, label(line[first.len()..].trim_start()));
-                self.attributes.set(node, "label", &label);
-                let numbers = rest.split_ascii_whitespace().take_while(|word| plain_number(word).is_some());
-                ["x", "y", "z"]
-                    .into_iter()
-                    .zip(numbers)
-                    .for_each(|(name, value)| self.attributes.set(node, name, value));
-            }
-            Section::Pairs { arcs } => {
-                let target = words
-                    .next()
-                    .ok_or_else(|| source.error_in(line, format!("{} has no target", quoted(line))))?;
-                // A word in place of the weight starts the drawing's parameters.
-                let is_weight =
-                    |word: &&str| !word.starts_with(char::is_alphabetic) || word.parse::<f64>().is_ok();
-                let weight = words.next().filter(is_weight).map_or(Ok(1.0), |word| source.number(word))?;
-                self.lines[usize::from(arcs)].push([source.node(first, n)?, source.node(target, n)?], weight);
-                self.directed |= arcs;
-            }
-            Section::Lists { arcs } => {
-                for target in words {
-                    let target = source.node(target.trim_start_matches('-'), n)?;
-                    self.lines[usize::from(arcs)].push([source.node(first, n)?, target], 1.0);
-                    self.directed |= arcs;
-                }
-            }
-            Section::Matrix if n > 0 => {
-                let (left, rows) = self.first_mode.map_or((0, n), |first| (first, first));
-                for word in line.split_ascii_whitespace() {
-                    let (i, j) = (self.seen / (n - left), left + self.seen % (n - left));
-                    if i < rows {
-                        self.lines[usize::from(left == 0)].push([i as u32, j as u32], source.number(word)?);
-                    }
-                    self.seen += 1;
-                }
-                return Ok(());
-            }
-            Section::Values(name) if self.seen < n => self.attributes.set(self.seen as u32, name, first),
-            _ => {}
-        }
-        self.seen += 1;
-        Ok(())
+        })
     }
 
-    fn close(&mut self, source: &Source, section: Section<'_>) -> Result<()> {
-        let (n, seen) = (self.n, std::mem::take(&mut self.seen));
-        match section {
-            Section::Vertices if seen > 0 => source.expect("vertices", n, seen),
-            Section::Matrix => source.expect(
-                "entries",
-                self.first_mode.map_or(n.saturating_mul(n), |first| first * (n - first)),
-                seen,
-            ),
+    /// Reads what follows `*Vertices`: the number of nodes, and perhaps that of the first mode.
+    fn read_node_counts(&mut self, arguments: &str) -> Result<()> {
+        let mut words = arguments.split_whitespace();
+        self.node_count = self.source.count(words.next().unwrap_or(arguments))?;
+        let first_mode = words.next().map(|word| self.source.count(word)).transpose()?;
+        self.first_mode = first_mode.filter(|&count| count < self.node_count);
+        admit(&self.source.path, self.node_count, 0, self.options)
+    }
+
+    /// Ends the current section, which must have had as many vertices or entries as are declared.
+    fn end_section(&mut self) -> Result<()> {
+        let n = self.node_count;
+        let found = std::mem::take(&mut self.items_in_section);
+        match std::mem::replace(&mut self.section, Section::Skipped) {
+            // The vertices need not be listed at all.
+            Section::Vertices if found > 0 => self.source.check_count("vertices", n, found),
+            Section::Matrix => {
+                let declared = match self.first_mode {
+                    Some(first_mode) => first_mode * (n - first_mode),
+                    None => n.saturating_mul(n),
+                };
+                self.source.check_count("entries", declared, found)
+            }
             _ => Ok(()),
         }
     }
+
+    /// Reads a line that is no heading.
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        let first_word = line.split_ascii_whitespace().next().unwrap_or(line);
+        let rest = &line[first_word.len()..];
+        match self.section {
+            Section::Vertices => self.read_vertex(first_word, rest)?,
+            Section::Pairs { .. } if rest.is_empty() => {
+                return Err(self.source.error_in(line, format!("{} has no target", quoted(line))));
+            }
+            Section::Pairs { directed } => self.read_pair(first_word, rest, directed)?,
+            Section::Lists { directed } => self.read_list(first_word, rest, directed)?,
+            // A matrix counts its entries, and not its lines.
+            Section::Matrix if self.node_count > 0 => return self.read_matrix_entries(line),
+            Section::Values(name) if self.items_in_section < self.node_count => {
+                self.attributes.set(self.items_in_section as u32, name, first_word);
+            }
+            _ => {}
+        }
+        self.items_in_section += 1;
+        Ok(())
+    }
+
+    /// The position of the node with this number.
+    fn node(&self, number: &str) -> Result<u32> {
+        self.source.node(number, self.node_count)
+    }
+
+    /// Reads a vertex's label and coordinates from the `rest` of its line.
+    fn read_vertex(&mut self, number: &str, rest: &str) -> Result<()> {
+        let node = self.node(number)?;
+        let (label, after_label) = split_label(rest.trim_start());
+        self.attributes.set(node, "label", &label);
+        let coordinates =
+            after_label.split_ascii_whitespace().take_while(|word| plain_number(word).is_some());
+        for (axis, value) in ["x", "y", "z"].into_iter().zip(coordinates) {
+            self.attributes.set(node, axis, value);
+        }
+        Ok(())
+    }
+
+    /// Reads the target and the weight of an edge or arc from the `rest` of its line.
+    fn read_pair(&mut self, from: &str, rest: &str, directed: bool) -> Result<()> {
+        let mut words = rest.split_ascii_whitespace();
+        let to = words.next().unwrap_or(rest);
+        // A word in place of the weight starts the drawing's parameters. But `NaN` and `inf` are faulty weights.
+        let is_weight = |word: &str| !word.starts_with(char::is_alphabetic) || word.parse::<f64>().is_ok();
+        let weight = match words.next() {
+            Some(word) if is_weight(word) => self.source.number(word)?,
+            _ => 1.0,
+        };
+        self.add([self.node(from)?, self.node(to)?], weight, directed);
+        Ok(())
+    }
+
+    /// Reads the `targets` of one node. A minus sign before one is ignored.
+    fn read_list(&mut self, from: &str, targets: &str, directed: bool) -> Result<()> {
+        for word in targets.split_ascii_whitespace() {
+            let target = self.node(word.trim_start_matches('-'))?;
+            self.add([self.node(from)?, target], 1.0, directed);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, ends: [u32; 2], weight: f64, directed: bool) {
+        if directed {
+            self.arcs.push(ends, weight);
+            self.lists_arcs = true;
+        } else {
+            self.edges.push(ends, weight);
+        }
+    }
+
+    /// Reads further entries of the matrix. A two-mode network's has a row for each node of the first mode and a
+    /// column for each of the second, and its entries are undirected.
+    fn read_matrix_entries(&mut self, line: &str) -> Result<()> {
+        let rows = self.first_mode.unwrap_or(self.node_count);
+        let first_column = self.first_mode.unwrap_or(0);
+        let columns = self.node_count - first_column;
+        let entries = if self.first_mode.is_some() { &mut self.edges } else { &mut self.arcs };
+        for word in line.split_ascii_whitespace() {
+            let row = self.items_in_section / columns;
+            let column = first_column + self.items_in_section % columns;
+            // Surplus entries are only counted, for the error at the section's end.
+            if row < rows {
+                entries.push([row as u32, column as u32], self.source.number(word)?);
+            }
+            self.items_in_section += 1;
+        }
+        Ok(())
+    }
+
+    /// Makes a graph of what was read.
+    fn finish(mut self, notes: &mut Vec<Note>) -> Result<Draft> {
+        if self.node_count == 0 {
+            let message = format!(
+                "there is no line *Vertices with a count; {} reads a plain list",
+                FORMAT.set_to("edges")
+            );
+            return Err(Error::input(&self.source.path, message));
+        }
+        let nodes = self.name_nodes(notes);
+        let has_matrix = !self.lists_arcs && !self.arcs.is_empty();
+        let mut entries = self.edges;
+        // Among arcs, an edge is an arc in each direction.
+        if (self.lists_arcs || has_matrix) && self.options.directed != Some(false) {
+            entries.mirror(1.0);
+        }
+        entries.append(self.arcs);
+        let draft = if has_matrix {
+            entries.into_draft(nodes, self.options)
+        } else {
+            entries.into_edges(nodes, self.lists_arcs, self.options)
+        };
+        Ok(draft.with_attributes(self.attributes.finish()))
+    }
+
+    /// The nodes, named by their labels if those all differ, and else by their numbers.
+    fn name_nodes(&mut self, notes: &mut Vec<Note>) -> Nodes {
+        match self.attributes.take_names("label", self.node_count) {
+            Some(Ok(nodes)) => return nodes,
+            Some(Err(_)) => {
+                notes.push(
+                    self.source.remark("the labels do not tell all nodes apart, so the numbers name them"),
+                );
+            }
+            None => {}
+        }
+        Nodes::of_integers(1..=self.node_count as u32)
+    }
 }
 
-/// A word or a text in quotes, and what follows it.
-fn label(text: &str) -> (Cow<'_, str>, &str) {
+/// The label that `text` starts with, and what follows it. A label is a word, or a text in quotes in which
+/// a backslash escapes a quote or another backslash.
+fn split_label(text: &str) -> (Cow<'_, str>, &str) {
     let Some(inside) = text.strip_prefix('"') else {
         let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
         return (word.into(), rest);
     };
-    let mut escaped = false;
-    let end = inside.find(|letter| {
-        let was = std::mem::replace(&mut escaped, false);
-        escaped = letter == '\\' && !was;
-        letter == '"' && !was
-    });
-    let (label, rest) = inside.split_at(end.unwrap_or(inside.len()));
+    let (label, rest) = inside.split_at(closing_quote(inside).unwrap_or(inside.len()));
     (label.replace("\\\"", "\"").replace("\\\\", "\\").into(), rest.trim_start_matches('"'))
 }
 
+/// The position of the first quote that no backslash escapes.
+fn closing_quote(text: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    for (at, letter) in text.char_indices() {
+        if letter == '"' && !is_escaped {
+            return Some(at);
+        }
+        is_escaped = letter == '\\' && !is_escaped;
+    }
+    None
+}
+
+/// Writes a graph, with the nodes' names as their labels.
 pub(super) fn write(to: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     writeln!(to, "*Vertices {}", graph.node_count())?;
-    for (name, number) in graph.nodes().iter().zip(1..) {
-        writeln!(to, "{number} \"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))?;
+    for (i, name) in graph.nodes().iter().enumerate() {
+        writeln!(to, "{} \"{}\"", i + 1, name.replace('\\', "\\\\").replace('"', "\\\""))?;
     }
     writeln!(to, "{}", if graph.is_directed() { "*Arcs" } else { "*Edges" })?;
-    graph.edges().try_for_each(|(i, j, weight)| writeln!(to, "{} {} {weight:?}", i + 1, j + 1))
+    for (i, j, weight) in graph.edges() {
+        writeln!(to, "{} {} {weight:?}", i + 1, j + 1)?;
+    }
+    Ok(())
 }

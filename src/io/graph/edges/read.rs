@@ -1,0 +1,105 @@
+//! The steps of reading an edge list: find its table and its columns, parse the rows in parallel, join the
+//! weights, number the nodes, and read any types and times.
+
+use super::extras::Extras;
+use super::header::{self, Columns};
+use super::konect::{self, Kind};
+use super::parse::{Parser, Part};
+use super::{doubts, names};
+use crate::error::{Result, quoted};
+use crate::graph::GraphBuilder;
+use crate::io::GraphOptions;
+use crate::io::graph::draft::Draft;
+use crate::io::text::{Row, Source, TableLayout};
+use crate::note::Note;
+use crate::option::UNWEIGHTED;
+
+/// Finds the table in a file that holds an edge list or an adjacency matrix.
+pub(in crate::io::graph) fn find_table<'a>(
+    source: &'a Source,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<TableLayout<'a>> {
+    let is_header =
+        |row: &Row<'_>| options.header != Some(false) && header::named_ends(row, options).is_some();
+    // A row that starts with # is an edge if one of its ends is a node further down. But "#Nodes: 5" is
+    // a comment, though 5 may well be a node.
+    let is_edge = |layout: &TableLayout<'_>, row: &Row<'_>| {
+        Ok(!row.cell(0).ends_with(':') && header::comes_again(layout, row, [0, 1])?)
+    };
+    TableLayout::find(source, TableLayout::separator(source), is_header, is_edge, notes)
+}
+
+/// Whether the first row has an edge list's usual names.
+pub(in crate::io::graph) fn has_usual_header(layout: &TableLayout<'_>, options: &GraphOptions) -> bool {
+    header::named_ends(&layout.sample[0], options).is_some()
+}
+
+/// Reads a table as an edge list.
+pub(in crate::io::graph) fn read(
+    layout: &TableLayout<'_>,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    let source = layout.source;
+    let first = &layout.sample[0];
+    let kind = konect::kind(source);
+    let bipartite = kind == Some(Kind::Bipartite);
+    let columns = Columns::find(layout, options, notes)?;
+    let start = if columns.header.is_some() { first.end } else { first.start };
+
+    let parser = Parser::new(layout, &columns, bipartite, options)?;
+    let parts = layout.in_parts(start, |rows| parser.parse(rows))?;
+    if parts.iter().all(|part| part.edge_count() == 0) {
+        let header = quoted(source.line_at(first.start));
+        return Err(source.error(first.start, format!("there are no edges below the header {header}")));
+    }
+    check_missing_weights(source, &parts, notes)?;
+    let weights = joined_weights(&parts);
+
+    let (nodes, pairs) = names::number_nodes(parts.into_iter().map(|part| part.names).collect());
+    notes.extend(doubts::about_names(&nodes, source));
+    if bipartite {
+        let message = "the graph is bipartite and numbers each side from 1, so the names start with L and R";
+        notes.push(source.remark(message));
+    }
+
+    let extras = Extras::read(layout, start, &columns, &pairs, options)?;
+    let directed = options.directed.unwrap_or(kind == Some(Kind::Directed));
+    let builder = GraphBuilder::from_parts(nodes, pairs, weights).directed(directed);
+    Ok(Draft::from(builder).after_build(|dataset| Ok(extras.add_to(dataset))))
+}
+
+/// If some rows have weights, an empty weight is an error, and a row that ends before its weight gets a warning.
+fn check_missing_weights(source: &Source, parts: &[Part<'_>], notes: &mut Vec<Note>) -> Result<()> {
+    if !parts.iter().any(|part| part.has_weights) {
+        return Ok(());
+    }
+    if let Some(at) = parts.iter().find_map(|part| part.first_empty_weight) {
+        let row = quoted(source.line_at(at));
+        return Err(
+            source.error(at, format!("the weight of {row} is missing; fill it in, or give {UNWEIGHTED}"))
+        );
+    }
+    if let Some(at) = parts.iter().find_map(|part| part.first_short_row) {
+        let row = quoted(source.line_at(at));
+        let message = format!("{row} has no weight, though other rows do; such rows get the weight 1");
+        notes.push(source.warning(at, message));
+    }
+    Ok(())
+}
+
+/// A weight for each edge of all the parts, or none if they are all 1.
+fn joined_weights(parts: &[Part<'_>]) -> Vec<f64> {
+    let mut weights = Vec::new();
+    if parts.iter().all(|part| part.weights.is_empty()) {
+        return weights;
+    }
+    weights.reserve(parts.iter().map(Part::edge_count).sum());
+    for part in parts {
+        let end = weights.len() + part.edge_count();
+        weights.extend_from_slice(&part.weights);
+        weights.resize(end, 1.0);
+    }
+    weights
+}

@@ -1,0 +1,62 @@
+//! Hands a text to the reader of its format.
+
+use super::table::Square;
+use super::xml::{gexf, graphml};
+use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek};
+use crate::error::{Error, Result};
+use crate::io::graph::draft::Draft;
+use crate::io::graph::edges;
+use crate::io::text::Source;
+use crate::io::{GraphFormat, GraphOptions};
+use crate::note::Note;
+use crate::option::FORMAT;
+
+/// Reads a graph from text. The format is the one in the options, or else that of the content, or else that of
+/// the extension. Any other text is a table.
+pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
+    let format = options
+        .format
+        .or_else(|| GraphFormat::of_content(&source.text))
+        .or_else(|| GraphFormat::of(&source.path));
+    match format {
+        Some(GraphFormat::MatrixMarket) => matrix_market::read(source, options),
+        Some(GraphFormat::GraphMl) => graphml::read(source, options, notes),
+        Some(GraphFormat::Gml) => gml::read(source, options, notes),
+        Some(GraphFormat::Gexf) => gexf::read(source, options, notes),
+        Some(GraphFormat::Metis) => metis::read(source, options),
+        Some(GraphFormat::Pajek) => pajek::read(source, options, notes),
+        Some(GraphFormat::AdjacencyList) => adjacency_list::read(source, options, notes),
+        Some(GraphFormat::NodeLink) => node_link::read(source, options, notes),
+        // A sound NumPy file is known by its first bytes, and is never decoded as text.
+        Some(GraphFormat::Npz | GraphFormat::Npy) => {
+            let message = format!("this is no NumPy file, or it is cut short; {FORMAT} names another format");
+            Err(Error::input(&source.path, message))
+        }
+        Some(GraphFormat::Edges | GraphFormat::Matrix) | None => read_table(source, options, notes),
+    }
+}
+
+/// Reads a table as an adjacency matrix if the options or its shape say that it is one, and else as an edge list.
+fn read_table(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
+    let layout = edges::find_table(source, options, notes)?;
+    let matrix = match options.format {
+        Some(GraphFormat::Matrix) => Some(Square::given(&layout, options)?),
+        None if !chooses_a_column(options) => {
+            Square::recognised(&layout, edges::has_usual_header(&layout, options), options, notes)?
+        }
+        _ => None,
+    };
+    match matrix {
+        Some(matrix) => Ok(matrix.read(options, notes)?.into()),
+        None => edges::read(&layout, options, notes),
+    }
+}
+
+/// Whether the options name a column, which only makes sense for an edge list.
+fn chooses_a_column(options: &GraphOptions) -> bool {
+    options.source_column.is_some()
+        || options.target_column.is_some()
+        || options.weight_column.is_some()
+        || options.relation_column.is_some()
+        || options.time_column.is_some()
+}

@@ -1,0 +1,171 @@
+//! Reads a graph or a data set: finds what a path stands for, and hands that to the reader of its kind.
+
+use std::path::Path;
+
+use super::array::npy;
+use super::array::npz::Arrays;
+use super::datasets::catalogue::Published;
+use super::datasets::{self, bitcoin, karate, npz};
+use super::files::bundle::Bundle;
+use super::files::input::Input;
+use super::files::{extension, extension_before_gz};
+use super::graph::draft::Draft;
+use super::graph::format::GraphFormat;
+use super::graph::formats;
+use super::graph::options::GraphOptions;
+use super::text::Source;
+use crate::data::Dataset;
+use crate::error::{Error, Result, counted, file_name};
+use crate::graph::Graph;
+use crate::note::{Note, Noted};
+
+/// How many archives may lie inside each other. A judgement; some limit must stop an archive that holds itself.
+const MOST_NESTED_ARCHIVES: usize = 3;
+/// The extensions of workbooks, which are zip archives too, but hold no graph's files.
+const WORKBOOKS: [&str; 2] = ["xlsx", "ods"];
+const ARCHIVES: [&str; 3] = ["zip", "tgz", "tar"];
+
+/// Reads a graph in any [`GraphFormat`], or that of a data set. `-` is standard input, and gzip is unpacked.
+///
+/// This drops the reader's notes and warnings, which [`read_graph_with`] returns.
+pub fn read_graph(path: impl AsRef<Path>) -> Result<Graph> {
+    Ok(read_graph_with(path, &GraphOptions::default())?.value)
+}
+
+/// Reads a graph, and says what was assumed about the file.
+///
+/// ```
+/// use spectral_gcn::io::{GraphOptions, read_graph_with};
+///
+/// let mut options = GraphOptions::default();
+/// options.directed = Some(true);
+/// let read = read_graph_with("data/directed.csv", &options)?;
+/// read.notes.iter().for_each(|note| eprintln!("{note}"));
+/// assert_eq!(read.value.edge_count(), 5);
+/// # Ok::<(), spectral_gcn::Error>(())
+/// ```
+pub fn read_graph_with(path: impl AsRef<Path>, options: &GraphOptions) -> Result<Noted<Graph>> {
+    let Noted { value, notes } = read_dataset_with(path, options)?;
+    Ok(Noted { value: value.into_graph(), notes })
+}
+
+/// Reads a graph with whatever features, labels and splits come with it: from a file, a folder or an archive,
+/// or by the name of a [`Published`] data set that has been downloaded. `karate` is built in.
+pub fn read_dataset(path: impl AsRef<Path>) -> Result<Dataset> {
+    Ok(read_dataset_with(path, &GraphOptions::default())?.value)
+}
+
+/// Reads a data set, and says what was assumed about its files.
+pub fn read_dataset_with(path: impl AsRef<Path>, options: &GraphOptions) -> Result<Noted<Dataset>> {
+    read_and_build(path.as_ref(), options)
+}
+
+fn read_and_build(path: &Path, options: &GraphOptions) -> Result<Noted<Dataset>> {
+    let mut notes = Vec::new();
+    let draft = read_path(path, options, &mut notes)?;
+    let value = draft.finish(path, options, &mut notes)?;
+    Ok(Noted { value, notes })
+}
+
+/// Reads what a path stands for: a data set by its name, a folder, one of a data set's files, or a single file.
+fn read_path(path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
+    let resources = &options.resources;
+    if !path.exists() {
+        if path.as_os_str().eq_ignore_ascii_case("karate") {
+            return karate::read(options);
+        }
+        if let Ok(published) = Published::named(&path.to_string_lossy()) {
+            let folder = published.folder()?;
+            if !folder.is_dir() {
+                let advice = format!("to fetch the data set, run: spectral download {}", file_name(path));
+                return Err(Error::input(path, format!("there is no such file; {advice}")));
+            }
+            return read_path(&folder, options, notes);
+        }
+    }
+    if path.is_dir() {
+        return read_bundle(&Bundle::of_folder(path, true, resources)?, 0, options, notes);
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    if options.format.is_none() && datasets::marks(name) && path.is_file() {
+        return read_dataset_around(path, name, options, notes);
+    }
+    read_file(Input::open(path)?.with_resources(resources), 0, options, notes)
+}
+
+/// Reads the data set that the file at `path` is part of, from the files beside it. `name` is that file's.
+fn read_dataset_around(
+    path: &Path,
+    name: &str,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    let folder = match path.parent() {
+        Some(folder) if folder != Path::new("") => folder,
+        _ => Path::new("."),
+    };
+    let bundle = Bundle::of_folder(folder, false, &options.resources)?;
+    let found = datasets::read(&bundle, Some(name), options, notes)?;
+    found.ok_or_else(|| Error::input(path, "a hidden file is not read as part of a data set"))
+}
+
+/// Reads an archive, a `.npy` array or a text. The file lies within `nesting` archives.
+fn read_file(
+    mut input: Input,
+    nesting: usize,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    let path = &input.path.clone();
+    if Bundle::is_archive(&mut input)? && !WORKBOOKS.contains(&extension(path).as_str()) {
+        if nesting == MOST_NESTED_ARCHIVES {
+            return Err(Error::input(
+                path,
+                format!("archives are nested more than {MOST_NESTED_ARCHIVES} deep"),
+            ));
+        }
+        return read_bundle(&Bundle::of_archive(input, &options.resources)?, nesting + 1, options, notes);
+    }
+    if input.starts_with(npy::MAGIC)? {
+        let matrix = npy::from_bytes(path, &input.into_bytes()?, &options.resources)?;
+        return formats::read_dense(path, matrix.as_ref(), options);
+    }
+    let source = Source::decode(input)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if options.format.is_none() && bitcoin::marks(name.trim_end_matches(".gz")) {
+        return formats::read(&source, &bitcoin::options(options), notes);
+    }
+    formats::read(&source, options, notes)
+}
+
+/// Reads a folder or an archive: as a known data set, as a `.npz`, or by its one file that can hold a graph.
+fn read_bundle(
+    bundle: &Bundle,
+    nesting: usize,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    if let Some(draft) = datasets::read(bundle, None, options, notes)? {
+        return Ok(draft);
+    }
+    let file_count = bundle.members().len();
+    let arrays = Arrays(bundle);
+    if !bundle.path.is_dir() && file_count > 0 && arrays.names().count() == file_count {
+        return npz::read(arrays, options);
+    }
+    let Some(member) = bundle.unique_member(|name| file_count == 1 || may_hold_graph(name))? else {
+        let message = format!(
+            "there is no graph or whole data set among its {}; if it is a download, fetch it again",
+            counted(file_count, "file")
+        );
+        return Err(Error::input(&bundle.path, message));
+    };
+    read_file(bundle.open(member)?, nesting, options, notes)
+}
+
+/// Whether a file's name is that of an archive, of a graph format, or of KONECT's edge list `out.NAME`.
+fn may_hold_graph(name: &str) -> bool {
+    let is_archive = ARCHIVES.contains(&extension_before_gz(Path::new(name)).as_str());
+    is_archive || GraphFormat::of(name).is_some() || name.starts_with("out.")
+}
