@@ -12,7 +12,6 @@
 mod divide;
 mod householder;
 mod lanczos;
-mod lanczos_values;
 mod lanes;
 mod order;
 pub mod probe;
@@ -132,17 +131,8 @@ pub(crate) fn eigenvalues<T: Scalar>(
     if matrix.size() <= MAX_FAER_SIZE {
         return Ok(decompose(matrix, null, progress)?.values);
     }
-    let reducing = stage(progress, 0.0..NARROWED);
-    let order = BandOrder::of(matrix);
-    if order.width == matrix.size()
-        && start::is_worth_trying(matrix)
-        && let Some(tridiagonal) = lanczos_values::tridiagonal(matrix, null, &reducing)?
-    {
-        progress(CHASED)?;
-        return divide::eigenvalues(&tridiagonal);
-    }
-    let mut band = to_band(matrix, &order);
-    band.narrow(&reducing)?;
+    let mut band = to_band(matrix);
+    band.narrow(&stage(progress, 0.0..NARROWED))?;
     let tridiagonal = two_stage::tridiagonalize(band);
     progress(CHASED)?;
     divide::eigenvalues(&tridiagonal)
@@ -163,27 +153,14 @@ fn to_hermitian<T: Scalar>(matrix: &SparseMatrix<T>, null: Option<&[f64]>) -> He
     })
 }
 
-/// An order of a matrix's rows and columns for a narrow band.
-struct BandOrder {
-    rows: Vec<usize>,
-    /// The bandwidth, or n if the matrix is better taken as dense.
-    width: usize,
-}
-
-impl BandOrder {
-    fn of<T: Scalar>(matrix: &SparseMatrix<T>) -> Self {
-        let n = matrix.size();
-        let (rows, bandwidth) = order::narrowest(matrix);
-        // Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
-        Self { rows, width: if 4 * bandwidth < n { bandwidth } else { n } }
-    }
-}
-
-/// The matrix in band storage, in this `order`.
-fn to_band<T: Scalar>(matrix: &SparseMatrix<T>, order: &BandOrder) -> Band<T> {
-    let BandOrder { rows, width } = order;
-    let places = inverse_order(rows);
-    Band::new(matrix.size(), *width, &|j, column: &mut [T]| {
+/// The matrix in band storage, with its rows and columns ordered for a narrow band.
+fn to_band<T: Scalar>(matrix: &SparseMatrix<T>) -> Band<T> {
+    let n = matrix.size();
+    let (rows, bandwidth) = order::narrowest(matrix);
+    let places = inverse_order(&rows);
+    // Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
+    let width = if 4 * bandwidth < n { bandwidth } else { n };
+    Band::new(n, width, &|j, column: &mut [T]| {
         for (i, entry) in matrix.row(rows[j]) {
             if places[i] >= j {
                 column[places[i] - j] = entry.conjugate();

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::householder::Reduction;
 use super::lanczos::Lanczos;
 use super::progress::unreported;
-use super::{BandOrder, ascending_order, divide, start, to_band, to_hermitian, two_stage};
+use super::{ascending_order, divide, start, to_band, to_hermitian, two_stage};
 use crate::error::Result;
 use crate::linalg::SparseMatrix;
 
@@ -46,7 +46,7 @@ pub struct TwoStage {
 
 /// Times the reduction in two stages.
 pub fn two_stage(matrix: &SparseMatrix<f64>) -> Result<TwoStage> {
-    let mut band = to_band(matrix, &BandOrder::of(matrix));
+    let mut band = to_band(matrix);
     let mut clock = Instant::now();
     band.narrow(&unreported)?;
     let to_band = lap(&mut clock);
