@@ -31,7 +31,7 @@ pub(super) struct Description {
     relations: Vec<String>,
     /// The time that one snapshot spans, where edges are classified.
     period: Option<f64>,
-    /// Whether the graph that the model was trained on had weights, if that is known.
+    /// Whether the training graph's edges had different weights, if that is known.
     weighted: Option<bool>,
     inputs: Inputs,
     /// A hash of the graph that the model is tied to, if it is, in hexadecimal.

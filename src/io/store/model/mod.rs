@@ -81,7 +81,8 @@ fn refuse_other_settings(path: &Path, model: &Model, given: &Settings) -> Result
     for setting in given.given() {
         if !saved.contains(&setting) {
             let (name, _) = setting;
-            return Err(Error::Usage(format!("{} holds its own --{name}; leave it out", file_name(path))));
+            let option = Settings::option(&name);
+            return Err(Error::Usage(format!("{} holds its own {option}; leave it out", file_name(path))));
         }
     }
     Ok(())
