@@ -9,8 +9,8 @@ use crate::data::{Features, Labels, Part, Split};
 use crate::error::Result;
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
+use crate::io::array::npz::Arrays;
 use crate::io::graph::draft::Draft;
-use crate::io::graph::formats::Arrays;
 
 /// Reads a data set in either layout. Any other `.npz` is read as a graph alone.
 pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<Draft> {

@@ -6,7 +6,7 @@
 
 pub(super) mod convert;
 pub(super) mod draft;
-pub(super) mod edges;
+mod edges;
 pub(super) mod entries;
 pub(super) mod format;
 pub(super) mod formats;

@@ -2,7 +2,7 @@
 
 mod doubts;
 mod extras;
-pub(in crate::io) mod header;
+mod header;
 mod konect;
 mod names;
 mod parse;

@@ -21,7 +21,6 @@ pub(in crate::io) use read::read;
 pub(super) use write::{check, omissions, write};
 
 use crate::graph::Graph;
-pub(in crate::io) use crate::io::array::npz::Arrays;
 
 /// The deepest that XML's elements or GML's lists may be nested. A judgement, far above what a graph needs.
 const MOST_NESTING: usize = 100;

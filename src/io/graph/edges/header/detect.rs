@@ -4,11 +4,11 @@ use crate::data::table::edge_columns::NamedColumns;
 use crate::data::table::headings::{find_source, find_target};
 use crate::error::{Result, quoted};
 use crate::io::GraphOptions;
+use crate::io::graph::edges::HEADER;
 use crate::io::text::{Row, TableLayout, find_column, is_missing, is_text};
 use crate::note::Note;
 use crate::option::OptionName;
 
-const HEADER: OptionName = OptionName("header");
 const NO_HEADER: OptionName = OptionName("no-header");
 
 /// The columns of the source and the target in a list without a header.
