@@ -8,8 +8,8 @@ pub(crate) const EDGE_LIST_WIDTH: usize = 3;
 /// An edge list often has one more column, such as a time.
 pub(crate) const WIDE_EDGE_LIST_WIDTH: usize = 4;
 
-/// The relative difference up to which two entries count as equal. It is a convention, which allows for the rounding
-/// of a few thousand operations in double precision.
+/// By what share of the larger two mirrored entries of a symmetric matrix may differ. It is a convention of
+/// `docs/formats.md`, which allows for rounding in the program that wrote the matrix.
 const SYMMETRY_TOLERANCE: f64 = 1e-12;
 
 /// Whether two entries are equal but for rounding, as those of a symmetric matrix must be.

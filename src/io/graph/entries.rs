@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::options::GraphOptions;
+use crate::data::table::matrix::nearly_equal;
 use crate::error::{Error, Result, file_name};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::hash;
@@ -21,14 +22,6 @@ const BYTES_PER_ENTRY: f64 = 32.0;
 const SMALL_COUNT: usize = 1 << 14;
 /// The fewest entries that are given to one thread. A judgement.
 const ENTRIES_PER_TASK: usize = 1 << 14;
-/// By what share of the larger two mirrored entries of a symmetric matrix may differ. It is a convention of
-/// `docs/formats.md`, which allows for rounding in the program that wrote the matrix.
-const SYMMETRY_TOLERANCE: f64 = 1e-12;
-
-/// Whether two mirrored entries are close enough for a symmetric matrix.
-pub(in crate::io) fn nearly_equal(a: f64, b: f64) -> bool {
-    (a - b).abs() <= SYMMETRY_TOLERANCE * a.abs().max(b.abs())
-}
 
 /// Refuses a file that declares more than fits in memory, before anything of that size is made.
 pub(in crate::io) fn admit(path: &Path, nodes: usize, entries: usize, options: &GraphOptions) -> Result<()> {

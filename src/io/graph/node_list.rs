@@ -4,10 +4,11 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
+use crate::data::table::headings::folded;
 use crate::error::{Error, Result, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Row, Separator, Source, TableLayout, folded, is_text};
+use crate::io::text::{Row, Separator, Source, TableLayout, is_text};
 use crate::note::Note;
 
 /// The usual headings of a column of nodes, [`folded`].

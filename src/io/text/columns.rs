@@ -1,10 +1,5 @@
 //! Finds a table's columns by their names.
 
-/// A column's name without its letter case and punctuation: `Node_1` is `node1`.
-pub(in crate::io) fn folded(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 /// The position of the column with this name. The exact spelling is preferred to one in another letter case.
 pub(in crate::io) fn find_column(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
     if let Some(exact) = header.iter().position(|cell| cell.as_ref() == name) {

@@ -18,7 +18,7 @@ mod source;
 mod title;
 mod words;
 
-pub(super) use columns::{find_column, folded};
+pub(super) use columns::find_column;
 pub(super) use grid::Grid;
 pub(super) use layout::TableLayout;
 pub(super) use notation::Notation;

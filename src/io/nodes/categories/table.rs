@@ -7,11 +7,12 @@
 
 use super::{Content, TextColumn};
 use crate::data::join::Join;
+use crate::data::table::headings::folded;
 use crate::error::{Error, Result, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::nodes::signals::SignalOptions;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Row, Source, TableLayout, find_column, folded, is_missing, is_text};
+use crate::io::text::{Row, Source, TableLayout, find_column, is_missing, is_text};
 use crate::note::Note;
 use crate::option::NODES;
 
