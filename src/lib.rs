@@ -27,6 +27,7 @@ mod linalg;
 mod named;
 pub mod nn;
 mod note;
+pub mod operator;
 mod option;
 pub mod plot;
 #[cfg(feature = "python")]
@@ -35,7 +36,7 @@ mod resources;
 
 pub use error::{Error, Result};
 pub use faer;
-pub use filter::{Density, DensityOptions, FilterOptions, Filtered, Method, Response};
+pub use filter::{Density, DensityOptions, FilterOptions, Filtered, Method, PreparedFilter, Response};
 pub use fourier::{Checks, Eigenmap, Eigenvalues, Spectrum, SpectrumOptions};
 pub use graph::{
     Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Nodes,
@@ -43,7 +44,7 @@ pub use graph::{
 };
 #[doc(hidden)]
 pub use linalg::dense::probe as dense_probe;
-pub use linalg::{Scalar, SparseMatrix};
+pub use linalg::{Element, Scalar, SparseMatrix};
 pub use note::{Note, Noted};
 pub use num_complex::Complex64;
 pub use option::Mention;

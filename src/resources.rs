@@ -56,6 +56,11 @@ impl Resources {
         if let Some(callback) = &self.progress {
             callback(stage, done.clamp(0.0, 1.0));
         }
+        self.check_cancelled()
+    }
+
+    /// Fails if the work is to stop. It is for work that cannot tell how far it is.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
         match &self.cancelled {
             Some(flag) if flag.load(Ordering::Relaxed) => Err(Error::Cancelled),
             _ => Ok(()),

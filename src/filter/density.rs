@@ -4,15 +4,20 @@
 //! series stands in for w, and zᴴw(L)z for a random z of ±1 has that trace as its mean (Weiße, Wellein,
 //! Alvermann and Fehske, 2006). It costs O(samples · degree · edges).
 
-use super::chebyshev::{MAX_DEGREE, stencil};
+use super::chebyshev::MAX_DEGREE;
 use super::series::damped_window;
+use super::walk_form::{Usage, WalkForm};
 use crate::error::{Error, Result};
 use crate::graph::LaplacianMatrix;
 use crate::hash;
-use crate::linalg::Scalar;
-use crate::linalg::recurrence::{Block, PANEL};
+use crate::linalg::operator::{LinearOperator, check_bound, check_hermitian, series};
+use crate::linalg::recurrence::{Affine, PANEL};
+use crate::linalg::{Block, Scalar};
+use crate::option::OptionName;
 use crate::resources::Resources;
 
+const SAMPLES: OptionName = OptionName("samples");
+/// More bins than a screen has pixels show nothing new, and each costs a series of the full degree.
 const MAX_BINS: usize = 10_000;
 
 /// How finely and how surely to estimate a [`Density`].
@@ -69,50 +74,112 @@ impl Density {
 
     /// The estimate that `options` ask for.
     pub fn with<T: Scalar>(laplacian: &LaplacianMatrix<T>, options: &DensityOptions) -> Result<Self> {
-        let DensityOptions { bins, degree, samples, seed, ref resources } = *options;
-        if !(1..=MAX_BINS).contains(&bins) || !(1..=MAX_DEGREE).contains(&degree) || samples < 2 {
-            return Err(Error::Invalid(format!(
-                "a density takes 1 to {MAX_BINS} bins, a degree from 1 to {MAX_DEGREE}, and at least 2 samples"
-            )));
-        }
-        let (n, mass, bound) = (laplacian.size(), laplacian.mass(), laplacian.bound());
-        let bytes = n as f64 * (2 * PANEL.min(samples) * size_of::<T>()) as f64
-            + samples as f64 * 8.0 * degree as f64;
-        resources.admit(bytes, &format!("the density of {n} nodes"), "take fewer --samples")?;
-        let (stencil, mut moments) =
-            (stencil(laplacian, bound).tuned(degree / 2, PANEL.min(samples)), Vec::new());
-        for start in (0..samples).step_by(PANEL) {
-            let mut z = Block::zeros(n, PANEL.min(samples - start));
-            z.fill(|i, j| T::from(hash::noise(seed, i, start + j).signum() / mass[i].sqrt()));
-            let share = z.width as f64 / degree as f64;
-            let progress = |k: usize| {
-                let _ = resources
-                    .report("estimating the density", (start as f64 + share * k as f64) / samples as f64);
-            };
-            moments.extend(stencil.moments(z, mass, degree, &progress));
-        }
+        let n = laplacian.size();
+        options.admit::<T>(n)?;
+        // Each pass gives two moments.
+        let usage = Usage {
+            passes: options.degree / 2,
+            width: PANEL.min(options.samples),
+            has_single_signals: false,
+        };
+        let WalkForm { operator, order } = WalkForm::<T>::new(laplacian, laplacian.bound(), usage);
+        let node_at = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
+        let mass: Vec<f64> = (0..n).map(|row| laplacian.mass()[node_at(row)]).collect();
+        let moments = sample_moments(&operator, &mass, &node_at, options)?;
+        Self::from_moments(&moments, n, laplacian.bound(), options)
+    }
 
-        let (width, count, mut result, mut below) =
-            (bound / bins as f64, samples as f64, Self::default(), 0.0);
+    /// The estimate for any operator, from 0 to its bound, with the default options.
+    pub fn of_operator<T: Scalar>(operator: &dyn LinearOperator<T>) -> Result<Self> {
+        Self::of_operator_with(operator, &DensityOptions::default())
+    }
+
+    /// [`of_operator`](Self::of_operator) with options.
+    pub fn of_operator_with<T: Scalar>(
+        operator: &dyn LinearOperator<T>,
+        options: &DensityOptions,
+    ) -> Result<Self> {
+        let n = operator.size();
+        options.admit::<T>(n)?;
+        check_hermitian(operator)?;
+        check_bound(operator, options.degree, &options.resources)?;
+        let moments = sample_moments(operator, &vec![1.0; n], &|row| row, options)?;
+        Self::from_moments(&moments, n, operator.bound(), options)
+    }
+
+    /// The histogram of `n` eigenvalues in 0…`bound`, from each sample's Chebyshev moments.
+    fn from_moments(samples: &[Vec<f64>], n: usize, bound: f64, options: &DensityOptions) -> Result<Self> {
+        let bins = options.bins;
+        let bin_width = bound / bins as f64;
+        let count = samples.len() as f64;
+        let mut result = Self::default();
+        let mut share_below = 0.0;
         for bin in 0..bins {
-            let window = damped_window(bin as f64 * width, (bin + 1) as f64 * width, bound, degree);
-            let share = |moments: &Vec<f64>| {
+            let window =
+                damped_window(bin as f64 * bin_width, (bin + 1) as f64 * bin_width, bound, options.degree);
+            let share_in_bin = |moments: &Vec<f64>| {
                 window.iter().zip(moments).map(|(c, moment)| c * moment).sum::<f64>() / n as f64
             };
-            let shares: Vec<f64> = moments.iter().map(share).collect();
+            let shares: Vec<f64> = samples.iter().map(share_in_bin).collect();
             let mean = shares.iter().sum::<f64>() / count;
             let variance = shares.iter().map(|share| (share - mean).powi(2)).sum::<f64>() / (count - 1.0);
-            below += mean;
+            share_below += mean;
             result.eigenvalue.push(bound * (2 * bin + 1) as f64 / (2 * bins) as f64);
-            result.density.push(mean.max(0.0) / width);
-            result.error.push((variance / count).sqrt() / width);
-            result.cumulative.push(below.clamp(0.0, 1.0));
+            result.density.push(mean.max(0.0) / bin_width);
+            result.error.push((variance / count).sqrt() / bin_width);
+            result.cumulative.push(share_below.clamp(0.0, 1.0));
         }
-        if !below.is_finite() {
+        if !share_below.is_finite() {
             return Err(Error::Numerical(
                 "the estimate overflows; multiply the weights by a common factor".into(),
             ));
         }
         Ok(result)
     }
+}
+
+impl DensityOptions {
+    /// Refuses options that are out of range, or that need too much memory on `n` nodes.
+    fn admit<T>(&self, n: usize) -> Result<()> {
+        // The error is estimated from the spread between samples, which takes two.
+        if !(1..=MAX_BINS).contains(&self.bins)
+            || !(1..=MAX_DEGREE).contains(&self.degree)
+            || self.samples < 2
+        {
+            return Err(Error::Invalid(format!(
+                "a density takes 1 to {MAX_BINS} bins, a degree from 1 to {MAX_DEGREE}, and at least 2 samples"
+            )));
+        }
+        let two_blocks = n as f64 * (2 * PANEL.min(self.samples) * size_of::<T>()) as f64;
+        let moments = self.samples as f64 * (self.degree * size_of::<f64>()) as f64;
+        self.resources.admit(
+            two_blocks + moments,
+            &format!("the density of {n} nodes"),
+            &format!("take fewer {SAMPLES}"),
+        )
+    }
+}
+
+/// The Chebyshev moments of each random vector, for an `operator` that is self-adjoint in the inner product of `mass`.
+/// A vector's sign in a row depends on the node `node_at(row)`, and so not on the order of the rows.
+fn sample_moments<T: Scalar>(
+    operator: &dyn LinearOperator<T>,
+    mass: &[f64],
+    node_at: &(dyn Fn(usize) -> usize + Sync),
+    options: &DensityOptions,
+) -> Result<Vec<Vec<f64>>> {
+    let DensityOptions { degree, samples, seed, ref resources, .. } = *options;
+    let map = Affine::onto_unit_interval(operator.bound());
+    let mut moments = Vec::new();
+    for start in (0..samples).step_by(PANEL) {
+        let width = PANEL.min(samples - start);
+        let sign = |row: usize, j: usize| hash::noise(seed, node_at(row), start + j).signum();
+        let vectors = Block::from_fn(mass.len(), width, |row, j| T::from(sign(row, j) / mass[row].sqrt()));
+        let progress = |done: usize| {
+            let samples_done = start as f64 + (width * done) as f64 / degree as f64;
+            resources.report("estimating the density", samples_done / samples as f64)
+        };
+        moments.extend(series::moments(operator, map, vectors, mass, degree, &progress)?);
+    }
+    Ok(moments)
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::bank;
 use crate::error::{Error, Result};
 
-/// An eigenvalue this close to a cut-off, relative to the bound, lies on it.
+/// An eigenvalue this close to a cut-off, relative to the bound, lies on it. It is the accuracy of a dense
+/// decomposition, so rounding never decides which side an eigenvalue is on.
 const ON_THE_EDGE: f64 = 1e-12;
+/// Bands an octave apart span all of double precision before there are this many.
 const MAX_BANDS: usize = 64;
 
 /// A gain g(λ) for each eigenvalue λ, or a bank of several such bands.
@@ -133,7 +135,7 @@ impl Response {
     /// Each band's gain at `eigenvalue`, for a Laplacian with this `bound`. A free θ has none.
     pub fn gains(&self, eigenvalue: f64, bound: f64) -> Result<Vec<f64>> {
         self.check()?;
-        if matches!(self.0, Shape::Gains(_)) {
+        if self.is_free() {
             return Err(Error::Invalid(
                 "a free θ has a gain for each index, and none for an eigenvalue".into(),
             ));
@@ -171,6 +173,11 @@ impl Response {
         }
     }
 
+    /// Whether it is a free θ, which has a gain for each index and is no function of λ.
+    pub(super) fn is_free(&self) -> bool {
+        matches!(self.0, Shape::Gains(_))
+    }
+
     /// The eigenvalues that an ideal filter passes.
     pub(super) fn passband(&self) -> Option<(f64, f64)> {
         match self.0 {
@@ -181,6 +188,7 @@ impl Response {
         }
     }
 
+    /// Refuses parameters that are out of range.
     pub(super) fn check(&self) -> Result<()> {
         let fault = match &self.0 {
             Shape::Heat(value) | Shape::Lowpass(value) | Shape::Highpass(value) if !value.is_finite() => {

@@ -9,8 +9,13 @@ use rustdct::DctPlanner;
 
 /// The series at x, by Clenshaw's recurrence.
 pub(super) fn value(series: &[f64], x: f64) -> f64 {
-    let (b0, b1) = series.iter().rev().fold((0.0, 0.0), |(b1, b2), c| (c + 2.0 * x * b1 - b2, b1));
-    b0 - x * b1
+    // bₖ = cₖ + 2x·bₖ₊₁ − bₖ₊₂, from the highest k down.
+    let mut latest = 0.0;
+    let mut earlier = 0.0;
+    for coefficient in series.iter().rev() {
+        (latest, earlier) = (coefficient + 2.0 * x * latest - earlier, latest);
+    }
+    latest - x * earlier
 }
 
 /// The eigenvalues at the angles πi/N for i = 0…N, which run from `bound` down to 0.
@@ -27,10 +32,10 @@ fn cosine_transform(mut values: Vec<f64>) -> Vec<f64> {
 pub(crate) fn interpolate(values: Vec<f64>) -> Vec<f64> {
     let n = values.len() - 1;
     let mut series = cosine_transform(values);
-    series
-        .iter_mut()
-        .enumerate()
-        .for_each(|(j, c)| *c *= if j == 0 || j == n { 1.0 } else { 2.0 } / n as f64);
+    for (j, coefficient) in series.iter_mut().enumerate() {
+        let weight = if j == 0 || j == n { 1.0 } else { 2.0 };
+        *coefficient *= weight / n as f64;
+    }
     series
 }
 
@@ -59,12 +64,17 @@ pub(crate) fn from_monomials(alphas: &[f64], bound: f64) -> Vec<f64> {
 /// The series of the indicator of `low`…`high` within 0…`bound`, with Jackson's damping. That averages
 /// the step with a positive kernel, so the polynomial stays within 0…1 and does not ring.
 pub(super) fn damped_window(low: f64, high: f64, bound: f64, degree: usize) -> Vec<f64> {
-    let [from, to] = [high, low].map(|edge| (2.0 * edge / bound - 1.0).clamp(-1.0, 1.0).acos());
-    let (m, step) = ((degree + 2) as f64, PI / (degree + 2) as f64);
-    let term = |j: f64| {
-        let plain =
+    let angle_of = |edge: f64| (2.0 * edge / bound - 1.0).clamp(-1.0, 1.0).acos();
+    // The angle falls as the eigenvalue rises.
+    let from = angle_of(high);
+    let to = angle_of(low);
+    let m = (degree + 2) as f64;
+    let step = PI / m;
+    let coefficient = |j: f64| {
+        let undamped =
             if j == 0.0 { (to - from) / PI } else { 2.0 * ((j * to).sin() - (j * from).sin()) / (PI * j) };
-        plain * ((m - j) * (j * step).cos() + (j * step).sin() / step.tan()) / m
+        let jackson_times_m = (m - j) * (j * step).cos() + (j * step).sin() / step.tan();
+        undamped * jackson_times_m / m
     };
-    (0..=degree).map(|j| term(j as f64)).collect()
+    (0..=degree).map(|j| coefficient(j as f64)).collect()
 }

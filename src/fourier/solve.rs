@@ -8,12 +8,8 @@ use super::plan::FoldedComponent;
 use crate::error::Result;
 use crate::linalg::Scalar;
 use crate::linalg::dense::{self, Eigenpairs};
-use crate::linalg::lowest::{self, Problem};
+use crate::linalg::lowest::{self, Request};
 
-/// The dense solver takes a component of up to this many rows, plus [`DENSE_ROWS_PER_VECTOR`] for each vector that the
-/// iterative solver would carry. Both are judgements of where iterating stops being the cheaper way.
-const ALWAYS_DENSE_ROWS: usize = 200;
-const DENSE_ROWS_PER_VECTOR: usize = 6;
 /// The least value of an eigenvalue that is known to be positive, in a matrix of norm near 1. It is below rounding, and
 /// only keeps the eigenvalue apart from the exact zeros.
 const LEAST_POSITIVE: f64 = f64::EPSILON / 4.0;
@@ -54,7 +50,7 @@ impl<T: Scalar> Subproblem<'_, T> {
         let size = self.component.size();
         if self.null.is_some() && (self.count == 0 || size == 1) {
             Solver::NullVectorOnly
-        } else if size <= ALWAYS_DENSE_ROWS + DENSE_ROWS_PER_VECTOR * lowest::block_width(self.count) {
+        } else if lowest::prefers_dense(size, self.count) {
             Solver::Dense
         } else {
             Solver::Iterative
@@ -120,17 +116,17 @@ impl<T: Scalar> Subproblem<'_, T> {
 
     fn solve_iteratively(&self, options: &SpectrumOptions) -> Result<Solved<T>> {
         let largest_diagonal = self.component.norm / self.component.scale();
-        let problem = Problem {
-            matrix: &self.component.matrix(),
+        let request = Request {
+            operator: &self.component.matrix(),
             // No eigenvalue of a Laplacian exceeds twice its largest diagonal entry.
             bound: 2.0 * largest_diagonal,
             null: self.null.as_deref(),
             count: self.count,
             // Half the tolerance leaves room for what the canonical rotation mixes.
             tolerance: 0.5 * options.tolerance * largest_diagonal,
-            same: CLUSTER_WIDTH * largest_diagonal,
+            cluster_width: CLUSTER_WIDTH * largest_diagonal,
         };
-        let (pairs, complete) = lowest::solve(&problem, &options.resources)?;
+        let (pairs, complete) = lowest::solve(&request, &options.resources)?;
         Ok(Solved { pairs, complete })
     }
 

@@ -1,14 +1,19 @@
 //! The Laplacian that spectral methods work on, together with the graph it came from.
 
+use std::sync::OnceLock;
+
 use faer::{Mat, MatRef};
 use num_complex::Complex64;
 
 use super::matrices::geometric_mean;
 use super::{Graph, Nodes, Weights, magnetic};
 use crate::error::Result;
-use crate::linalg::{Scalar, SparseMatrix, tabulate};
+use crate::linalg::operator::LinearOperator;
+use crate::linalg::recurrence::{Recurrence, Step};
+use crate::linalg::{Block, Scalar, SparseMatrix, tabulate};
 use crate::named::named_enum;
 use crate::note::{Note, Noted};
+use crate::option::CHARGE;
 
 named_enum! {
     /// Which Laplacian. D is diagonal with the row sums of |A|, and a node of degree 0 gets 0 in
@@ -44,6 +49,8 @@ pub struct LaplacianMatrix<T = f64> {
     mass: Vec<f64>,
     diagonal: Vec<f64>,
     notes: Vec<Note>,
+    /// The matrix entry by entry, once it has been asked for.
+    sparse: OnceLock<SparseMatrix<T>>,
 }
 
 impl Graph {
@@ -52,9 +59,10 @@ impl Graph {
         let graph = self.to_undirected();
         let mut notes = Vec::new();
         if self.directed {
-            notes.push(Note::remark(
-                "the graph is directed, and its undirected version is used; --charge 0.25 keeps the direction",
-            ));
+            notes.push(Note::remark(format!(
+                "the graph is directed, and its undirected version is used; {} keeps the direction",
+                CHARGE.set_to(0.25)
+            )));
         }
         LaplacianMatrix::new(&graph, kind, None, Noted { value: graph.weights.clone(), notes })
     }
@@ -75,9 +83,13 @@ impl<T: Scalar> LaplacianMatrix<T> {
             ));
         }
         let mut mass = weights.degrees();
-        mass.iter_mut().filter(|d| kind == Laplacian::Combinatorial || **d == 0.0).for_each(|d| *d = 1.0);
+        for degree in &mut mass {
+            if kind == Laplacian::Combinatorial || *degree == 0.0 {
+                *degree = 1.0;
+            }
+        }
         let diagonal = tabulate(mass.len(), |i| weights.laplacian_diagonal(i) / mass[i]);
-        Self { graph: graph.clone(), kind, charge, weights, mass, diagonal, notes }
+        Self { graph: graph.clone(), kind, charge, weights, mass, diagonal, notes, sparse: OnceLock::new() }
     }
 
     /// Which of the three Laplacians this is.
@@ -103,16 +115,21 @@ impl<T: Scalar> LaplacianMatrix<T> {
     /// The b of a Chebyshev series Σ cⱼTⱼ(2λ/b − 1), which no eigenvalue exceeds: 2 for the normalized
     /// and random-walk Laplacians, twice the largest degree for D − A, and 1 without edges.
     pub fn bound(&self) -> f64 {
+        if self.edges().nonzeros() == 0 && self.loops().iter().all(|&weight| weight == 0.0) {
+            return 1.0;
+        }
         match self.kind {
-            _ if self.edges().nonzeros() == 0 && self.loops().iter().all(|&weight| weight == 0.0) => 1.0,
             Laplacian::Combinatorial => 2.0 * self.weights.degrees().into_iter().fold(0.0, f64::max),
             Laplacian::Normalized | Laplacian::RandomWalk => 2.0,
         }
     }
 
     /// The tightest bound that the diagonal proves. Heavy self-loops put it far below [`Self::bound`].
-    pub(crate) fn reach(&self) -> f64 {
-        Some(2.0 * self.norm()).filter(|&reach| reach > 0.0).unwrap_or(1.0).min(self.bound())
+    pub(crate) fn tight_bound(&self) -> f64 {
+        let norm = self.norm();
+        // The zero matrix still needs an interval for its polynomials.
+        let proven = if norm > 0.0 { 2.0 * norm } else { 1.0 };
+        proven.min(self.bound())
     }
 
     /// What was assumed in making it: dropped direction, negative weights, cancelled pairs.
@@ -122,12 +139,21 @@ impl<T: Scalar> LaplacianMatrix<T> {
 
     /// The matrix, entry by entry.
     pub fn to_sparse(&self) -> SparseMatrix<T> {
-        self.weights.matrix(self.kind.into())
+        self.sparse().clone()
     }
 
-    /// L·X, for signals in the columns of X.
+    fn sparse(&self) -> &SparseMatrix<T> {
+        if let Some(matrix) = self.sparse.get() {
+            return matrix;
+        }
+        // Made outside the cell's lock, since a thread that waits for others may take up work that asks again.
+        let matrix = self.weights.matrix(self.kind.into());
+        self.sparse.get_or_init(|| matrix)
+    }
+
+    /// L·X, for signals in the columns of X. The first call writes the matrix out, and later ones reuse it.
     pub fn apply(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
-        self.to_sparse().apply(signals)
+        self.sparse().apply(signals)
     }
 
     pub(crate) fn graph(&self) -> &Graph {
@@ -139,6 +165,7 @@ impl<T: Scalar> LaplacianMatrix<T> {
         &self.weights.between
     }
 
+    /// The diagonal of A.
     pub(crate) fn loops(&self) -> &[f64] {
         &self.weights.loops
     }
@@ -147,6 +174,7 @@ impl<T: Scalar> LaplacianMatrix<T> {
         &self.mass
     }
 
+    /// The diagonal of L.
     pub(crate) fn diagonal(&self) -> &[f64] {
         &self.diagonal
     }
@@ -171,5 +199,28 @@ impl<T: Scalar> LaplacianMatrix<T> {
     /// so ‖L‖ lies between this and twice this.
     pub(crate) fn norm(&self) -> f64 {
         self.diagonal.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+/// The random-walk Laplacian is not symmetric, so the functions that take an operator refuse it.
+impl<T: Scalar> LinearOperator<T> for LaplacianMatrix<T> {
+    fn size(&self) -> usize {
+        LaplacianMatrix::size(self)
+    }
+
+    fn bound(&self) -> f64 {
+        LaplacianMatrix::bound(self)
+    }
+
+    fn step(&self, step: Step, x: &Block<T>, y: &mut Block<T>) -> Result<()> {
+        self.sparse().step(step, x, y)
+    }
+
+    fn run(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
+        self.sparse().run(recurrence)
+    }
+
+    fn to_sparse(&self) -> Option<SparseMatrix<T>> {
+        Some(self.sparse().clone())
     }
 }

@@ -125,6 +125,11 @@ impl Graph {
         entries.filter(|&(i, j, _)| self.directed || i <= j)
     }
 
+    /// The adjacency matrix without its self-loops.
+    pub(crate) fn links(&self) -> &SparseMatrix {
+        &self.weights.between
+    }
+
     /// The row sums of |A|, which are the out-degrees of a directed graph.
     pub fn degrees(&self) -> Vec<f64> {
         self.weights.degrees()

@@ -7,18 +7,26 @@ use std::mem::MaybeUninit;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::Scalar;
+use super::scalar::Element;
+
+/// The fewest entries that a thread computes for a table, so that waking it is worth while.
+const MIN_ENTRIES_TO_COMPUTE: usize = 1 << 14;
+/// The entries that a thread sets to zero at once: 1 MiB of `f64`.
+const ENTRIES_TO_CLEAR: usize = 1 << 17;
 
 /// Asks for huge pages under memory that is not yet touched. They also make scattered reads faster.
 fn prefer_huge<T>(_start: *const T, _length: usize) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE: usize = 2 << 20;
-        let (from, to) = (_start.addr().next_multiple_of(HUGE), _start.addr() + _length * size_of::<T>());
-        if to >= from + HUGE {
-            let start = _start.with_addr(from).cast_mut().cast();
+        /// The size of a huge page on x86-64 and on most Arm systems.
+        const HUGE_PAGE: usize = 2 << 20;
+        let first_page = _start.addr().next_multiple_of(HUGE_PAGE);
+        let end = _start.addr() + _length * size_of::<T>();
+        let whole_pages = end.saturating_sub(first_page) / HUGE_PAGE;
+        if whole_pages > 0 {
+            let start = _start.with_addr(first_page).cast_mut().cast();
             // SAFETY: this advice changes neither what the memory holds nor whether it may be used.
-            unsafe { libc::madvise(start, (to - from) / HUGE * HUGE, libc::MADV_HUGEPAGE) };
+            unsafe { libc::madvise(start, whole_pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
         }
     }
 }
@@ -40,15 +48,14 @@ pub(crate) fn reserved<T>(capacity: usize) -> Vec<T> {
 /// `entry(0)`, `entry(1)`, …, computed on all threads.
 pub(crate) fn tabulate<T: Send>(length: usize, entry: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
     let mut table = reserved(length);
-    (0..length).into_par_iter().with_min_len(1 << 14).map(entry).collect_into_vec(&mut table);
+    (0..length).into_par_iter().with_min_len(MIN_ENTRIES_TO_COMPUTE).map(entry).collect_into_vec(&mut table);
     table
 }
 
 /// `Mat::zeros`, written on all threads.
-pub(crate) fn zeros<T: Scalar>(rows: usize, columns: usize) -> Mat<T> {
-    const SHARE: usize = 1 << 17;
-    if rows * columns <= SHARE {
-        return Mat::zeros(rows, columns);
+pub(crate) fn zeros<T: Element>(rows: usize, columns: usize) -> Mat<T> {
+    if rows * columns <= ENTRIES_TO_CLEAR {
+        return Mat::from_fn(rows, columns, |_, _| T::zeroed());
     }
     let mut matrix = Mat::<T>::with_capacity(rows, columns);
     let length = matrix.col_stride() as usize * (columns - 1) + rows;
@@ -57,7 +64,7 @@ pub(crate) fn zeros<T: Scalar>(rows: usize, columns: usize) -> Mat<T> {
     // `MaybeUninit` may be uninitialised.
     let entries =
         unsafe { std::slice::from_raw_parts_mut(matrix.as_ptr_mut().cast::<MaybeUninit<T>>(), length) };
-    entries.par_chunks_mut(SHARE).for_each(|part| part.fill(MaybeUninit::new(T::ZERO)));
+    entries.par_chunks_mut(ENTRIES_TO_CLEAR).for_each(|part| part.fill(MaybeUninit::new(T::zeroed())));
     // SAFETY: these dimensions are the capacity, and every entry was just written.
     unsafe { matrix.set_dims(rows, columns) };
     matrix

@@ -4,18 +4,28 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use super::arch;
-use super::recurrence::Element;
+use super::scalar::Element;
+use super::simd::vectorized;
 
-/// Entries that are worth a thread's while.
-const SHARE: usize = 1 << 16;
+/// The entries that one task of a pointwise operation takes: 256 KiB, which is worth waking a thread for.
+const ENTRIES_PER_TASK: usize = 1 << 16;
+/// A product with fewer multiplications takes some tens of microseconds, and is not shared among threads.
+const MIN_SHARED_PRODUCT: usize = 1 << 21;
+/// The numbers in a vector register of AVX-512, in single precision.
+const LANES: usize = 16;
+/// Threads share a product's inner dimension only if it is this many times the others, because each then needs a
+/// result of its own.
+const LONG_INNER_DIMENSION: usize = 16;
 
+/// `f32` or `f64`.
 pub(crate) trait Real: Element<Factor = Self> + faer::traits::RealField + num_traits::Float {
     const ZERO: Self;
     const ONE: Self;
 
+    /// The same number in double precision.
     fn wide(self) -> f64;
 
+    /// The nearest number of this precision.
     #[inline(always)]
     fn of(value: f64) -> Self {
         Self::factor(value)
@@ -39,15 +49,9 @@ macro_rules! real {
 real!(f32);
 real!(f64);
 
-/// Runs `work` with the widest vector instructions that the processor has.
-#[inline(always)]
-pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    arch().dispatch(work)
-}
-
 /// Hands out runs of whole rows, each with the index of its first entry, to all threads.
 pub(crate) fn in_tiles<T: Send>(data: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync) {
-    let length = SHARE.next_multiple_of(width.max(1));
+    let length = ENTRIES_PER_TASK.next_multiple_of(width.max(1));
     let run = |(tile, rows): (usize, &mut [T])| {
         vectorized(
             #[inline(always)]
@@ -65,7 +69,7 @@ pub(crate) fn sum_tiles<T: Real>(
     count: usize,
     add: impl Fn(usize, &[T], &mut [T]) + Sync,
 ) -> Vec<T> {
-    let length = SHARE.next_multiple_of(width.max(1));
+    let length = ENTRIES_PER_TASK.next_multiple_of(width.max(1));
     let part = |(tile, rows): (usize, &[T])| {
         let mut sums = vec![T::ZERO; count];
         vectorized(
@@ -81,51 +85,66 @@ pub(crate) fn sum_tiles<T: Real>(
     (0..count).map(|j| T::of(parts.iter().map(|part| part[j].wide()).sum())).collect()
 }
 
-/// Σ aᵢbᵢ, in lanes that the compiler may keep apart.
+/// Σ aᵢbᵢ, with a partial sum for each lane so that the compiler may use vector instructions.
 #[inline(always)]
 pub(crate) fn dot<T: Real>(a: &[T], b: &[T]) -> T {
-    let ((a, rest_a), (b, rest_b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut lanes = [T::ZERO; 16];
-    for (a, b) in a.iter().zip(b) {
-        for c in 0..16 {
-            lanes[c] += a[c] * b[c];
+    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+    let (b_chunks, b_rest) = b.as_chunks::<LANES>();
+    let mut lanes = [T::ZERO; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..LANES {
+            lanes[lane] += a[lane] * b[lane];
         }
     }
-    let rest = rest_a.iter().zip(rest_b).fold(T::ZERO, |sum, (&a, &b)| sum + a * b);
-    if a.is_empty() { rest } else { lanes.into_iter().fold(rest, |sum, lane| sum + lane) }
+    let rest = a_rest.iter().zip(b_rest).fold(T::ZERO, |sum, (&a, &b)| sum + a * b);
+    if a_chunks.is_empty() { rest } else { lanes.into_iter().fold(rest, |sum, lane| sum + lane) }
 }
 
 /// C ← AB, plus C if `add`. Threads share the longest of the three dimensions.
-pub(crate) fn multiply<T: Real>(mut c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: MatRef<'_, T>) {
-    let ((m, k), n) = (a.shape(), b.ncols());
+pub(crate) fn multiply<T: Real>(c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: MatRef<'_, T>) {
+    let (m, k) = a.shape();
+    let n = b.ncols();
     assert!(k == b.nrows() && c.shape() == (m, n), "cannot multiply {m}×{k} by {}×{n}", b.nrows());
-    let (accumulate, threads) = (if add { Accum::Add } else { Accum::Replace }, rayon::current_num_threads());
-    let serial = |c: MatMut<'_, T>, accumulate, a: MatRef<'_, T>, b: MatRef<'_, T>| {
-        matmul(c, accumulate, a, b, T::ONE, Par::Seq);
+    let threads = rayon::current_num_threads();
+    if threads == 1 || m * k * n < MIN_SHARED_PRODUCT {
+        multiply_serially(c, add, a, b);
+    } else if k > LONG_INNER_DIMENSION * m.max(n) {
+        multiply_by_inner_parts(c, add, a, b);
+    } else if m >= n {
+        let rows = m.div_ceil(threads);
+        let parts = c.par_row_chunks_mut(rows).zip(a.par_row_chunks(rows));
+        parts.for_each(|(c, a)| multiply_serially(c, add, a, b));
+    } else {
+        let columns = n.div_ceil(threads).next_multiple_of(LANES);
+        let parts = c.par_col_chunks_mut(columns).zip(b.par_col_chunks(columns));
+        parts.for_each(|(c, b)| multiply_serially(c, add, a, b));
+    }
+}
+
+fn multiply_serially<T: Real>(c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: MatRef<'_, T>) {
+    matmul(c, if add { Accum::Add } else { Accum::Replace }, a, b, T::ONE, Par::Seq);
+}
+
+/// Each thread multiplies a part of A's columns by the same part of B's rows, and the results are added in order.
+fn multiply_by_inner_parts<T: Real>(mut c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: MatRef<'_, T>) {
+    let (m, n) = c.shape();
+    let length = a.ncols().div_ceil(rayon::current_num_threads());
+    let partial_product = |(a, b)| {
+        let mut row_major = vec![T::ZERO; m * n];
+        multiply_serially(
+            MatMut::from_column_major_slice_mut(&mut row_major, n, m).transpose_mut(),
+            false,
+            a,
+            b,
+        );
+        row_major
     };
-    if threads == 1 || m * k * n < 1 << 21 {
-        serial(c, accumulate, a, b);
-    } else if k > 16 * m.max(n) {
-        let share = k.div_ceil(threads);
-        let part = |(a, b)| {
-            let mut sum = vec![T::ZERO; m * n];
-            serial(MatMut::from_column_major_slice_mut(&mut sum, n, m).transpose_mut(), Accum::Replace, a, b);
-            sum
-        };
-        let parts: Vec<Vec<T>> = a.par_col_chunks(share).zip(b.par_row_chunks(share)).map(part).collect();
-        for (i, j) in (0..m).flat_map(|i| (0..n).map(move |j| (i, j))) {
+    let parts: Vec<Vec<T>> =
+        a.par_col_chunks(length).zip(b.par_row_chunks(length)).map(partial_product).collect();
+    for i in 0..m {
+        for j in 0..n {
             let former = if add { c[(i, j)] } else { T::ZERO };
             c[(i, j)] = parts.iter().fold(former, |sum, part| sum + part[i * n + j]);
         }
-    } else if m >= n {
-        let share = m.div_ceil(threads);
-        c.par_row_chunks_mut(share)
-            .zip(a.par_row_chunks(share))
-            .for_each(|(c, a)| serial(c, accumulate, a, b));
-    } else {
-        let share = n.div_ceil(threads).next_multiple_of(16);
-        c.par_col_chunks_mut(share)
-            .zip(b.par_col_chunks(share))
-            .for_each(|(c, b)| serial(c, accumulate, a, b));
     }
 }

@@ -1,16 +1,84 @@
-//! The two number types of analysis, behind one trait so that real and magnetic Laplacians share
-//! their code.
+//! The number types. Real and magnetic Laplacians share their code through [`Scalar`], and the recurrence also runs
+//! in single precision through [`Element`].
 
 use std::iter::Sum;
-use std::ops::{Div, MulAssign, Neg, Sub, SubAssign};
+use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use num_complex::Complex64;
 
-use super::recurrence::Element;
+mod private {
+    /// Keeps other crates from implementing [`Element`](super::Element).
+    pub trait Sealed {}
+}
+
+/// `f32`, `f64` or [`Complex64`]. No other type can implement this.
+pub trait Element:
+    private::Sealed + bytemuck::Pod + Send + Sync + Add<Output = Self> + Mul<Output = Self> + AddAssign
+{
+    /// The same kind of number in double precision, in which graphs and bases are kept.
+    type Double: Scalar;
+
+    /// The real type of the same precision.
+    #[doc(hidden)]
+    type Factor: 'static + Copy + Send + Sync + Mul<Output = Self::Factor> + Add<Output = Self::Factor>;
+
+    /// The distance from 1 to the next number of this precision.
+    #[doc(hidden)]
+    const PRECISION: f64;
+
+    /// A real number in this precision.
+    #[doc(hidden)]
+    fn factor(value: f64) -> Self::Factor;
+
+    /// The product with a real number.
+    #[doc(hidden)]
+    fn scaled(self, factor: Self::Factor) -> Self;
+
+    /// The nearest number of this precision.
+    #[doc(hidden)]
+    fn from_double(value: Self::Double) -> Self;
+
+    /// The same number in double precision.
+    #[doc(hidden)]
+    fn to_double(self) -> Self::Double;
+}
+
+macro_rules! element {
+    ($type:ty, $real:ty, $double:ty) => {
+        impl private::Sealed for $type {}
+
+        impl Element for $type {
+            type Double = $double;
+            type Factor = $real;
+            const PRECISION: f64 = <$real>::EPSILON as f64;
+
+            #[inline(always)]
+            fn factor(value: f64) -> $real {
+                value as $real
+            }
+            #[inline(always)]
+            fn scaled(self, factor: $real) -> Self {
+                self * factor
+            }
+            #[inline(always)]
+            fn from_double(value: $double) -> Self {
+                value as $type
+            }
+            #[inline(always)]
+            fn to_double(self) -> $double {
+                self as $double
+            }
+        }
+    };
+}
+
+element!(f32, f32, f64);
+element!(f64, f64, f64);
+element!(Complex64, f64, Complex64);
 
 /// `f64` or [`Complex64`]. No other type can implement this.
 pub trait Scalar:
-    Element<Factor = f64>
+    Element<Factor = f64, Double = Self>
     + faer::traits::ComplexField<Real = f64>
     + From<f64>
     + Sum

@@ -11,7 +11,7 @@ use super::tape::{BlockPool, Tape, Var};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::hash::noise;
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::resources::Resources;
 
 /// A sparse matrix takes this many bytes for an entry (a value and a column index), and for the start of a row.

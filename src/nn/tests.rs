@@ -11,7 +11,7 @@ use super::*;
 use crate::data::{Relations, TimedEdge};
 use crate::error::Error;
 use crate::graph::{Graph, GraphBuilder, Nodes};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::resources::Resources;
 
 /// Every network here has this many outputs.

@@ -8,6 +8,7 @@ mod generators;
 mod jobs;
 mod lowest;
 mod matrices;
+mod operators;
 mod properties;
 mod references;
 mod support;

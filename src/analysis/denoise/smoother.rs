@@ -13,8 +13,11 @@ use faer::Mat;
 use super::STRENGTH;
 use crate::error::{Error, Result};
 use crate::graph::{Laplacian, LaplacianMatrix};
-use crate::linalg::cholesky::Pattern;
-use crate::linalg::{SparseMatrix, conjugate, scale_rows};
+use crate::linalg::operator::Bounded;
+use crate::linalg::recurrence::{RowFactors, ScaledCsr};
+use crate::linalg::solve::cholesky::FactorPattern;
+use crate::linalg::solve::conjugate_gradients::ConjugateGradients;
+use crate::linalg::{SparseMatrix, scale_rows, tabulate};
 use crate::option::MAX_MEMORY;
 use crate::resources::Resources;
 
@@ -47,7 +50,7 @@ pub(super) struct Smoother<'a> {
 struct SymbolicFactor {
     /// −A with 1 on its diagonal.
     matrix: SparseMatrix,
-    pattern: Pattern,
+    pattern: FactorPattern,
 }
 
 /// One system (diag(`diagonal`) − τA)z = b, where A is the adjacency matrix without its self-loops.
@@ -56,6 +59,17 @@ struct System {
     diagonal: Vec<f64>,
     /// The relative tolerance of conjugate gradients.
     tolerance: f64,
+}
+
+impl System {
+    /// The system's matrix, for a graph with these `edges`.
+    fn operator(&self, edges: &SparseMatrix) -> Bounded<f64> {
+        let neighbors = -self.tau * edges.uniform().unwrap_or(1.0);
+        let factors = tabulate(edges.size(), |i| RowFactors { diagonal: self.diagonal[i], neighbors });
+        // The matrix is diagonally dominant.
+        let bound = 2.0 * self.diagonal.iter().copied().fold(0.0, f64::max);
+        Bounded { matrix: ScaledCsr::new(edges.csr().clone(), factors).for_single_signals(), bound }
+    }
 }
 
 impl<'a> Smoother<'a> {
@@ -93,11 +107,7 @@ impl<'a> Smoother<'a> {
         let mut solved = 0;
         let has_factored_before = matches!(self.symbolic.get(), Some(Some(_)));
         if self.laplacian.size() > MAX_NODES_TO_FACTOR_AT_ONCE && !has_factored_before {
-            while solved < width
-                && self.conjugate_gradients(system, columns.col_as_slice_mut(solved), STEPS_BEFORE_FACTORING)
-            {
-                solved += 1;
-            }
+            solved = self.iterate(system, &mut columns, 0, STEPS_BEFORE_FACTORING)?;
         }
         if solved == width {
             return Ok(columns);
@@ -112,28 +122,41 @@ impl<'a> Smoother<'a> {
             return Ok(columns);
         }
 
-        for j in solved..width {
-            if !self.conjugate_gradients(system, columns.col_as_slice_mut(j), MAX_STEPS) {
-                return Err(Error::Numerical(format!(
-                    "smoothing did not converge; choose a smaller {STRENGTH}, or raise {MAX_MEMORY}"
-                )));
-            }
+        if self.iterate(system, &mut columns, solved, MAX_STEPS)? < width {
+            return Err(Error::Numerical(format!(
+                "smoothing did not converge; choose a smaller {STRENGTH}, or raise {MAX_MEMORY}"
+            )));
         }
         Ok(columns)
     }
 
-    /// Replaces the right-hand side in `column` by the solution, if that converges within `max_steps`.
-    /// Returns whether it did.
-    fn conjugate_gradients(&self, system: &System, column: &mut [f64], max_steps: usize) -> bool {
-        let System { tau, diagonal, tolerance } = system;
-        // The first guess is the signal itself.
-        let mut z: Vec<f64> = column.iter().zip(self.laplacian.mass()).map(|(b, mass)| b / mass).collect();
-        let edges = self.laplacian.edges();
-        let converged = conjugate::solve(edges, *tau, diagonal, column, &mut z, *tolerance, max_steps);
-        if converged {
+    /// Replaces the right-hand sides from column `first` on by their solutions, with conjugate gradients. Returns the
+    /// first column that does not converge within `max_steps`, or the number of columns if all do.
+    fn iterate(
+        &self,
+        system: &System,
+        columns: &mut Mat<f64>,
+        first: usize,
+        max_steps: usize,
+    ) -> Result<usize> {
+        let iteration = ConjugateGradients {
+            operator: &system.operator(self.laplacian.edges()),
+            diagonal: &system.diagonal,
+            tolerance: system.tolerance,
+            max_steps,
+            progress: &|_| self.resources.check_cancelled(),
+        };
+        for j in first..columns.ncols() {
+            let column = columns.col_as_slice_mut(j);
+            // The first guess is the signal itself.
+            let mut z: Vec<f64> =
+                column.iter().zip(self.laplacian.mass()).map(|(b, mass)| b / mass).collect();
+            if !iteration.solve(column, &mut z)? {
+                return Ok(j);
+            }
             column.copy_from_slice(&z);
         }
-        converged
+        Ok(columns.ncols())
     }
 
     /// The symbolic factor, which is computed on first use, unless the numeric one would not fit in memory.
@@ -153,7 +176,7 @@ impl SymbolicFactor {
             row.extend(edges.row(i).map(|(j, weight)| (j, -weight)));
             row.push((i, 1.0));
         });
-        let pattern = Pattern::of(&matrix)?;
+        let pattern = FactorPattern::of(&matrix)?;
         let bytes = BYTES_PER_FACTOR_ENTRY * pattern.entries() as f64
             + BYTES_PER_MATRIX_ENTRY * matrix.nonzeros() as f64;
         if resources.has_room_for(bytes) { Some(Self { matrix, pattern }) } else { None }

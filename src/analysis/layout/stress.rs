@@ -14,6 +14,7 @@ use super::Point;
 use crate::graph::Graph;
 use crate::hash;
 use crate::linalg::product;
+use crate::linalg::sparse::BreadthFirst;
 
 /// There are as many pivots as keep the table of hops to about this many entries, within the next two limits.
 const HOP_TABLE_ENTRIES: usize = 4_000_000;
@@ -89,14 +90,13 @@ fn choose_pivots(graph: &Graph, count: usize) -> Vec<Pivot> {
 
 /// The hops from `start` to each node, by breadth-first search, or −1 where there is no path.
 fn hops_from(graph: &Graph, start: usize) -> Vec<f32> {
-    let (mut hops, mut queue) = (vec![-1.0; graph.node_count()], std::collections::VecDeque::from([start]));
+    let mut hops = vec![-1.0; graph.node_count()];
     hops[start] = 0.0;
-    while let Some(i) = queue.pop_front() {
-        for (j, _) in graph.neighbors(i) {
-            if hops[j] < 0.0 {
-                hops[j] = hops[i] + 1.0;
-                queue.push_back(j);
-            }
+    let mut search = BreadthFirst::new(graph.links().pattern());
+    search.discover(start);
+    while let Some(visit) = search.visit_next() {
+        for &neighbor in visit.discovered.iter() {
+            hops[neighbor as usize] = hops[visit.node] + 1.0;
         }
     }
     hops

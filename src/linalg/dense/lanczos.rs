@@ -17,7 +17,7 @@ use super::project::project_out;
 use super::{NULL_EIGENVALUE, Tridiagonal};
 use crate::error::Result;
 use crate::hash::noise;
-use crate::linalg::recurrence::{Stencil, Step};
+use crate::linalg::recurrence::Step;
 use crate::linalg::{Scalar, SparseMatrix, arch, dot, vectorized, zeros};
 
 /// The loss of orthogonality at which the vectors are reorthogonalised. It leaves room below √ε = 1.5·10⁻⁸ for an
@@ -64,7 +64,7 @@ impl<T: Scalar> Lanczos<T> {
         should_continue: &dyn Fn(Checkpoint) -> Result<bool>,
     ) -> Result<Self> {
         let n = matrix.size();
-        let stencil = Stencil::new(matrix, |_| [0.0, 1.0]);
+        let kernel = matrix.for_kernel();
         let mut state = State::new(n, null);
         let mut tridiagonal = Tridiagonal::default();
         if null.is_some() {
@@ -75,7 +75,7 @@ impl<T: Scalar> Lanczos<T> {
             state.take_next_vector();
             // r ← Aqₖ − βₖ₋₁qₖ₋₁.
             let step = Step { scale: 1.0, shift: 0.0, carry: -state.beta };
-            stencil.step_rows(step, &state.q[..n], &mut state.r[..n], 1);
+            kernel.step_rows(step, &state.q[..n], &mut state.r[..n], 1);
             let Overlaps { alpha, with_earlier } = state.orthogonalize_locally();
             state.finish_step(k);
             // The next vector is r/β, so its loss of orthogonality is `with_earlier`/β.

@@ -13,7 +13,6 @@ mod divide;
 mod householder;
 mod lanczos;
 mod lanes;
-mod order;
 pub mod probe;
 mod progress;
 mod project;
@@ -26,7 +25,8 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd;
 use faer::{Col, Mat, MatRef, Par};
 
-use super::{Scalar, SparseMatrix, inverse_order, power_of_two};
+use super::sparse::order::{BandOrder, narrowest_band};
+use super::{Scalar, SparseMatrix, power_of_two};
 use crate::error::{Error, Result};
 use crate::option::COUNT;
 use householder::{Hermitian, Reduction};
@@ -156,14 +156,13 @@ fn to_hermitian<T: Scalar>(matrix: &SparseMatrix<T>, null: Option<&[f64]>) -> He
 /// The matrix in band storage, with its rows and columns ordered for a narrow band.
 fn to_band<T: Scalar>(matrix: &SparseMatrix<T>) -> Band<T> {
     let n = matrix.size();
-    let (rows, bandwidth) = order::narrowest(matrix);
-    let places = inverse_order(&rows);
+    let BandOrder { permutation, bandwidth } = narrowest_band(matrix.pattern());
     // Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
     let width = if 4 * bandwidth < n { bandwidth } else { n };
     Band::new(n, width, &|j, column: &mut [T]| {
-        for (i, entry) in matrix.row(rows[j]) {
-            if places[i] >= j {
-                column[places[i] - j] = entry.conjugate();
+        for (i, entry) in matrix.row(permutation.node(j)) {
+            if let Some(below_diagonal) = permutation.position(i).checked_sub(j) {
+                column[below_diagonal] = entry.conjugate();
             }
         }
     })

@@ -2,126 +2,163 @@
 
 use faer::{Mat, MatMut, MatRef};
 
+use super::request::Request;
 use crate::error::Result;
+use crate::linalg::block::Block;
 use crate::linalg::dense::{Eigenpairs, small};
+use crate::linalg::operator::LinearOperator;
 use crate::linalg::orthogonalize::{deflate, inner, orthonormalize, random, rotate};
-use crate::linalg::recurrence::{Block, Stencil, Step};
-use crate::linalg::{Scalar, SparseMatrix, in_tiles, product, sum_tiles, zeros};
+use crate::linalg::pages::zeros;
+use crate::linalg::products::product;
+use crate::linalg::real::{in_tiles, sum_tiles};
+use crate::linalg::recurrence::Step;
+use crate::linalg::scalar::Scalar;
 
+/// Ritz pairs (Θ, X) of an operator B, by ascending value.
 pub(super) struct Subspace<'a, T: Scalar> {
-    stencil: Stencil<'a, T>,
-    /// The null vector, or no column.
+    operator: &'a dyn LinearOperator<T>,
+    /// The known null vector, or no column.
     null: Mat<T>,
     vectors: Block<T>,
     /// BX − XΘ.
-    errors: Block<T>,
+    residuals: Block<T>,
     pub values: Vec<f64>,
-    /// The lengths of the errors.
-    pub residuals: Vec<f64>,
+    pub residual_norms: Vec<f64>,
 }
 
-/// The vectors that are still to be improved.
+/// The pairs that are still to be improved.
 pub(super) struct Active<'s, T: Scalar> {
-    pub stencil: &'s Stencil<'s, T>,
+    pub operator: &'s dyn LinearOperator<T>,
     pub vectors: MatMut<'s, T>,
-    pub errors: MatRef<'s, T>,
+    pub residuals: MatRef<'s, T>,
     pub values: &'s [f64],
-    /// The null vector, and the vectors before these.
-    pub found: [MatRef<'s, T>; 2],
+    /// What they must stay orthogonal to: the null vector, and the vectors that have converged.
+    pub locked: [MatRef<'s, T>; 2],
 }
 
 impl<'a, T: Scalar> Subspace<'a, T> {
-    /// Random vectors. Their Ritz values would all be near the mean eigenvalue, which stands for them until the first pass.
-    pub fn new(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, width: usize) -> Self {
-        let n = matrix.size();
-        let mut space = Self::unrefined(matrix, null, Block::from_fn(n, width, |i, j| random(n, i, j)));
-        space.values.fill((0..n).map(|i| matrix.get(i, i).re()).sum::<f64>() / n as f64);
+    /// Random vectors. Their Ritz values would all be near the mean eigenvalue, so that stands for them, which saves
+    /// a Rayleigh–Ritz step before the first pass.
+    pub fn random(request: &Request<'a, T>, width: usize) -> Result<Self> {
+        let n = request.operator.size();
+        let mut space = Self::unrefined(request, Block::from_fn(n, width, |i, j| random(n, i, j)));
+        let mean = match request.operator.to_sparse() {
+            Some(matrix) => (0..n).map(|i| matrix.get(i, i).re()).sum::<f64>() / n as f64,
+            None => request.bound / 2.0,
+        };
+        space.values.fill(mean);
         deflate(space.vectors.as_mat_mut(), &[space.null.as_ref()]);
-        let step = Step::chebyshev(0, 1.0, -space.values[0]);
-        space.stencil.step_rows(step, space.vectors.as_slice(), space.errors.as_mut_slice(), width);
-        space
-    }
-
-    /// The Ritz pairs of the span of these `vectors`.
-    pub fn spanning(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, vectors: Block<T>) -> Result<Self> {
-        let mut space = Self::unrefined(matrix, null, vectors);
-        space.improve(0, |_| ())?;
+        space.operator.step(Step::new(1.0, -mean, 0.0), &space.vectors, &mut space.residuals)?;
         Ok(space)
     }
 
-    fn unrefined(matrix: &'a SparseMatrix<T>, null: Option<&[f64]>, vectors: Block<T>) -> Self {
-        let (n, width) = (vectors.rows, vectors.width);
+    /// The Ritz pairs of the span of these `vectors`.
+    pub fn spanning(request: &Request<'a, T>, vectors: Block<T>) -> Result<Self> {
+        let mut space = Self::unrefined(request, vectors);
+        space.improve(0, &mut |_| Ok(()))?;
+        Ok(space)
+    }
+
+    /// Vectors that are not Ritz vectors yet. Their residual norms are 1, so that none counts as converged.
+    fn unrefined(request: &Request<'a, T>, vectors: Block<T>) -> Self {
         Self {
-            stencil: Stencil::new(matrix, |_| [0.0, 1.0]),
-            null: Mat::from_fn(n, null.iter().len(), |i, _| T::from(null.map_or(0.0, |null| null[i]))),
+            operator: request.operator,
+            null: request.null_space(&|i| i),
+            residuals: Block::zeros(vectors.rows, vectors.width),
+            values: vec![0.0; vectors.width],
+            residual_norms: vec![1.0; vectors.width],
             vectors,
-            errors: Block::zeros(n, width),
-            values: vec![0.0; width],
-            residuals: vec![1.0; width],
         }
     }
 
     /// Adds random columns, up to `width`.
     pub fn widen(&mut self, width: usize) -> Result<()> {
-        let (n, kept, former) = (self.null.nrows(), self.values.len(), &self.vectors);
-        self.errors = Block::zeros(n, width);
+        let n = self.vectors.rows;
+        let kept = self.vectors.width;
+        self.residuals = Block::zeros(n, width);
+        let former = &self.vectors;
         self.vectors =
             Block::from_fn(n, width, |i, j| if j < kept { former.row(i)[j] } else { random(n, i, j) });
-        self.improve(kept, |_| ())
+        self.improve(kept, &mut |_| Ok(()))
     }
 
-    /// Lets `change` rewrite the vectors after the first `kept`, and finds the Ritz pairs of the new span.
-    pub fn improve(&mut self, kept: usize, change: impl FnOnce(Active<'_, T>)) -> Result<()> {
-        let (width, Self { stencil, null, vectors: x, errors, values, .. }) =
-            (self.vectors.width, &mut *self);
-        let (fixed, mut active) = x.as_mat_mut().split_at_col_mut(kept);
-        let found = [null.as_ref(), fixed.as_ref()];
+    /// Lets `change` rewrite the vectors after the first `locked`, and finds the Ritz pairs of the new span.
+    pub fn improve(
+        &mut self,
+        locked: usize,
+        change: &mut dyn FnMut(Active<'_, T>) -> Result<()>,
+    ) -> Result<()> {
+        let width = self.vectors.width;
+        let (converged, mut active) = self.vectors.as_mat_mut().split_at_col_mut(locked);
+        let locked_vectors = [self.null.as_ref(), converged.as_ref()];
         change(Active {
-            stencil,
+            operator: self.operator,
             vectors: active.as_mut(),
-            errors: errors.as_mat().get(.., kept..),
-            values: &values[kept..],
-            found,
-        });
-        // The last step to orthonormal vectors is taken along with the rotation.
-        let mut basis = Mat::identity(width, width);
-        basis.get_mut(kept.., kept..).copy_from(orthonormalize(active, &found)?);
-        stencil.step_rows(Step::chebyshev(0, 1.0, 0.0), x.as_slice(), errors.as_mut_slice(), width);
-        let projected = product(
-            basis.adjoint(),
-            product(inner(x.as_mat(), errors.as_mat(), true).as_ref(), basis.as_ref()).as_ref(),
-        );
-        let Eigenpairs { values, vectors: rotation } = small(projected.as_ref())?;
-        let rotation = product(basis.as_ref(), rotation.as_ref());
-        [&mut *x, errors].into_iter().for_each(|block| rotate(block.as_mat_mut(), rotation.as_ref()));
+            residuals: self.residuals.as_mat().get(.., locked..),
+            values: &self.values[locked..],
+            locked: locked_vectors,
+        })?;
+        let mut to_orthonormal = Mat::identity(width, width);
+        to_orthonormal.get_mut(locked.., locked..).copy_from(orthonormalize(active, &locked_vectors)?);
+        self.rayleigh_ritz(to_orthonormal.as_ref())
+    }
 
-        in_tiles(errors.as_mut_slice(), width, |first, errors| {
-            for (errors, x) in errors.chunks_exact_mut(width).zip(x.as_slice()[first..].chunks_exact(width)) {
-                errors
-                    .iter_mut()
-                    .zip(x)
-                    .zip(&values)
-                    .for_each(|((error, x), &value)| *error -= x.times(value));
-            }
-        });
-        let (parts, length) = (bytemuck::cast_slice::<T, f64>(errors.as_slice()), width * size_of::<T>() / 8);
-        let squares = sum_tiles(parts, length, length, |_, rows, sums| {
-            rows.chunks_exact(length)
-                .for_each(|row| sums.iter_mut().zip(row).for_each(|(sum, part)| *sum += part * part));
-        });
-        self.residuals =
-            squares.chunks(length / width).map(|parts| parts.iter().sum::<f64>().sqrt()).collect();
+    /// Replaces X by the Ritz vectors of its span. XW is orthonormal for this W, which is applied along with the
+    /// rotation so that it costs no pass of its own.
+    fn rayleigh_ritz(&mut self, w: MatRef<'_, T>) -> Result<()> {
+        // The block of the residuals holds BX for now. Wᴴ(XᴴBX)W = QΘQᴴ, and then X ← XWQ and BX ← BXWQ.
+        self.operator.step(Step::PRODUCT, &self.vectors, &mut self.residuals)?;
+        let projected = inner(self.vectors.as_mat(), self.residuals.as_mat(), true);
+        let projected = product(w.adjoint(), product(projected.as_ref(), w).as_ref());
+        let Eigenpairs { values, vectors: q } = small(projected.as_ref())?;
+        let rotation = product(w, q.as_ref());
+        rotate(self.vectors.as_mat_mut(), rotation.as_ref());
+        rotate(self.residuals.as_mat_mut(), rotation.as_ref());
+
         self.values = values;
+        subtract_scaled_columns(&mut self.residuals, &self.vectors, &self.values);
+        self.residual_norms = column_norms(&self.residuals);
         Ok(())
     }
 
-    pub fn into_pairs(mut self, count: usize) -> Eigenpairs<T> {
-        let (known, n) = (self.null.ncols(), self.null.nrows());
-        self.errors = Block::zeros(0, 0);
-        let mut vectors = zeros(n, known + self.vectors.width);
-        self.vectors.store(vectors.get_mut(.., known..), 1, |_, entry| entry);
-        vectors.get_mut(.., ..known).copy_from(self.null);
-        vectors.truncate(n, known + count);
-        Eigenpairs { values: [&[0.0][..known], &self.values[..count]].concat(), vectors }
+    /// The null vector, if there is one, and the first `count` pairs.
+    pub fn into_pairs(self, count: usize) -> Eigenpairs<T> {
+        drop(self.residuals);
+        let (n, nulls) = self.null.shape();
+        let mut vectors = zeros(n, nulls + self.vectors.width);
+        self.vectors.store(vectors.get_mut(.., nulls..), 1, |_, entry| entry);
+        vectors.get_mut(.., ..nulls).copy_from(self.null);
+        vectors.truncate(n, nulls + count);
+        let mut values = vec![0.0; nulls];
+        values.extend(&self.values[..count]);
+        Eigenpairs { values, vectors }
     }
+}
+
+/// Y ← Y − X·diag(`factors`).
+pub(super) fn subtract_scaled_columns<T: Scalar>(y: &mut Block<T>, x: &Block<T>, factors: &[f64]) {
+    let width = x.width;
+    in_tiles(y.as_mut_slice(), width, |first, rows| {
+        for (y_row, x_row) in rows.chunks_exact_mut(width).zip(x.as_slice()[first..].chunks_exact(width)) {
+            for ((y, x), &factor) in y_row.iter_mut().zip(x_row).zip(factors) {
+                *y -= x.times(factor);
+            }
+        }
+    });
+}
+
+/// The length of each column.
+pub(super) fn column_norms<T: Scalar>(block: &Block<T>) -> Vec<f64> {
+    // A complex entry counts as two real ones side by side.
+    let reals_per_entry = size_of::<T>() / size_of::<f64>();
+    let reals: &[f64] = bytemuck::cast_slice(block.as_slice());
+    let row_length = block.width * reals_per_entry;
+    let squares = sum_tiles(reals, row_length, row_length, |_, rows, sums| {
+        for row in rows.chunks_exact(row_length) {
+            for (sum, value) in sums.iter_mut().zip(row) {
+                *sum += value * value;
+            }
+        }
+    });
+    squares.chunks(reals_per_entry).map(|parts| parts.iter().sum::<f64>().sqrt()).collect()
 }

@@ -32,8 +32,8 @@ use sgc::Sgc;
 use super::config::{ModelKind, Recipe};
 use super::prepare::Domain;
 use super::tape::{Tape, Var};
+use crate::linalg::Block;
 use crate::linalg::Real;
-use crate::linalg::recurrence::Block;
 
 /// A map from the channels on a graph's nodes to new channels. A layer holds only the indices of its parameters:
 /// their values are on the tape.

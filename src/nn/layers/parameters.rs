@@ -5,8 +5,8 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::error::{Error, Result};
 use crate::hash;
+use crate::linalg::Block;
 use crate::linalg::Real;
-use crate::linalg::recurrence::Block;
 use crate::nn::tape::Var;
 
 /// The channels that go into a linear map and come out. Its matrix has a row per input.

@@ -5,8 +5,8 @@
 //! 3. The task's read-out makes a row per example.
 //! 4. The head, a perceptron, gives the logits. Without a head the last layer gives them, with nothing after it.
 
+use crate::linalg::Block;
 use crate::linalg::Real;
-use crate::linalg::recurrence::Block;
 use crate::nn::config::{ModelConfig, ModelKind, Norm, Recipe, Skip};
 use crate::nn::layers::{self, Layer, Linear, Normalizer, Parameters, Shape, Slot};
 use crate::nn::prepare::{Batch, Domain, PreparedData};

@@ -5,7 +5,7 @@ use faer::MatRef;
 use crate::error::{Error, Result};
 use crate::fourier::{Spectrum, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
 use crate::nn::tape::{Propagator, Tape, Var};
 use crate::note::Note;

@@ -9,7 +9,7 @@ use crate::data::{Dataset, Task};
 use crate::error::Result;
 use crate::fourier::{Eigenmap, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
 use crate::nn::config::{ModelConfig, ModelKind, Readout};
 use crate::nn::tasks::TaskGraph;

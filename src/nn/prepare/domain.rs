@@ -8,7 +8,7 @@ use super::operators::{self, Arcs, TypedArc};
 use crate::data::Dataset;
 use crate::error::{Error, Result, listed};
 use crate::graph::{Graph, Operator};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
 use crate::nn::config::{ModelKind, Recipe};
 use crate::nn::tape::Propagator;

@@ -1,6 +1,6 @@
 //! The matrix that enters a network.
 
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
 use crate::nn::tape::{Tape, Var};
 

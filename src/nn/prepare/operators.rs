@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::graph::{Graph, Laplacian, Operator};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real, SparseMatrix};
 use crate::nn::config::Recipe;
 use crate::nn::tape::Propagator;

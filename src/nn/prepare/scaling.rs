@@ -2,7 +2,7 @@
 
 use super::inputs::Inputs;
 use crate::error::Result;
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
 use crate::nn::config::Scaling;
 use crate::option::SCALE_FEATURES;

@@ -2,8 +2,8 @@
 
 use super::{BlockPool, Tape, Var};
 use crate::hash::noise;
+use crate::linalg::Block;
 use crate::linalg::dot;
-use crate::linalg::recurrence::Block;
 
 /// Near the cube root of the machine epsilon, where a central difference is most accurate.
 const STEP: f64 = 1e-6;

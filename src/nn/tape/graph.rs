@@ -4,7 +4,7 @@ use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::{Tape, Var, add_scaled};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real, dot, in_tiles, multiply};
 
 /// The fewest frequencies whose small matrix products are worth a parallel task. A judgement.

@@ -1,7 +1,7 @@
 //! Matrix products and sums.
 
 use super::{Tape, Value, Var, add_scaled, totals};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Real, in_tiles, multiply, sum_tiles};
 
 /// A row of per-channel factors is repeated to at least this length, so that the inner loops stay long enough for

@@ -24,7 +24,7 @@ pub(super) use graph::Propagator;
 pub(super) use norm::RunningMoments;
 pub(super) use pool::BlockPool;
 
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Csr, Real, in_tiles};
 
 /// The index of a value on the tape. The first values are the network's parameters, in their order.

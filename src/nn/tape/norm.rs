@@ -3,7 +3,7 @@
 //! Either way the gradient is dx = (g − mean(g) − y·mean(g·y))/σ, with the means over the same row or column.
 
 use super::{Tape, Var};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Real, dot, in_tiles, sum_tiles};
 
 /// Added to a variance, so that σ is never 0. It is PyTorch's default.

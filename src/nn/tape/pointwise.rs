@@ -1,7 +1,7 @@
 //! Activations and other functions that work entry by entry.
 
 use super::{Tape, Var, add_scaled};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Real, in_tiles};
 
 impl<'a, T: Real> Tape<'a, T> {

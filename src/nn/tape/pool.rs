@@ -1,7 +1,7 @@
 //! Blocks that are used again, so that only the first epoch asks the system for memory.
 
+use crate::linalg::Block;
 use crate::linalg::Real;
-use crate::linalg::recurrence::Block;
 
 /// A free block is considered if its capacity is within this factor of the size asked for. A judgement: a much
 /// larger one would be missing when its size is next needed.

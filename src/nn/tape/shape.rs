@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Tape, Value, Var, add_scaled};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::{Real, in_tiles};
 
 /// A concatenation writes all its parts into this many rows before it goes on, so that those rows stay in the

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::linalg::vectorized;
 use crate::nn::config::Recipe;
 use crate::nn::layers::{Parameters, Role};

@@ -8,7 +8,7 @@ use super::adam::Adam;
 use super::score::Score;
 use super::targets::Targets;
 use crate::hash;
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::nn::config::Recipe;
 use crate::nn::model::Network;
 use crate::nn::prepare::{Batch, PreparedData};

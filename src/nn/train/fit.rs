@@ -7,7 +7,7 @@ use super::results::{Epoch, Run};
 use super::score::Score;
 use crate::data::{Dataset, Part, Split};
 use crate::error::{Error, Result};
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::nn::config::{Recipe, Scaling, Select};
 use crate::option::{OptionName, SCALE_FEATURES};
 

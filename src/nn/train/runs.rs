@@ -15,7 +15,7 @@ use super::results::{LearnedResponse, Run, Trained};
 use super::targets::Targets;
 use crate::data::{Dataset, Split, Task};
 use crate::error::Result;
-use crate::linalg::recurrence::Block;
+use crate::linalg::Block;
 use crate::nn::config::{HIDDEN, ModelConfig, Select};
 use crate::nn::model::{Model, Network};
 use crate::nn::prepare::PreparedData;

@@ -1,0 +1,86 @@
+//! A graph's Laplacian in the form on which the recurrence is fastest.
+//!
+//! All three Laplacians are similar to M⁻¹(D − A) for a diagonal mass M. That *random-walk form* has each row's scale
+//! outside its sum, so an unweighted graph needs no values. The normalized Laplacian is M^½ times it times M^-½, so its
+//! signals are scaled on the way in and out.
+
+use crate::graph::LaplacianMatrix;
+use crate::linalg::operator::Bounded;
+use crate::linalg::recurrence::{RowFactors, ScaledCsr};
+use crate::linalg::sparse::order::{Permutation, for_locality};
+use crate::linalg::{CACHE_LINE, Csr, Element, Scalar, tabulate};
+
+/// Signals of fewer bytes than this stay in the last cache level in any order.
+const MIN_BYTES_TO_REORDER: usize = 8 << 20;
+/// Reordering costs about as much as 16 passes that read a whole cache line for each edge.
+const MIN_BYTES_READ_PER_EDGE: usize = 1000;
+
+/// How a matrix is going to be used, which decides whether reordering it pays.
+#[derive(Clone, Copy)]
+pub(super) struct Usage {
+    pub passes: usize,
+    /// The most signals in a block.
+    pub width: usize,
+    /// Whether some blocks may have only one signal.
+    pub has_single_signals: bool,
+}
+
+/// 2/b times the random-walk form of a Laplacian whose eigenvalues are at most b, so that its own bound is 2.
+pub(super) struct WalkForm<T: Element> {
+    pub operator: Bounded<T>,
+    /// The order of the operator's rows, unless it is that of the nodes.
+    pub order: Option<Permutation>,
+}
+
+impl<T: Element> WalkForm<T> {
+    pub fn new(laplacian: &LaplacianMatrix<T::Double>, bound: f64, usage: Usage) -> Self {
+        let edges = laplacian.edges().csr();
+        let order =
+            if pays_to_reorder::<T>(laplacian.size(), usage) { for_locality(edges.pattern()) } else { None };
+        let edges = order.as_ref().map_or_else(|| edges.clone(), |order| order.reorder(edges));
+
+        let node = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
+        let shared_weight = edges.shared_value().map_or(1.0, Scalar::re);
+        let factors = tabulate(laplacian.size(), |row| RowFactors {
+            diagonal: 2.0 * laplacian.diagonal()[node(row)] / bound,
+            neighbors: -2.0 / bound / laplacian.mass()[node(row)] * shared_weight,
+        });
+        let mut matrix = in_precision(edges, factors);
+        if usage.has_single_signals {
+            matrix = matrix.for_single_signals();
+        }
+        Self { operator: Bounded { matrix, bound: 2.0 }, order }
+    }
+}
+
+fn pays_to_reorder<T>(nodes: usize, usage: Usage) -> bool {
+    let row_bytes = usage.width * size_of::<T>();
+    // One signal of millions of nodes still fits the cache.
+    usage.width > 1
+        && nodes * row_bytes >= MIN_BYTES_TO_REORDER
+        && usage.passes * row_bytes.min(CACHE_LINE) >= MIN_BYTES_READ_PER_EDGE
+}
+
+/// The matrix of these `edges` and `factors`, in the precision of T.
+fn in_precision<T: Element>(edges: Csr<T::Double>, mut factors: Vec<RowFactors<f64>>) -> ScaledCsr<T> {
+    let matrix = match edges.same_type::<T>() {
+        Some(unchanged) => unchanged,
+        None if edges.shared_value().is_some() => {
+            Csr::with_shared_value(edges.pattern().clone(), T::from_double(Scalar::ONE))
+        }
+        None => {
+            // Weights may be outside the range of `f32`. Times their row's factor they are at most 2.
+            let mut values = Vec::with_capacity(edges.values().len());
+            for (row, factors) in edges.rows().zip(&mut factors) {
+                values.extend(row.map(|(_, weight)| T::from_double(weight.times(factors.neighbors))));
+                factors.neighbors = 1.0;
+            }
+            Csr::with_values(edges.pattern().clone(), values)
+        }
+    };
+    let rounded = |row: RowFactors<f64>| RowFactors {
+        diagonal: T::factor(row.diagonal),
+        neighbors: T::factor(row.neighbors),
+    };
+    ScaledCsr::new(matrix, factors.into_iter().map(rounded).collect())
+}

@@ -1,0 +1,89 @@
+//! A CSR matrix with a scale and a diagonal entry for each row: the form in which the kernels take a Laplacian.
+
+use rayon::prelude::*;
+
+use super::kernel::{Kernel, RowFactors, TileStep};
+use super::passes::Step;
+use super::stencil_runs::StencilRuns;
+use crate::linalg::block::TILE;
+use crate::linalg::scalar::Element;
+use crate::linalg::simd::arch;
+use crate::linalg::sparse::{Csr, Pattern};
+
+/// A pass that reads fewer bytes of signals than this is over before another thread has woken.
+const MIN_BYTES_TO_SHARE: usize = 2 << 20;
+/// Fewer signals than this are no faster, because finding a neighbour then costs more than reading it.
+const MIN_EFFECTIVE_WIDTH: usize = 4;
+
+/// The matrix M with (Mx)ᵢ = aᵢxᵢ + bᵢ Σⱼ Wᵢⱼxⱼ, for a sparse W.
+///
+/// With each row's scale outside the sum, an unweighted graph needs no values, whichever way it is normalized.
+pub(crate) struct ScaledCsr<T: Element> {
+    /// W. If its entries share one value, the kernel adds up the neighbours, and multiplies by that afterwards.
+    matrix: Csr<T>,
+    /// Each row's a and b, with W's shared value in b. Without them M is W, which need not be square.
+    factors: Vec<RowFactors<T::Factor>>,
+    /// Whether to fetch the neighbours' signals ahead of their use.
+    prefetches: bool,
+    /// The short cut for one signal, if it was asked for and applies.
+    stencil_runs: Option<StencilRuns>,
+}
+
+impl<T: Element> ScaledCsr<T> {
+    /// M = W. It shares the matrix's memory, and costs next to nothing to make.
+    pub fn plain(matrix: &Csr<T>, prefetches: bool) -> Self {
+        Self { matrix: matrix.clone(), factors: Vec::new(), prefetches, stencil_runs: None }
+    }
+
+    /// The square `matrix` is W, and `factors` has each row's a and b. If the entries of W share one value, b must
+    /// include it.
+    pub fn new(matrix: Csr<T>, factors: Vec<RowFactors<T::Factor>>) -> Self {
+        assert!(factors.len() == matrix.height() && matrix.height() == matrix.width());
+        let prefetches = matrix.pattern().is_scattered();
+        Self { matrix, factors, prefetches, stencil_runs: None }
+    }
+
+    /// Gets ready for blocks of one signal, which can be faster on an unweighted grid.
+    pub fn for_single_signals(mut self) -> Self {
+        if self.matrix.shared_value().is_some() && !self.factors.is_empty() && !self.prefetches {
+            self.stencil_runs = StencilRuns::find(self.pattern());
+        }
+        self
+    }
+
+    pub fn pattern(&self) -> &Pattern {
+        self.matrix.pattern()
+    }
+
+    /// One step from the row-major signals `x` to `y`, which have `width` columns.
+    pub fn step_rows(&self, step: Step, x: &[T], y: &mut [T], width: usize) {
+        if y.is_empty() {
+            return;
+        }
+        let tiles = y.par_chunks_mut(TILE * width).enumerate().with_min_len(self.tiles_per_task(width));
+        tiles.for_each(|(tile, next)| {
+            self.step_tile(TileStep { step, width, current: x, first_held: 0, first_row: tile * TILE, next });
+        });
+    }
+
+    /// Runs the kernel that suits the tile. It is kept out of line so that the kernels are compiled once.
+    #[inline(never)]
+    pub(super) fn step_tile(&self, tile: TileStep<'_, T>) {
+        match &self.stencil_runs {
+            Some(runs) if tile.width == 1 => runs.step(self.pattern(), &self.factors, tile),
+            _ => arch().dispatch(Kernel {
+                tile,
+                matrix: &self.matrix,
+                factors: &self.factors,
+                prefetches: self.prefetches,
+            }),
+        }
+    }
+
+    /// The fewest tiles that a thread takes, which is all of them if the pass is too short to share.
+    pub(super) fn tiles_per_task(&self, width: usize) -> usize {
+        let rows_read = self.pattern().columns().len() + self.pattern().height();
+        let bytes = rows_read * width.max(MIN_EFFECTIVE_WIDTH) * size_of::<T>();
+        if bytes < MIN_BYTES_TO_SHARE { usize::MAX } else { 1 }
+    }
+}

@@ -1,0 +1,24 @@
+//! The choice of vector instructions, which is made at run time so that one binary suits every processor.
+
+#[cfg(test)]
+thread_local! {
+    /// Lets a test run our kernels on narrower instructions than the processor has.
+    pub(super) static FORCED: std::cell::Cell<Option<pulp::Arch>> = const { std::cell::Cell::new(None) };
+}
+
+/// The widest vector instructions that the processor has.
+#[inline(always)]
+pub(super) fn arch() -> pulp::Arch {
+    #[cfg(test)]
+    if let Some(arch) = FORCED.get() {
+        return arch;
+    }
+    pulp::Arch::new()
+}
+
+/// Runs `work` with the widest vector instructions that the processor has. Only code that is inlined into this call
+/// gets them, so `work` and what it calls are marked `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    arch().dispatch(work)
+}

@@ -1,0 +1,56 @@
+//! Orders that make products faster, by keeping the signals that a row reads in the cache.
+
+use super::band::cuthill_mckee;
+use super::communities::by_community;
+use super::permutation::Permutation;
+use crate::linalg::sparse::breadth_first::BreadthFirst;
+use crate::linalg::sparse::pattern::Pattern;
+
+/// A pattern counts as banded if this many of its bands fit its height. Each thread's rows are then many bands long,
+/// which the recurrence needs to take several passes through them at once.
+const BANDS_IN_HEIGHT: usize = 32;
+/// Rows are sorted by length within runs of this many: enough to find equal lengths, and few enough to stay near
+/// their neighbours.
+const SORTING_WINDOW: usize = 1024;
+
+pub(crate) fn is_banded(pattern: &Pattern) -> bool {
+    pattern.bandwidth() < pattern.height() / BANDS_IN_HEIGHT
+}
+
+/// An order in which neighbours lie close together, if the pattern needs one and one is found.
+pub(crate) fn for_locality(pattern: &Pattern) -> Option<Permutation> {
+    if is_banded(pattern) {
+        return None;
+    }
+    let nodes = match by_level(pattern) {
+        Some(nodes) => nodes,
+        None if pattern.is_scattered() => by_community(pattern)?,
+        None => return None,
+    };
+    Some(Permutation::new(nodes))
+}
+
+/// Breadth first, which makes a band of a mesh or a road network. The band is as wide as the queue gets long, so the
+/// search gives up once that is too long for [`is_banded`].
+fn by_level(pattern: &Pattern) -> Option<Vec<u32>> {
+    let longest_queue = pattern.height() / BANDS_IN_HEIGHT;
+    let mut search = BreadthFirst::new(pattern);
+    for root in 0..pattern.height() {
+        search.discover(root);
+        while search.visit_next().is_some() {
+            if search.queue_length() > longest_queue {
+                return None;
+            }
+        }
+    }
+    Some(search.into_order())
+}
+
+/// Breadth first, with rows of equal length side by side, so that the processor foresees where each row's loop ends.
+pub(crate) fn by_row_length(pattern: &Pattern) -> Permutation {
+    let mut nodes = cuthill_mckee(pattern, 0);
+    for window in nodes.chunks_mut(SORTING_WINDOW) {
+        window.sort_by_key(|&node| pattern.row(node as usize).len());
+    }
+    Permutation::new(nodes)
+}
