@@ -14,6 +14,8 @@
 //! ```
 
 mod array;
+#[cfg(feature = "download")]
+mod cache;
 mod datasets;
 mod export;
 mod files;
@@ -45,7 +47,7 @@ pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_wit
 pub use store::journal::Journal;
 pub use store::model::{read_model, read_model_with, write_model};
 #[cfg(feature = "download")]
-pub use {datasets::cache::download, files::download::DownloadOptions};
+pub use {cache::download, files::download::DownloadOptions};
 #[cfg(feature = "python")]
 pub(crate) use {
     graph::memory::from_entries,

@@ -4,8 +4,6 @@
 //! family's reader starts from the marker, and finds the other files in the same folder.
 
 pub(super) mod bitcoin;
-#[cfg(feature = "download")]
-pub(super) mod cache;
 pub(super) mod catalogue;
 mod entities;
 pub(super) mod karate;

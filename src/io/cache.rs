@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use super::catalogue::Published;
+use super::GraphOptions;
+use super::datasets::catalogue::Published;
+use super::files::download::{Client, DownloadOptions};
+use super::read::read_dataset_with;
 use crate::error::{Error, Result};
-use crate::io::files::download::{Client, DownloadOptions};
-use crate::io::{GraphOptions, read_dataset_with};
 use crate::resources::Resources;
 
 /// Fetches a data set unless the cache has it, and returns its folder. The folder appears only once all
