@@ -92,6 +92,13 @@ def test_bad_input(karate, work, error, words):
         work(karate)
 
 
+def test_a_files_name_is_not_taken_for_an_option(tmp_path):
+    path = tmp_path / "edges --directed.csv"
+    path.write_text("source,target,weight\n0,1,heavy\n")
+    with pytest.raises(ValueError, match="edges --directed.csv"):
+        sg.Graph(path)
+
+
 def test_work_past_the_limit_is_refused(karate):
     with sg.limits(max_memory=1000), pytest.raises(MemoryError, match="with `k`"):
         karate.spectrum()

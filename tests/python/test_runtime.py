@@ -64,6 +64,8 @@ def test_eigenvectors_are_a_view_that_outlives_its_spectrum(karate):
     spectrum = karate.spectrum()
     u = spectrum.eigenvectors
     assert np.shares_memory(u, spectrum.eigenvectors) and not u.flags.writeable
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        u.setflags(write=True)
     del spectrum
     gc.collect()
     karate.spectrum(laplacian="combinatorial")

@@ -4,31 +4,36 @@ import contextlib
 import inspect
 import logging
 import operator
-import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextvars import ContextVar
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from ._native import Job
 
 P = ParamSpec("P")
 R = TypeVar("R")
+#: Whether it is a warning, and its text.
 Note = tuple[bool, str]
 
+#: More threads than any machine has cores would only exhaust the system.
 MAX_THREADS = 1024
+#: The seconds between two looks for Ctrl-C, which is too short for a person to notice.
+_POLL_SECONDS = 0.1
+#: How PyO3 begins its error for a field of a dict or a named tuple. "Struct.field" follows.
+_BAD_FIELD = "failed to extract field "
 
-_limits: ContextVar[tuple[int, int | None]] = ContextVar("limits", default=(0, None))
-_KEYWORDS = {
-    "from": "format",
-    "to": "format",
-    "save-basis": "Spectrum.save",
-    "no-header": "header=False",
-    "density": "spectral fourier --density",
-    "signal-columns": "table[columns]",
-}
+
+class _Limits(NamedTuple):
+    #: 0 leaves the number to Rust.
+    threads: int = 0
+    max_memory: int | None = None
+
+
+_NO_LIMITS = _Limits()
+_limits: ContextVar[_Limits] = ContextVar("limits", default=_NO_LIMITS)
 
 
 class SpectralWarning(UserWarning):
@@ -49,7 +54,7 @@ def limits(*, threads: int | None = None, max_memory: int | None = None) -> Iter
     if max_memory is not None and operator.index(max_memory) < 1:
         raise ValueError(f"`max_memory` is {max_memory}, and must be a number of bytes")
     outer = _limits.get()
-    token = _limits.set((threads or outer[0], max_memory or outer[1]))
+    token = _limits.set(_Limits(threads or outer.threads, max_memory or outer.max_memory))
     try:
         yield
     finally:
@@ -57,7 +62,7 @@ def limits(*, threads: int | None = None, max_memory: int | None = None) -> Iter
 
 
 def call(work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
-    """Does the work, and passes its notes on."""
+    """Calls a native function with a new job as its first argument, and shows the job's notes."""
     result, notes = noted(work, *args, **kwargs)
     tell(notes)
     return result
@@ -66,34 +71,34 @@ def call(work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwar
 def noted(
     work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwargs
 ) -> tuple[R, list[Note]]:
+    """As `call`, but the notes are returned and not shown."""
     job = Job(*_limits.get())
 
     def run() -> R:
+        # PyO3 raises these two when it cannot convert an argument, in words that are Rust's.
         try:
             return work(job, *args, **kwargs)
-        except (OverflowError, ValueError, MemoryError) as error:
+        except OverflowError as error:
             # An error with a frame of its own comes from the user's function.
             if error.__traceback__ and error.__traceback__.tb_next:
                 raise
-            if isinstance(error, OverflowError):
-                raise ValueError(f"a number is out of range: {error}") from None  # noqa: TRY004
-            kind = MemoryError if isinstance(error, MemoryError) else ValueError
-            raise kind(_keywords(str(error))) from None
+            raise ValueError(f"a number is out of range: {error}") from None
         except TypeError as error:
-            field, cause = (
-                re.fullmatch(r"failed to extract field \w+\.(\w+)", str(error)),
-                error.__cause__,
-            )
-            if not field:
+            if not str(error).startswith(_BAD_FIELD):
                 raise
-            wrong = ValueError if isinstance(cause, OverflowError) else TypeError
-            raise wrong(f"`{field[1]}` cannot be this: {cause}") from None
+            keyword = str(error).rpartition(".")[2]
+            kind = ValueError if isinstance(error.__cause__, OverflowError) else TypeError
+            raise kind(f"`{keyword}` cannot be this: {error.__cause__}") from None
 
     return _interruptibly(job, run), job.notes()
 
 
 def _interruptibly(job: Job, work: Callable[[], R]) -> R:
-    """Only the main thread gets signals, and only while it is not in Rust. So it waits."""
+    """Does the work so that Ctrl-C stops it.
+
+    Only the main thread gets signals, and only while it is not in Rust. So another thread does the
+    work, and the main one waits.
+    """
     if threading.current_thread() is not threading.main_thread():
         return work()
     future: Future[R] = Future()
@@ -107,7 +112,7 @@ def _interruptibly(job: Job, work: Callable[[], R]) -> R:
     try:
         threading.Thread(target=run, daemon=True).start()
         # On Windows a wait without a timeout cannot be interrupted.
-        while not wait([future], timeout=0.1).done:
+        while not wait([future], timeout=_POLL_SECONDS).done:
             pass
     except BaseException:
         job.stop()
@@ -116,26 +121,19 @@ def _interruptibly(job: Job, work: Callable[[], R]) -> R:
 
 
 def tell(notes: Iterable[Note]) -> None:
+    """Issues the warnings, and logs the other notes."""
     for is_warning, text in notes:
         if is_warning:
-            warnings.warn(_keywords(text), SpectralWarning, stacklevel=_outside())
+            warnings.warn(text, SpectralWarning, stacklevel=_caller_level())
         else:
-            logging.getLogger("spectral_gcn").info("%s", _keywords(text))
+            logging.getLogger("spectral_gcn").info("%s", text)
 
 
-def _outside() -> int:
-    """How many frames up the caller of this package is."""
-    frame, level = inspect.currentframe(), 0
+def _caller_level() -> int:
+    """The `stacklevel` at which a warning points at the code that called this package."""
+    frame = inspect.currentframe()
+    level = 0
     while frame and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level += 1
     return level
-
-
-def _keywords(message: str) -> str:
-    """The message with keywords in place of the command's flags. Quoted text is the user's own."""
-
-    def keyword(match: re.Match[str]) -> str:
-        flag = match[1] or match[2]
-        return f"`{_KEYWORDS.get(flag, flag.replace('-', '_'))}`" if flag else match[0]
-
-    return re.sub(r'"[^"]*"|(?<![^ (])(?:--([a-z][a-z-]*)|-(k)\b)', keyword, message)
