@@ -112,8 +112,8 @@ def test_training_and_prediction(spectral, club, tmp_path):
     assert_array_equal(pd.DataFrame(model.runs)[expected.columns], expected)
     model.save(tmp_path / "ours.safetensors")
     expected = spectral("predict data/karate.csv --load", tmp_path / "ours.safetensors")
-    for own in (model, sg.Model.load(tmp_path / "theirs.safetensors")):
-        prediction = own.predict(sg.Dataset(club.graph))
+    for copy in (model, sg.Model.load(tmp_path / "theirs.safetensors")):
+        prediction = copy.predict(sg.Dataset(club.graph))
         assert prediction.labels.tolist() == expected.label.tolist()
         assert_array_equal(prediction.confidence, expected.confidence)
 
@@ -139,16 +139,16 @@ def test_a_data_set_from_arrays_is_the_one_from_files(karate, tmp_path):
             karate,
             features=scipy.sparse.csc_array(x),
             labels=dict(enumerate(y)),
-            split={own: part == own for own in part},
+            split={name: part == name for name in part},
         ),
         sg.Dataset(
             karate,
             features=pd.DataFrame(x)[::-1],
             labels=pd.Series(y * 1.0)[::-1],
-            split={own: np.flatnonzero(part == own) for own in part},
+            split={name: np.flatnonzero(part == name) for name in part},
         ),
     ]
-    first, *others = (sg.train(own, epochs=5).predict(own) for own in datasets)
+    first, *others = (sg.train(dataset, epochs=5).predict(dataset) for dataset in datasets)
     for other in others:
         assert_array_equal(other.logits, first.logits)
         assert_array_equal(other.labels, first.labels)
@@ -183,9 +183,9 @@ def test_other_tasks(karate):
         ),
         (sg.Dataset(karate, tags=rng.random((34, 3)) < 0.5), "nodes", (34, 3)),
     ]:
-        own = sg.train(dataset, epochs=2).predict(dataset)
-        labels = own.labels if own.tags is None else own.tags
-        assert (dataset.task, len(own.examples), labels.shape) == (task, shape[0], shape)
+        prediction = sg.train(dataset, epochs=2).predict(dataset)
+        labels = prediction.labels if prediction.tags is None else prediction.tags
+        assert (dataset.task, len(prediction.examples), labels.shape) == (task, shape[0], shape)
 
 
 def test_auto_picks_a_model(club):

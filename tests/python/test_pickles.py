@@ -13,7 +13,7 @@ def again(value):
     """With its arrays at odd addresses, as Dask may leave them."""
     arrays = []
     data = pickle.dumps(value, 5, buffer_callback=arrays.append)
-    return pickle.loads(data, buffers=[memoryview(b"x" + bytes(own))[1:] for own in arrays])
+    return pickle.loads(data, buffers=[memoryview(b"x" + bytes(array))[1:] for array in arrays])
 
 
 def test_a_graph_keeps_its_conventions():

@@ -81,7 +81,9 @@ def test_only_numpy_is_needed():
 def test_the_examples_run():
     results = [doctest.testmod(sg), doctest.testfile("docs/python.md", module_relative=False)]
     runner = doctest.DocTestRunner()
-    for own in (*map(vars(sg).get, sg.__all__), sg.Graph.filter):
-        tests = doctest.DocTestFinder(recurse=False).find(own, globs=dict(vars(sg)))
+    for documented in (*map(vars(sg).get, sg.__all__), sg.Graph.filter):
+        tests = doctest.DocTestFinder(recurse=False).find(documented, globs=dict(vars(sg)))
         results += map(runner.run, tests)
-    assert sum(own.attempted for own in results) > 20 and not any(own.failed for own in results)
+    assert sum(result.attempted for result in results) > 20 and not any(
+        result.failed for result in results
+    )

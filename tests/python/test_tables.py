@@ -96,8 +96,10 @@ def test_the_names_of_points_are_no_coordinate(name, tmp_path, spectral):
 def test_bands_and_gains_go_by_name(karate):
     x = pd.DataFrame(np.random.default_rng(0).normal(size=(34, 2)), columns=["a", "b"])
     bands = karate.filter(x, "meyer:3")[["a.2", "b.2", "a.1", "b.1", "a.0", "b.0"]]
-    for own in (karate, karate.spectrum()):
-        pd.testing.assert_frame_equal(own.filter(bands, "meyer:3", synthesize=True), x, atol=1e-6)
+    for source in (karate, karate.spectrum()):
+        pd.testing.assert_frame_equal(
+            source.filter(bands, "meyer:3", synthesize=True), x, atol=1e-6
+        )
     gains = pd.Series(np.linspace(1, 0, 34))
     assert karate.filter(x, gains[::-1]).equals(karate.filter(x, gains.to_numpy()))
 
@@ -108,7 +110,7 @@ def test_dicts_lists_and_masks_may_have_vectors_and_gaps(karate):
     plain = sg.Dataset(karate, features=features, labels=labels, split={"train": range(20)})
     vectors = {node: features[node] for node in reversed(range(34))}
     named = sg.Dataset(karate, features=vectors, labels=labels, split={"train": mask})
-    logits = [sg.train(own, epochs=2).predict(own).logits for own in (plain, named)]
+    logits = [sg.train(dataset, epochs=2).predict(dataset).logits for dataset in (plain, named)]
     assert (logits[0] == logits[1]).all()
     assert np.allclose(karate.denoise([None, *[1] * 33], strength=1), 1)
 
