@@ -147,7 +147,7 @@ impl<'a, T: Element> PolynomialFilter<'a, T> {
             }
             let stride = results.len();
             for (band, result) in results.iter().enumerate() {
-                result.store(y.get_mut(.., start * stride + band..), stride, |i, entry| {
+                result.store_with(y.get_mut(.., start * stride + band..), stride, |i, entry| {
                     entry.scaled(self.scales[i])
                 });
             }

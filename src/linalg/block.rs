@@ -3,6 +3,7 @@
 use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
+use super::chunks::for_each_chunk;
 use super::pages::zeroed;
 use super::scalar::Element;
 
@@ -125,21 +126,28 @@ impl<T: Element> Block<T> {
     /// Sets each entry to `entry(row, column)`, on all threads.
     pub(crate) fn fill(&mut self, entry: impl Fn(usize, usize) -> T + Sync) {
         let width = self.width;
-        if width == 0 {
-            return;
-        }
-        self.as_mut_slice().par_chunks_mut(TILE * width).enumerate().for_each(|(tile, rows)| {
+        for_each_chunk(self.as_mut_slice(), TILE * width, &|first, rows| {
             // Column by column, because that is how the matrices that entries come from are stored.
             for j in 0..width {
-                for (i, row) in (tile * TILE..).zip(rows.chunks_exact_mut(width)) {
+                for (i, row) in (first / width..).zip(rows.chunks_exact_mut(width)) {
                     row[j] = entry(i, j);
                 }
             }
         });
     }
 
+    /// Writes the signals to the first columns of `target`.
+    pub(crate) fn store(&self, target: MatMut<'_, T>) {
+        self.store_with(target, 1, |_, entry| entry);
+    }
+
     /// Writes `convert(row, entry)` for each entry to every `stride`-th column of `target`, on all threads.
-    pub(crate) fn store(&self, target: MatMut<'_, T>, stride: usize, convert: impl Fn(usize, T) -> T + Sync) {
+    pub(crate) fn store_with(
+        &self,
+        target: MatMut<'_, T>,
+        stride: usize,
+        convert: impl Fn(usize, T) -> T + Sync,
+    ) {
         let tiles = target.par_row_chunks_mut(TILE).zip(self.as_slice().par_chunks(TILE * self.width));
         tiles.enumerate().for_each(|(tile, (mut target, rows))| {
             for j in 0..self.width {

@@ -12,6 +12,7 @@
 //! | `lowest` | The lowest eigenpairs of an operator |
 
 mod block;
+mod chunks;
 pub(crate) mod dense;
 mod finite;
 pub(crate) mod lowest;

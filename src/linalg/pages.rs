@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use faer::Mat;
 use rayon::prelude::*;
 
+use super::chunks::for_each_chunk;
 use super::scalar::Element;
 
 /// The fewest entries that a thread computes for a table, so that waking it is worth while.
@@ -64,7 +65,7 @@ pub(crate) fn zeros<T: Element>(rows: usize, columns: usize) -> Mat<T> {
     // `MaybeUninit` may be uninitialised.
     let entries =
         unsafe { std::slice::from_raw_parts_mut(matrix.as_ptr_mut().cast::<MaybeUninit<T>>(), length) };
-    entries.par_chunks_mut(ENTRIES_TO_CLEAR).for_each(|part| part.fill(MaybeUninit::new(T::zeroed())));
+    for_each_chunk(entries, ENTRIES_TO_CLEAR, &|_, part| part.fill(MaybeUninit::new(T::zeroed())));
     // SAFETY: these dimensions are the capacity, and every entry was just written.
     unsafe { matrix.set_dims(rows, columns) };
     matrix

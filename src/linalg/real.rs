@@ -4,6 +4,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use super::chunks::for_each_chunk;
 use super::scalar::Element;
 use super::simd::vectorized;
 
@@ -51,14 +52,12 @@ real!(f64);
 
 /// Hands out runs of whole rows, each with the index of its first entry, to all threads.
 pub(crate) fn in_tiles<T: Send>(data: &mut [T], width: usize, work: impl Fn(usize, &mut [T]) + Sync) {
-    let length = ENTRIES_PER_TASK.next_multiple_of(width.max(1));
-    let run = |(tile, rows): (usize, &mut [T])| {
+    for_each_chunk(data, ENTRIES_PER_TASK.next_multiple_of(width.max(1)), &|first, rows| {
         vectorized(
             #[inline(always)]
-            || work(tile * length, rows),
+            || work(first, rows),
         )
-    };
-    if data.len() <= length { run((0, data)) } else { data.par_chunks_mut(length).enumerate().for_each(run) }
+    });
 }
 
 /// `count` sums over the rows of `data`. `add` gets runs of rows as in [`in_tiles`], and the runs' sums
@@ -70,19 +69,20 @@ pub(crate) fn sum_tiles<T: Real>(
     add: impl Fn(usize, &[T], &mut [T]) + Sync,
 ) -> Vec<T> {
     let length = ENTRIES_PER_TASK.next_multiple_of(width.max(1));
-    let part = |(tile, rows): (usize, &[T])| {
-        let mut sums = vec![T::ZERO; count];
+    let runs = data.len().div_ceil(length).max(1);
+    let mut partial_sums = vec![T::ZERO; runs * count];
+    for_each_chunk(&mut partial_sums, count, &|at, sums| {
+        let first = at / count.max(1) * length;
+        let rows = &data[first..data.len().min(first + length)];
         vectorized(
             #[inline(always)]
-            || add(tile * length, rows, &mut sums),
+            || add(first, rows, sums),
         );
-        sums
-    };
-    if data.len() <= length {
-        return part((0, data));
+    });
+    if runs == 1 {
+        return partial_sums;
     }
-    let parts: Vec<Vec<T>> = data.par_chunks(length).enumerate().map(part).collect();
-    (0..count).map(|j| T::of(parts.iter().map(|part| part[j].wide()).sum())).collect()
+    (0..count).map(|j| T::of(partial_sums.chunks(count).map(|sums| sums[j].wide()).sum())).collect()
 }
 
 /// Σ aᵢbᵢ, with a partial sum for each lane so that the compiler may use vector instructions.

@@ -162,7 +162,7 @@ impl<T: Scalar> Lanczos<'_, T> {
         let earlier: [MatRef<'_, T>; 2] = [self.null.as_ref(), self.basis.get(.., ..size)];
         let fine = orthonormalize(block.as_mat_mut(), &earlier)?;
         rotate(block.as_mat_mut(), fine.as_ref());
-        block.store(self.basis.subcols_mut(size, WIDTH), 1, |_, entry| entry);
+        block.store(self.basis.subcols_mut(size, WIDTH));
         Ok(())
     }
 

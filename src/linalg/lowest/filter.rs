@@ -105,7 +105,7 @@ impl<T: Scalar> ChebyshevFilter<'_, T> {
             let end = self.degree.min(start.saturating_add(self.deflate_every));
             advance(operator, self.map(), start..end, &mut blocks, progress)?;
         }
-        blocks[0].store(x, 1, |_, entry| entry);
+        blocks[0].store(x);
         Ok(())
     }
 

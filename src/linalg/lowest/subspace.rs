@@ -126,7 +126,7 @@ impl<'a, T: Scalar> Subspace<'a, T> {
         drop(self.residuals);
         let (n, nulls) = self.null.shape();
         let mut vectors = zeros(n, nulls + self.vectors.width);
-        self.vectors.store(vectors.get_mut(.., nulls..), 1, |_, entry| entry);
+        self.vectors.store(vectors.get_mut(.., nulls..));
         vectors.get_mut(.., ..nulls).copy_from(self.null);
         vectors.truncate(n, nulls + count);
         let mut values = vec![0.0; nulls];

@@ -60,7 +60,7 @@ impl<T: Scalar> SparseMatrix<T> {
             panel.fill(|i, j| x[(i, start + j)]);
             kernel.step_rows(Step::PRODUCT, panel.as_slice(), product.as_mut_slice(), width);
             // Adding 0 turns −0 into 0.
-            product.store(y.get_mut(.., start..), 1, |_, entry| entry + T::ZERO);
+            product.store_with(y.get_mut(.., start..), 1, |_, entry| entry + T::ZERO);
         }
         y
     }
