@@ -47,7 +47,7 @@ impl Checks {
         let (uc, matrix) = rayon::join(|| weigh(product(u, c.as_ref())), || laplacian.hermitian_form(norm));
         let mut residual = matrix.times(uc.as_ref());
         // Weighing again gives UᴴMUc, the inner product in which random-walk eigenvectors are orthonormal.
-        let orthogonality = inner(u, weigh(uc).as_ref(), false) - &c;
+        let orthogonality = inner(u, weigh(uc).as_ref()) - &c;
         let lambda_c = Mat::from_fn(c.nrows(), c.ncols(), |i, j| c[(i, j)].times(values[i] / norm));
         residual -= weigh(product(u, lambda_c.as_ref()));
         Self {

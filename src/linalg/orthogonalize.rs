@@ -29,12 +29,26 @@ const MAX_ROUNDS: usize = 4;
 /// The stream of [`hash::noise`] behind [`random`].
 const RANDOM_STREAM: u64 = 1;
 
-/// AᴴB. If that is known to be `hermitian`, only its lower half is computed. The threads' parts are added in a fixed
-/// order, so the result is repeatable.
-pub(crate) fn inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>, hermitian: bool) -> Mat<T> {
+/// AᴴB.
+pub(crate) fn inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>) -> Mat<T> {
+    part_of_inner(a, b, BlockStructure::Rectangular)
+}
+
+/// AᴴB where that is known to be Hermitian, so that only its lower half needs computing.
+pub(super) fn hermitian_inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>) -> Mat<T> {
+    let mut product = part_of_inner(a, b, BlockStructure::TriangularLower);
+    for j in 0..product.ncols() {
+        for i in 0..j {
+            product[(i, j)] = T::conjugate(product[(j, i)]);
+        }
+    }
+    product
+}
+
+/// The `computed` part of AᴴB. The threads' shares are added in a fixed order, so the result is repeatable.
+fn part_of_inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>, computed: BlockStructure) -> Mat<T> {
     let rows_per_thread = a.nrows().div_ceil(rayon::current_num_threads()).max(ROWS_PER_TASK);
     let whole = BlockStructure::Rectangular;
-    let computed = if hermitian { BlockStructure::TriangularLower } else { whole };
     let partial_product = |(a, b): (MatRef<'_, T>, MatRef<'_, T>)| {
         let mut part = Mat::zeros(a.ncols(), b.ncols());
         triangular::matmul(
@@ -55,13 +69,6 @@ pub(crate) fn inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>, hermitian: bo
     let mut sum = Mat::<T>::zeros(a.ncols(), b.ncols());
     for part in parts {
         sum += part;
-    }
-    if hermitian {
-        for j in 0..sum.ncols() {
-            for i in 0..j {
-                sum[(i, j)] = T::conjugate(sum[(j, i)]);
-            }
-        }
     }
     sum
 }
@@ -88,7 +95,7 @@ pub(super) fn deflate<T: Scalar>(mut x: MatMut<'_, T>, locked: &[MatRef<'_, T>])
         for first in (0..x.ncols()).step_by(DEFLATED_COLUMNS) {
             let end = x.ncols().min(first + DEFLATED_COLUMNS);
             let columns = x.as_mut().get_mut(.., first..end);
-            let overlap = inner(v, columns.rb(), false);
+            let overlap = inner(v, columns.rb());
             let tasks = columns.par_row_chunks_mut(ROWS_PER_TASK).zip(v.par_row_chunks(ROWS_PER_TASK));
             tasks.for_each(|(x, v)| matmul(x, Accum::Add, v, &overlap, -T::ONE, Par::Seq));
         }
@@ -102,7 +109,7 @@ pub(super) fn deflate<T: Scalar>(mut x: MatMut<'_, T>, locked: &[MatRef<'_, T>])
 /// a Cholesky factor, U and Λ exist however dependent the columns are.
 pub(super) fn whitening<T: Scalar>(x: MatRef<'_, T>) -> Result<(Mat<T>, bool)> {
     let m = x.ncols();
-    let gram = inner(x, x, true);
+    let gram = hermitian_inner(x, x);
     let lengths: Vec<f64> = (0..m).map(|j| gram[(j, j)].re().sqrt()).collect();
     let scaled_gram = Mat::from_fn(m, m, |i, j| gram[(i, j)].over(lengths[i] * lengths[j]));
     let pairs = small(scaled_gram.as_ref())?;

@@ -99,6 +99,7 @@ fn conjugate_gradients_invert_a_closure_at_any_scale() {
         let x = operator::solve(&ring(500, weight, weight, 5.0 * weight), b.as_ref()).unwrap();
         assert!((x * weight - &expected).norm_max() < 1e-6);
     }
+    assert!(operator::solve(&ring(500, 1e200, 1e200, 5e200), (&b * 1e-200).as_ref()).is_err());
     let singular = operator::solve(&ring(50, 1.0, 0.0, 4.0), Mat::ones(50, 1).as_ref());
     assert!(matches!(singular, Err(Error::Numerical(_))));
 }

@@ -17,7 +17,8 @@ pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<
     let features = read_features(arrays)?;
     let labels = read_labels(arrays)?;
     let draft = if let Some(prefix) = sparse_prefix(arrays, "adj") {
-        arrays.compressed_graph(&prefix, false, options)?
+        let is_by_columns = false;
+        arrays.compressed_graph(&prefix, is_by_columns, options)?
     } else if let Some(features) = &features
         && arrays.has("edges")
     {
@@ -68,10 +69,10 @@ fn read_labels(arrays: Arrays<'_>) -> Result<Option<Labels>> {
     Ok(Some(Labels::new(classes.iter().map(|&class| (class >= 0.0).then(|| class.to_string())))))
 }
 
-/// The graph on `n` nodes whose edges are the rows of the array `edges`.
+/// The graph on `n` nodes whose edges are the rows of the array `edges`, listed in one direction or both.
 fn read_edges(arrays: Arrays<'_>, n: usize, options: &GraphOptions) -> Result<Draft> {
     let edges = arrays.matrix("edges")?;
-    let is_node = |end: &f64| (0.0..n as f64).contains(end);
+    let is_node = |end: &f64| (0.0..n as f64).contains(end) && end.fract() == 0.0;
     if edges.ncols() != 2 || !edges.row_iter().all(|ends| ends.iter().all(is_node)) {
         return Err(arrays.fault(format!("the edges are not pairs of nodes below {n}")));
     }

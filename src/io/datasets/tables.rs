@@ -40,9 +40,10 @@ pub(super) fn read(
     Ok(draft.after_build(|dataset| contents.add_to(dataset)))
 }
 
-/// The `given` options, completed from the header of `edges.csv`. Edges with a type or a time are directed.
+/// The `given` options, completed from the header of `edges.csv`. With a column `relation` or `snapshot`, the edges
+/// are directed unless the options say otherwise.
 fn edge_list_options(edges: &Source, given: &GraphOptions) -> GraphOptions {
-    let column = |name: &str| header(edges).split(',').find(|&cell| cell == name).map(String::from);
+    let column = |name: &str| headings(edges).find(|&heading| heading == name).map(String::from);
     let mut options = given.clone();
     options.format.get_or_insert(GraphFormat::Edges);
     options.relation_column = options.relation_column.or(column("relation"));
@@ -53,8 +54,9 @@ fn edge_list_options(edges: &Source, given: &GraphOptions) -> GraphOptions {
     options
 }
 
-fn header(table: &Source) -> &str {
-    lines(&table.text).next().unwrap_or_default()
+/// The cells of a table's first row, without the quotes that R and some spreadsheets put round them.
+fn headings(table: &Source) -> impl Iterator<Item = &str> {
+    lines(&table.text).next().unwrap_or_default().split(',').map(|cell| cell.trim().trim_matches('"'))
 }
 
 /// The folder that holds `edges`, and how to read the tables in it.
@@ -96,17 +98,19 @@ impl Folder<'_> {
         Ok(Some(read(file, row_names, &self.options)?.tell(self.notes)))
     }
 
-    /// Whether there are labels, and their first column is headed `graph`.
+    /// Whether there are labels, and the heading of their first column starts with `graph`, as `graph_id` does.
     fn labels_are_of_graphs(&self) -> Result<bool> {
         let Some(labels) = self.bundle.sibling(self.edges, LABELS_FILE) else { return Ok(false) };
-        Ok(header(&read_text(self.bundle, labels)?).starts_with("graph"))
+        Ok(headings(&read_text(self.bundle, labels)?).next().is_some_and(|first| first.starts_with("graph")))
     }
 }
 
 /// What a folder holds besides its edges.
 struct Contents {
     features: Option<Features>,
+    /// Several labels for each node, as a row of 0s and 1s. Only nodes can have them.
     tags: Option<Features>,
+    /// The graph that each node belongs to. Its "classes" are the graphs' names.
     graphs: Option<Labels>,
     /// Whether the `graphs` or their nodes are classified.
     task: Task,

@@ -78,7 +78,7 @@ pub(super) fn vectors<T: Scalar>(
         None => (request.operator, None),
     };
 
-    let null = request.null_space(&|i| order.map_or(i, |order| order.node(i)));
+    let null = request.null_space(order);
     let lanczos = Lanczos { request, operator, filter, null, basis: zeros(n, capacity) };
     let transposed = match lanczos.run(resources) {
         Ok(Some(transposed)) => transposed,
@@ -149,7 +149,7 @@ impl<T: Scalar> Lanczos<'_, T> {
         let [next, filtered] = blocks;
         filtered.as_mut_slice().copy_from_slice(next.as_slice());
         self.append(size, next)?;
-        Ok(inner(self.basis.subcols(size - WIDTH, 2 * WIDTH), filtered.as_mat(), false))
+        Ok(inner(self.basis.subcols(size - WIDTH, 2 * WIDTH), filtered.as_mat()))
     }
 
     /// Makes the `block` orthonormal to the first `size` columns of the basis, and puts it after them.

@@ -5,6 +5,7 @@ use faer::Mat;
 use crate::linalg::operator::LinearOperator;
 use crate::linalg::recurrence::PANEL;
 use crate::linalg::scalar::Scalar;
+use crate::linalg::sparse::order::Permutation;
 
 /// The residual that rounding alone leaves, with a norm near 1 and short rows.
 pub(super) const ROUNDING_RESIDUAL: f64 = 24.0 * f64::EPSILON;
@@ -34,8 +35,9 @@ impl<T: Scalar> Request<'_, T> {
         self.tolerance.min(RESIDUAL_OVER_EIGENVALUE * last_value).max(ROUNDING_RESIDUAL)
     }
 
-    /// The null vector as a matrix of one column, or of none. Its row i is that of the node `node_at(i)`.
-    pub(super) fn null_space(&self, node_at: &dyn Fn(usize) -> usize) -> Mat<T> {
+    /// The null vector as a matrix of one column, or of none. Its rows are in this `order`, if one is given.
+    pub(super) fn null_space(&self, order: Option<&Permutation>) -> Mat<T> {
+        let node_at = |row: usize| order.map_or(row, |order| order.node(row));
         match self.null {
             Some(null) => Mat::from_fn(null.len(), 1, |i, _| T::from(null[node_at(i)])),
             None => Mat::zeros(self.operator.size(), 0),

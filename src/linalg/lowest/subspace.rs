@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::linalg::block::Block;
 use crate::linalg::dense::{Eigenpairs, small};
 use crate::linalg::operator::LinearOperator;
-use crate::linalg::orthogonalize::{deflate, inner, orthonormalize, random, rotate};
+use crate::linalg::orthogonalize::{deflate, hermitian_inner, orthonormalize, random, rotate};
 use crate::linalg::pages::zeros;
 use crate::linalg::products::product;
 use crate::linalg::real::{in_tiles, sum_tiles};
@@ -48,6 +48,7 @@ impl<'a, T: Scalar> Subspace<'a, T> {
         };
         space.values.fill(mean);
         deflate(space.vectors.as_mat_mut(), &[space.null.as_ref()]);
+        // The residuals are (B − mean·I)X.
         space.operator.step(Step::new(1.0, -mean, 0.0), &space.vectors, &mut space.residuals)?;
         Ok(space)
     }
@@ -59,11 +60,11 @@ impl<'a, T: Scalar> Subspace<'a, T> {
         Ok(space)
     }
 
-    /// Vectors that are not Ritz vectors yet. Their residual norms are 1, so that none counts as converged.
+    /// Vectors that are not Ritz vectors yet. Their residual norms are set to 1, the norm of B, so that none counts as converged.
     fn unrefined(request: &Request<'a, T>, vectors: Block<T>) -> Self {
         Self {
             operator: request.operator,
-            null: request.null_space(&|i| i),
+            null: request.null_space(None),
             residuals: Block::zeros(vectors.rows, vectors.width),
             values: vec![0.0; vectors.width],
             residual_norms: vec![1.0; vectors.width],
@@ -82,7 +83,8 @@ impl<'a, T: Scalar> Subspace<'a, T> {
         self.improve(kept, &mut |_| Ok(()))
     }
 
-    /// Lets `change` rewrite the vectors after the first `locked`, and finds the Ritz pairs of the new span.
+    /// Lets `change` rewrite the vectors after the first `locked`, and finds the Ritz pairs of the new span. The
+    /// locked vectors take part in that, and so may be rotated slightly.
     pub fn improve(
         &mut self,
         locked: usize,
@@ -98,6 +100,7 @@ impl<'a, T: Scalar> Subspace<'a, T> {
             values: &self.values[locked..],
             locked: locked_vectors,
         })?;
+        // `orthonormalize` leaves its last factor for the caller to apply. The locked vectors need none.
         let mut to_orthonormal = Mat::identity(width, width);
         to_orthonormal.get_mut(locked.., locked..).copy_from(orthonormalize(active, &locked_vectors)?);
         self.rayleigh_ritz(to_orthonormal.as_ref())
@@ -108,7 +111,7 @@ impl<'a, T: Scalar> Subspace<'a, T> {
     fn rayleigh_ritz(&mut self, w: MatRef<'_, T>) -> Result<()> {
         // The block of the residuals holds BX for now. Wᴴ(XᴴBX)W = QΘQᴴ, and then X ← XWQ and BX ← BXWQ.
         self.operator.step(Step::PRODUCT, &self.vectors, &mut self.residuals)?;
-        let projected = inner(self.vectors.as_mat(), self.residuals.as_mat(), true);
+        let projected = hermitian_inner(self.vectors.as_mat(), self.residuals.as_mat());
         let projected = product(w.adjoint(), product(projected.as_ref(), w).as_ref());
         let Eigenpairs { values, vectors: q } = small(projected.as_ref())?;
         let rotation = product(w, q.as_ref());

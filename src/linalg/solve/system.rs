@@ -14,9 +14,9 @@ use crate::resources::Resources;
 /// In exact arithmetic n steps are enough. Rounding delays that, and this many times n is SciPy's limit too.
 const STEPS_PER_ROW: usize = 10;
 /// The iteration's own test is on the preconditioned residual. If the plain one is then still too large, it goes on
-/// with a stricter test, at most this many times.
+/// with a stricter test. One such round is as a rule enough, and after this many, rounding is what holds it back.
 const MAX_ROUNDS: usize = 6;
-/// Besides the answers, the iteration and its check hold this many vectors.
+/// Besides the answers, a solve holds the scaled b, the diagonal, the iteration's p, q and z, and the check's x and Mx.
 const WORK_VECTORS: usize = 7;
 
 /// How exactly to [`solve`], and with what.
@@ -117,7 +117,7 @@ fn solve_column(mut iteration: ConjugateGradients<'_>, b: ColRef<'_, f64>, x: &m
     if b.norm_max() == 0.0 {
         return Ok(0.0);
     }
-    // This scale keeps the iteration's sums of squares within range, whatever the units of M and b.
+    // With b near √‖M‖, x is near 1/√‖M‖, so no sum of squares overflows, whatever the units of M and b.
     let unit = power_of_two(b.norm_max()) / power_of_two(iteration.operator.bound().sqrt());
     let b: Vec<f64> = b.iter().map(|value| value / unit).collect();
     let tolerance = iteration.tolerance;
@@ -128,16 +128,27 @@ fn solve_column(mut iteration: ConjugateGradients<'_>, b: ColRef<'_, f64>, x: &m
         let b = ColRef::from_slice(&b);
         residual = (b - ColRef::from_slice(product.as_slice())).norm_l2() / b.norm_l2();
         if residual <= tolerance {
-            x.iter_mut().for_each(|value| *value *= unit);
-            return Ok(residual);
+            return restore_unit(x, unit).map(|()| residual);
         }
         if !has_converged {
             break;
         }
+        // Stricter by as much as was missed, and by half again as a margin.
         iteration.tolerance *= 0.5 * tolerance / residual;
     }
     Err(Error::Numerical(format!(
         "conjugate gradients ended at a residual of {residual:.1e}; the operator must be positive definite, and \
          one that is nearly singular needs a larger {TOLERANCE}"
     )))
+}
+
+/// Multiplies a solution by its `unit`, unless it then leaves the range in which numbers have all their digits.
+fn restore_unit(x: &mut [f64], unit: f64) -> Result<()> {
+    for value in x.iter_mut() {
+        *value *= unit;
+    }
+    if ColRef::from_slice(x).norm_max().is_normal() {
+        return Ok(());
+    }
+    Err(Error::Numerical("the solution is too large or too small for f64; scale the right-hand side".into()))
 }

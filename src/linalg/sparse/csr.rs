@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::pattern::Pattern;
 use crate::linalg::scalar::Element;
 
-/// A pattern and its entries' values. A row's columns may come in any order. Clones share their memory.
+/// A pattern and its entries' values. A row's columns may come in any order, and entries at the same
+/// place add up. Clones share their memory.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Csr<T> {
     pattern: Arc<Pattern>,
@@ -16,7 +17,7 @@ pub(crate) struct Csr<T> {
 #[derive(Clone, Debug, PartialEq)]
 enum Values<T> {
     PerEntry(Arc<Vec<T>>),
-    /// All entries are this real number, as in an unweighted graph.
+    /// All entries are this real number, as in an unweighted graph. The kernel folds it into a real factor.
     Shared(T),
 }
 
@@ -108,12 +109,14 @@ impl<T: Copy> Csr<T> {
         }
     }
 
-    /// The entries whose flag in `keep` is set, each put through `change`. The matrix must have a value per entry.
+    /// The entries whose flag in `keep` is set, each put through `change`, which may be called on the others too.
     pub fn thinned(&self, keep: &[bool], change: impl Fn(T) -> T) -> Self {
-        let (old_columns, old_values) = (self.pattern.columns(), self.values());
+        assert!(self.shared_value().is_none());
+        let old_columns = self.pattern.columns();
+        let old_values = self.values();
         let mut offsets = self.pattern.offsets().to_vec();
         let mut columns = old_columns.to_vec();
-        let mut values = old_values[..columns.len()].to_vec();
+        let mut values = old_values.to_vec();
         let mut length = 0;
         for (i, end) in offsets[1..].iter_mut().enumerate() {
             let span = self.pattern.span(i);
@@ -142,7 +145,7 @@ impl<T: Element> Csr<T> {
     /// Fills a row-major matrix of the same shape.
     pub fn write_dense(&self, dense: &mut [T]) {
         dense.fill(T::zeroed());
-        for (row, dense_row) in self.rows().zip(dense.chunks_exact_mut(self.width())) {
+        for (row, dense_row) in self.rows().zip(dense.chunks_exact_mut(self.width().max(1))) {
             for (j, value) in row {
                 dense_row[j] += value;
             }

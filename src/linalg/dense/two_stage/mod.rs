@@ -10,7 +10,7 @@ mod chase;
 pub(super) use band::Band;
 pub(super) use chase::tridiagonalize;
 
-/// The bandwidth between the two stages. A wider band makes the first stage's matrix products more efficient, and the
-/// second stage's 6n²·`NARROW` operations more. At 32, the two square blocks of a step of that stage take 16 KiB, and
-/// stay in the nearest cache.
+/// The bandwidth between the two stages. A wider band makes the first stage's matrix products more efficient, but the
+/// second stage costs 6n²·`NARROW` operations. At 32, the two square blocks of one of its steps take 16 KiB in `f64`,
+/// and stay in the nearest cache.
 pub(super) const NARROW: usize = 32;
