@@ -45,7 +45,8 @@ pub(super) fn hermitian_inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>) -> 
     product
 }
 
-/// The `computed` part of AᴴB. The threads' shares are added in a fixed order, so the result is repeatable.
+/// The `computed` part of AᴴB. The threads' shares are added in a fixed order, so the result is repeatable for
+/// a given number of threads.
 fn part_of_inner<T: Scalar>(a: MatRef<'_, T>, b: MatRef<'_, T>, computed: BlockStructure) -> Mat<T> {
     let rows_per_thread = a.nrows().div_ceil(rayon::current_num_threads()).max(ROWS_PER_TASK);
     let whole = BlockStructure::Rectangular;
@@ -124,7 +125,8 @@ pub(super) fn whitening<T: Scalar>(x: MatRef<'_, T>) -> Result<(Mat<T>, bool)> {
 /// Makes X orthogonal to the `locked` vectors, and returns a W for which XW is orthonormal. The caller applies W, and
 /// so can merge it with a rotation of its own.
 ///
-/// The columns must come with a length near 1, which is how it tells how much deflation has cancelled.
+/// The columns must come with a length near 1, which is how it tells how much deflation has cancelled. A column of
+/// zeros is an error. After [`MAX_ROUNDS`] the last W is returned as it is, and the final check of the pairs judges it.
 pub(super) fn orthonormalize<T: Scalar>(mut x: MatMut<'_, T>, locked: &[MatRef<'_, T>]) -> Result<Mat<T>> {
     let mut rounds = 0;
     loop {

@@ -7,7 +7,8 @@ use crate::linalg::recurrence::PANEL;
 use crate::linalg::scalar::Scalar;
 use crate::linalg::sparse::order::Permutation;
 
-/// The residual that rounding alone leaves, with a norm near 1 and short rows.
+/// The residual that rounding alone leaves, with a norm near 1 and short rows: a judgement of a dozen or two roundings
+/// in a product and a rotation.
 pub(super) const ROUNDING_RESIDUAL: f64 = 24.0 * f64::EPSILON;
 /// The residual must also be this small beside the last eigenvalue. An eigenvalue is off by about the squared residual
 /// over the gap, so a tiny one then has some twelve digits too.
@@ -48,26 +49,30 @@ impl<T: Scalar> Request<'_, T> {
 /// The columns that are iterated to find `count` pairs.
 ///
 /// The extra ones are *guard vectors*. Convergence depends on the gap between the last wanted eigenvalue and the first
-/// one outside the block, and they widen it. There are a third more, and at least six, rounded up to whole cache lines.
+/// one outside the block, and they widen it. By judgement there are a third of `count` plus six, and the total is
+/// rounded up to the eight numbers of a cache line.
 pub(super) fn block_width(count: usize) -> usize {
     (count + count / 3 + 6).next_multiple_of(8)
 }
 
-/// Whether all pairs of a matrix of this `size` cost less than iterating for `count`. They do if it is tiny, or if the
-/// block would be more than a sixth of it, where each Rayleigh–Ritz step is nearly a dense problem itself.
+/// Whether all pairs of a matrix of this `size` cost less than iterating for `count`.
 pub(crate) fn prefers_dense(size: usize, count: usize) -> bool {
-    const TINY: usize = 200;
-    size <= TINY + 6 * block_width(count)
+    /// All pairs of this many rows take a few milliseconds. Both figures are judgements.
+    const FREE_ROWS: usize = 200;
+    /// With fewer further rows than this for each column, every Rayleigh–Ritz step is nearly a dense problem itself.
+    const ROWS_PER_COLUMN: usize = 6;
+    size <= FREE_ROWS + ROWS_PER_COLUMN * block_width(count)
 }
 
 /// The most bytes that finding `count` pairs takes, for a matrix of `size` rows and so many `entries`.
 pub(crate) fn peak_bytes<T: Scalar>(size: usize, entries: usize, count: usize) -> f64 {
-    /// The matrix's column index, and the index and the value of its copy in single precision.
+    /// Four bytes each: the column index, and the index and the value in the matrix's single-precision copy.
     const EXTRA_BYTES_PER_ENTRY: f64 = 12.0;
 
     let width = block_width(count);
     let vectors_and_residuals = 2 * width;
-    // Three blocks in single precision and two panels, or else the five panels of a filter with a factor.
+    // The Chebyshev filter takes three blocks of half the size, and two panels of `PANEL` columns. With a Cholesky
+    // factor it takes five panels instead.
     let filter_columns = (3 * width / 2 + 2 * PANEL).max(5 * PANEL);
     let numbers = size as f64 * (vectors_and_residuals + filter_columns) as f64 + entries as f64;
     numbers * size_of::<T>() as f64 + EXTRA_BYTES_PER_ENTRY * entries as f64

@@ -144,6 +144,7 @@ impl<'a> Reader<'a> {
         self.node_count = self.source.count(words.next().unwrap_or(arguments))?;
         let first_mode = words.next().map(|word| self.source.count(word)).transpose()?;
         self.first_mode = first_mode.filter(|&count| count < self.node_count);
+        // No edges are known yet, but the nodes alone may be too many.
         admit(&self.source.path, self.node_count, 0, self.options)
     }
 
@@ -268,11 +269,12 @@ impl<'a> Reader<'a> {
         let nodes = self.name_nodes(notes);
         let has_matrix = !self.lists_arcs && !self.arcs.is_empty();
         let mut entries = self.edges;
-        // Among arcs, an edge is an arc in each direction.
+        // Among arcs, an edge is an arc in each direction, with the same weight.
         if (self.lists_arcs || has_matrix) && self.options.directed != Some(false) {
             entries.mirror(1.0);
         }
         entries.append(self.arcs);
+        // A matrix is directed only if it is not symmetric, and listed arcs always are.
         let draft = if has_matrix {
             entries.into_draft(nodes, self.options)
         } else {

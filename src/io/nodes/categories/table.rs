@@ -55,6 +55,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     /// The first column that holds data. pandas and R put one without a heading before it, to number the rows.
+    /// With only two columns, that one names the nodes.
     fn first_data_column(&self) -> usize {
         if self.headings.len() > 2 && self.headings[0].is_empty() { 1 } else { 0 }
     }
@@ -69,6 +70,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Whether a cell is a node's name, less the apostrophe that keeps a spreadsheet from running it as a formula.
     fn names_a_node(&self, cell: &str) -> bool {
         self.nodes.position(unguard(cell, self.options.raw_names)).is_some()
     }
@@ -92,13 +94,9 @@ impl<'a> Reader<'a> {
     /// Reads all the rows, and takes off the header if there is one.
     fn read_table(&self, notes: &mut Vec<Note>) -> Result<Table<'a>> {
         let source = self.source;
-        let layout = TableLayout::find(
-            source,
-            TableLayout::separator(source),
-            |row| self.has_usual_headings(row),
-            |_, row| Ok(self.names_a_node(row.cell(0))),
-            notes,
-        )?;
+        let is_header = |row: &Row<'_>| self.has_usual_headings(row);
+        let is_data = |_: &TableLayout<'_>, row: &Row<'_>| Ok(self.names_a_node(row.cell(0)));
+        let layout = TableLayout::find(source, TableLayout::separator(source), is_header, is_data, notes)?;
         let mut rows = layout.rows(layout.sample[0].start).take(usize::MAX)?;
         // Empty cells at the end of every row are a trailing separator, and not a column.
         let width = layout.sample.iter().map(Row::width).max().unwrap_or(0).min(rows[0].cells.len());
@@ -169,6 +167,7 @@ impl<'a> Reader<'a> {
         if self.heads_values(&table.headings[first]) {
             return Ok(None);
         }
+        // A number counts even if it is no node, so that wrong ids give an error and are not read as values.
         let may_name_a_node = |cell: &str| self.names_a_node(cell) || !is_text(cell);
         let holds_nodes = width == 2 || table.rows.iter().any(|row| may_name_a_node(row.cell(first)));
         Ok(holds_nodes.then_some(first))

@@ -56,7 +56,8 @@ pub(super) fn to_features(cells: Cells<'_>) -> Result<Features> {
     }
 }
 
-/// Collects the values of a graph's attributes. `path` is the text by which the user chose them.
+/// Collects the values of a graph's attributes. `path` is no file, but the text by which the user chose them, which
+/// error messages quote.
 pub(super) fn of_attributes<R>(
     path: &Path,
     attributes: &[Column<'_>],

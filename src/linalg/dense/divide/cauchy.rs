@@ -112,7 +112,7 @@ fn write_column(entries: &mut [f64], poles: &[f64], z_hat: &[f64], lambda: Root,
         #[inline(always)]
         || {
             for ((entry, &pole), z) in entries.iter_mut().zip(poles).zip(z_hat) {
-                *entry = scale * z / lambda.distance_to(pole);
+                *entry = scale * z / lambda.subtracted_from(pole);
             }
         },
     );

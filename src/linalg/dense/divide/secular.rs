@@ -35,7 +35,7 @@ impl Root {
 
     /// `pole` − λ, without the cancellation that rounding λ first would cause.
     #[inline(always)]
-    pub fn distance_to(self, pole: f64) -> f64 {
+    pub fn subtracted_from(self, pole: f64) -> f64 {
         (pole - self.origin) - self.offset
     }
 
@@ -117,7 +117,7 @@ struct PoleSum {
 #[inline(always)]
 fn pole_sum(poles: &[f64], weights: &[f64], lambda: Root) -> PoleSum {
     let term = |pole: f64, weight: f64| {
-        let inverse = lambda.distance_to(pole).recip();
+        let inverse = lambda.subtracted_from(pole).recip();
         PoleSum { value: weight * inverse, slope: weight * inverse * inverse }
     };
     let (pole_chunks, last_poles) = poles.as_chunks::<LANES>();

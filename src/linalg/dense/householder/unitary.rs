@@ -68,6 +68,7 @@ impl<T: Scalar> Unitary<T> {
             };
             let (next, ()) = rayon::join(factorize_panel, update_rest);
             blocks.push(next);
+            // The work that is left is guessed as the square of the share of columns left.
             progress(1.0 - ((k - start) as f64 / k as f64).powi(2))?;
         }
         Ok(Self { blocks, phases: (0..k).map(|j| a[(j, j)].phase()).collect() })
@@ -76,6 +77,8 @@ impl<T: Scalar> Unitary<T> {
     /// W ← W·diag(I, `rest`), for a W that [`Self::from_columns`] has made. The two overlap in the last of those
     /// columns, which the reflections of `rest` must leave alone.
     pub fn extend(&mut self, rest: Self) {
+        // The whole trailing block takes that column's phase, so that the subdiagonal entry which joins the two stays
+        // real. Being a scalar, it commutes with the reflections of `rest`.
         let shared_phase = self.phases.pop().unwrap_or(T::ONE);
         self.phases.extend(rest.phases.into_iter().map(|phase| shared_phase * phase));
         self.blocks.extend(rest.blocks);
@@ -99,13 +102,14 @@ impl<T: Scalar> Unitary<T> {
         let (n, columns) = x.shape();
         // Every thread gets the same number of tasks.
         let tasks = columns.div_ceil(MAX_COLUMNS_PER_TASK).next_multiple_of(rayon::current_num_threads());
-        let width = columns.div_ceil(tasks).next_multiple_of(MAX_LANES).max(MIN_COLUMNS_PER_TASK);
+        let width = columns.div_ceil(tasks.max(1)).next_multiple_of(MAX_LANES).max(MIN_COLUMNS_PER_TASK);
         for blocks in self.blocks.rchunks(BLOCKS_PER_REPORT) {
             x.rb_mut().par_col_chunks_mut(width).with_max_len(1).for_each(|mut part| {
                 for q in blocks.iter().rev() {
                     q.apply(part.rb_mut().get_mut(n - q.v.nrows().., ..));
                 }
             });
+            // A block costs in proportion to its rows, and they are applied from the shortest up.
             progress((blocks[0].v.nrows() as f64 / n as f64).powi(2))?;
         }
         Ok(())
