@@ -11,6 +11,8 @@ pub fn keyword(option: &Mention) -> String {
     let keyword = match option.name() {
         "from" | "to" => "format".into(),
         "save-basis" => "Spectrum.save".into(),
+        "save" => "Model.save".into(),
+        "list" => "spectral download --list".into(),
         "no-header" => "header=False".into(),
         "density" => "spectral fourier --density".into(),
         "signal-columns" => "table[columns]".into(),

@@ -1,4 +1,4 @@
-//! Breadth-first search over a square pattern, whose rows are nodes and whose entries are edges.
+//! Breadth-first search over a pattern, whose rows are nodes and whose entries are edges.
 
 use super::pattern::Pattern;
 
@@ -36,11 +36,17 @@ impl<'a> BreadthFirst<'a> {
     /// Takes the next node from the queue and discovers its neighbours. `None` means that the queue is empty.
     #[inline]
     pub fn visit_next(&mut self) -> Option<Visit<'_>> {
+        self.visit_next_by(|column| column)
+    }
+
+    /// [`Self::visit_next`] for a pattern with several columns for each node, such as one for each type of edge.
+    #[inline]
+    pub fn visit_next_by(&mut self, node_of_column: impl Fn(usize) -> usize) -> Option<Visit<'_>> {
         let node = *self.order.get(self.visited)? as usize;
         self.visited += 1;
         let known = self.order.len();
-        for &neighbor in self.pattern.row(node) {
-            self.discover(neighbor as usize);
+        for &column in self.pattern.row(node) {
+            self.discover(node_of_column(column as usize));
         }
         Some(Visit { node, discovered: &mut self.order[known..] })
     }

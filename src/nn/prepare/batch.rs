@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::data::PreparedData;
 use super::domain::Domain;
 use super::inputs::Inputs;
+use crate::linalg::sparse::BreadthFirst;
 use crate::linalg::{Csr, Real};
 use crate::nn::tape::{Propagator, Tape, Var};
 
@@ -124,32 +125,25 @@ impl<T: Real> Batch<T> {
 /// The nodes within `hops` of those that the `readout` reads, in ascending order. It is a breadth-first search
 /// along the domain's operator.
 fn neighborhood<T: Real>(domain: &Domain<T>, readout: &Csr<T>, hops: usize) -> Vec<usize> {
-    let mut seen = vec![false; domain.nodes];
-    let mut nodes = Vec::new();
-    let mut visit = |node: usize, nodes: &mut Vec<usize>| {
-        if !seen[node] {
-            seen[node] = true;
-            nodes.push(node);
-        }
-    };
-    for (node, _) in readout.rows().flatten() {
-        visit(node, &mut nodes);
-    }
-    if let Some(operator) = &domain.operator {
-        let mut frontier = 0..nodes.len();
-        for _ in 0..hops {
-            if frontier.is_empty() {
-                break;
+    let examples = readout.pattern().columns().iter().map(|&node| node as usize);
+    let mut nodes: Vec<usize> = match &domain.operator {
+        None => examples.collect(),
+        Some(operator) => {
+            let mut search = BreadthFirst::new(operator.matrix.pattern());
+            for node in examples {
+                search.discover(node);
             }
-            for index in frontier.clone() {
-                for (column, _) in operator.matrix.row(nodes[index]) {
-                    visit(domain.node_of_column(column), &mut nodes);
+            for _ in 0..hops.min(domain.nodes) {
+                // The queue holds exactly the nodes that the last hop has added.
+                for _ in 0..search.queue_length() {
+                    search.visit_next_by(|column| domain.node_of_column(column));
                 }
             }
-            frontier = frontier.end..nodes.len();
+            search.into_order().into_iter().map(|node| node as usize).collect()
         }
-    }
+    };
     // Whole graphs arrive as sorted runs, which the stable sort only has to merge.
     nodes.sort();
+    nodes.dedup();
     nodes
 }
