@@ -5,6 +5,7 @@ mod edge_lists;
 mod experiments;
 mod filter;
 mod formats;
+mod help;
 mod jobs;
 mod matrix_files;
 mod output;

@@ -5,6 +5,7 @@ mod context;
 mod experiment;
 mod explanation;
 mod flags;
+mod help;
 mod paths;
 mod terminal;
 mod timings;
@@ -13,7 +14,7 @@ mod verbs;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use context::{Context, GlobalArgs};
 
 /// Spectral graph analysis, one command away from a CSV file.
@@ -103,8 +104,15 @@ fn run(Cli { verb, global }: Cli) -> Result {
     result
 }
 
+/// The arguments. If they ask for help or hold a mistake, this says so and exits.
+fn parse() -> Cli {
+    let mut command = help::command();
+    Cli::from_arg_matches(&command.get_matches_mut())
+        .unwrap_or_else(|error| error.format(&mut command).exit())
+}
+
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` may close the pipe once it has enough.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

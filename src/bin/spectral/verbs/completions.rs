@@ -2,10 +2,9 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Cli, Result};
+use crate::{Result, help};
 
 /// Print the script that lets a shell complete verbs and flags
 ///
@@ -21,7 +20,7 @@ impl Args {
     pub fn run(&self) -> Result {
         // The generator panics if its writer fails, as a closed pipe does.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "spectral", &mut script);
+        clap_complete::generate(self.shell, &mut help::command(), "spectral", &mut script);
         Ok(std::io::stdout().write_all(&script)?)
     }
 }
