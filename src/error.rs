@@ -9,6 +9,8 @@ use crate::option::{self, Mention};
 const QUOTED_LETTERS: usize = 60;
 /// How many names a message lists before it only counts the rest.
 const LISTED_NAMES: usize = 5;
+/// The same where the user must choose one of the names. A judgement: about a screen of text.
+const LISTED_CHOICES: usize = 200;
 
 /// What went wrong. Every message names the cause and, where there is one, a remedy.
 ///
@@ -129,10 +131,29 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("\"{shown}\"")
 }
 
-/// The first few of some names, and how many more there are.
+/// The first few of some names, and how many more there are. They are examples of a fault.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    joined(names, LISTED_NAMES, quoted)
+}
+
+/// Names that the user must choose from or act on one by one: all of them, unless they would flood the screen.
+pub(crate) fn choices(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    joined(names, LISTED_CHOICES, quoted)
+}
+
+/// The same without quotes, for the end of a remark.
+pub(crate) fn bare_choices(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    joined(names, LISTED_CHOICES, |name| option::without_marks(name).escape_debug().to_string())
+}
+
+/// Up to `limit` names as `show` writes them, and how many more there are.
+fn joined(
+    names: impl IntoIterator<Item = impl AsRef<str>>,
+    limit: usize,
+    show: fn(&str) -> String,
+) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<_> = names.by_ref().take(LISTED_NAMES).map(|name| quoted(name.as_ref())).collect();
+    let shown: Vec<_> = names.by_ref().take(limit).map(|name| show(name.as_ref())).collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::graph::Nodes;
@@ -65,6 +65,24 @@ impl Attributes {
     /// Their names. The items of a list are `NAME.0`, `NAME.1`, ….
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|attribute| attribute.name.as_str())
+    }
+
+    /// Their names, where a list is named once in place of all its items.
+    pub(crate) fn names_of_wholes(&self) -> Vec<&str> {
+        // It takes a first item to make a list, so that a name such as `pm2.5` stays as it is.
+        let lists: HashSet<&str> = self.names().filter_map(|name| name.strip_suffix(".0")).collect();
+        let mut seen = HashSet::default();
+        let mut wholes = Vec::new();
+        for name in self.names() {
+            let whole = match name.rsplit_once('.') {
+                Some((list, index)) if lists.contains(list) && index.parse::<usize>().is_ok() => list,
+                _ => name,
+            };
+            if seen.insert(whole) {
+                wholes.push(whole);
+            }
+        }
+        wholes
     }
 
     /// Every attribute, with a cell for each of `node_count` nodes.

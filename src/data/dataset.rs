@@ -1,8 +1,10 @@
 //! The [`Dataset`], and how it is put together.
 
 use super::{Attributes, Examples, Features, Labels, Relations, Split, Task, TimedEdge};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result, bare_choices, quoted};
 use crate::graph::{Graph, Nodes};
+use crate::note::Note;
+use crate::option::WEIGHT_COLUMN;
 
 /// What a model learns from. [`read_dataset`](crate::io::read_dataset) reads one.
 ///
@@ -33,6 +35,8 @@ pub struct Dataset {
     pub(crate) relations: Option<Relations>,
     /// What the graph's file says about each node.
     pub(crate) attributes: Attributes,
+    /// The names of what it says about each edge. Their values are not kept.
+    pub(crate) edge_attributes: Vec<String>,
     /// Why the features are missing, if the data set should have some.
     pub(crate) incomplete: Option<String>,
 }
@@ -50,6 +54,7 @@ impl Dataset {
             membership: None,
             relations: None,
             attributes: Attributes::default(),
+            edge_attributes: Vec::new(),
             incomplete: None,
         }
     }
@@ -168,6 +173,24 @@ impl Dataset {
     /// What the graph's file says about each node.
     pub fn attributes(&self) -> &Attributes {
         &self.attributes
+    }
+
+    /// Remarks that name the attributes of the nodes and of the edges, and say what they can be used for.
+    pub fn describe_attributes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        let of_nodes = bare_choices(self.attributes.names_of_wholes());
+        if !of_nodes.is_empty() {
+            notes.push(Note::remark(format!(
+                "the nodes' attributes can stand in place of a file: {of_nodes}"
+            )));
+        }
+        let of_edges = bare_choices(&self.edge_attributes);
+        if !of_edges.is_empty() {
+            notes.push(Note::remark(format!(
+                "the edges' attributes, of which {WEIGHT_COLUMN} takes one that holds numbers: {of_edges}"
+            )));
+        }
+        notes
     }
 
     /// The labels, if each example may have many.

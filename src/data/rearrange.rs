@@ -35,6 +35,7 @@ impl Dataset {
             membership,
             relations: self.relations.map(|relations| renumber_relations(relations, &new_index)),
             attributes: self.attributes.renumbered(&new_index),
+            edge_attributes: self.edge_attributes,
             incomplete: self.incomplete,
         }
     }

@@ -8,6 +8,7 @@ mod formats;
 mod help;
 mod jobs;
 mod matrix_files;
+mod messages;
 mod output;
 mod signals;
 mod support;

@@ -32,8 +32,9 @@ struct Point {
 
 /// A readable drawing: x and y for each node, with the components side by side. Weights are ignored.
 pub fn layout(graph: &Graph) -> Mat<f64> {
-    let components = graph.components();
+    // Opposite weights can cancel when direction is dropped, so the components are found afterwards.
     let graph = graph.to_undirected();
+    let components = graph.components();
     let drawings: Vec<Drawing> =
         components.par_iter().map(|nodes| Drawing::new(stress::draw(&graph.subgraph(nodes)))).collect();
     let corners = pack_on_shelves(&drawings);

@@ -5,7 +5,7 @@
 
 use super::{PERCENT_SLACK, Splitting};
 use crate::data::{Dataset, Examples, Labels, Part, Split, Task, TimedEdge};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices};
 use crate::graph::Nodes;
 use crate::hash;
 use crate::note::Note;
@@ -181,7 +181,7 @@ impl<'a> Shuffled<'a> {
         if small_classes.is_empty() {
             return Ok(());
         }
-        let names = listed(&small_classes);
+        let names = choices(&small_classes);
         let shortage =
             format!("class {names} has fewer than the {needed} examples that {} takes", rule.as_option());
         if self.by_class.len() - small_classes.len() < 2 {

@@ -11,7 +11,7 @@ use zip::write::SimpleFileOptions;
 use super::compressed::Compressed;
 use super::npy;
 use crate::data::Features;
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, choices, quoted};
 use crate::io::files::bundle::Bundle;
 use crate::linalg::SparseMatrix;
 
@@ -45,7 +45,7 @@ impl<'a> Arrays<'a> {
         match self.0.members().iter().find(|member| member.name.strip_suffix(".npy") == Some(name)) {
             Some(member) => self.0.bytes(member),
             None => {
-                Err(self.fault(format!("there is no array {} among {}", quoted(name), listed(self.names()))))
+                Err(self.fault(format!("there is no array {} among {}", quoted(name), choices(self.names()))))
             }
         }
     }

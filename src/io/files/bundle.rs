@@ -10,7 +10,7 @@ use std::rc::Rc;
 use zip::ZipArchive;
 
 use super::input::{Input, read_all, read_error};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices};
 use crate::resources::Resources;
 
 /// How many levels of subfolders are searched. PyTorch Geometric's `Planetoid/Cora/raw/` has three.
@@ -178,7 +178,7 @@ impl Bundle {
 
     /// The error for a bundle in which each of the `candidates` could be meant.
     fn ambiguous(&self, candidates: &[&Member]) -> Error {
-        let names = listed(candidates.iter().map(|member| {
+        let names = choices(candidates.iter().map(|member| {
             let within_bundle = member.path.strip_prefix(&self.path).unwrap_or(&member.path);
             within_bundle.display().to_string()
         }));

@@ -53,6 +53,14 @@ impl Draft {
         })
     }
 
+    /// Records that the file's edges have attributes of these names.
+    pub fn with_edge_attributes(self, names: Vec<String>) -> Self {
+        self.after_build(|mut dataset| {
+            dataset.edge_attributes = names;
+            Ok(dataset)
+        })
+    }
+
     /// The nodes, in the file's order.
     pub fn nodes(&self) -> &Nodes {
         self.builder.nodes()

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::data::{Attributes, Column};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices};
 use crate::io::files::input::Input;
 
 /// What a path that the user gave has turned out to name.
@@ -35,7 +35,7 @@ impl<'a> Origin<'a> {
             for name in text.split(',') {
                 let found = attributes.named(name.trim(), node_count);
                 if found.is_empty() {
-                    let names = listed(attributes.names());
+                    let names = choices(attributes.names_of_wholes());
                     let message = format!("there is no such file or attribute; the nodes have {names}");
                     return Err(Error::input(path, message));
                 }

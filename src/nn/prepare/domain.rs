@@ -6,7 +6,7 @@ use super::NORMALIZED_BOUND;
 use super::basis::FourierBasis;
 use super::operators::{self, Arcs, TypedArc};
 use crate::data::Dataset;
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices};
 use crate::graph::{Graph, Operator};
 use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
@@ -139,7 +139,7 @@ impl<T: Real> Domain<T> {
         let number_in_model = |name: &String| known_types.iter().position(|known| known == name);
         let numbers: Option<Vec<usize>> = relations.names.iter().map(number_in_model).collect();
         let Some(numbers) = numbers else {
-            let unknown = listed(relations.names.iter().filter(|name| !known_types.contains(name)));
+            let unknown = choices(relations.names.iter().filter(|name| !known_types.contains(name)));
             return Err(Error::Invalid(format!("the model knows no relation {unknown}")));
         };
         let nodes = dataset.graph().node_count();

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::inputs::Inputs;
 use super::scaling;
 use crate::data::Features;
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices, listed};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::{Csr, Real};
 use crate::nn::config::{Encoding, Scaling};
@@ -89,7 +89,7 @@ fn model_columns(features: &Features, trained_names: &[String]) -> Result<Vec<us
     if names == trained_names || has_duplicates || !shares_a_name {
         return Ok((0..features.width()).collect());
     }
-    let absent = listed(trained_names.iter().filter(|name| !names.contains(name)));
+    let absent = choices(trained_names.iter().filter(|name| !names.contains(name)));
     if !absent.is_empty() {
         return Err(Error::Invalid(format!(
             "the model was trained on the features {absent}, which are not among those given"

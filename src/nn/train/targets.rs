@@ -4,7 +4,7 @@
 
 use super::score::{Score, auc, f1, macro_f1};
 use crate::data::{Dataset, Labels, Part, Split, Task};
-use crate::error::{Error, Result, listed};
+use crate::error::{Error, Result, choices};
 use crate::linalg::{Csr, Real};
 use crate::nn::model::logits::{argmax, sigmoid_in_place, softmax_in_place};
 use crate::note::Note;
@@ -210,7 +210,7 @@ fn trained_classes(labels: &Labels, split: &Split, task: Task, notes: &mut Vec<N
         }
     }
     let untrained = (0..names.len()).filter(|&class| is_in_split[class] && !is_trained[class]);
-    let untrained = listed(untrained.map(|class| &names[class]));
+    let untrained = choices(untrained.map(|class| &names[class]));
     if !untrained.is_empty() {
         let fault = format!("class {untrained} has no training example");
         if !split.is_predefined {
@@ -230,7 +230,7 @@ fn check_two_classes(classes: &[String], task: Task) -> Result<()> {
     }
     if classes.len() == 1 {
         let mut message =
-            format!("all training labels are {}; there must be two classes to tell apart", listed(classes));
+            format!("all training labels are {}; there must be two classes to tell apart", choices(classes));
         if task == Task::Edges {
             message += &format!(
                 ". An edge's label is its weight's sign, unless {LABELS} gives edge,label by row from 0"

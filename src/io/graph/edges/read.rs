@@ -67,7 +67,8 @@ pub(in crate::io::graph) fn read(
     let extras = Extras::read(layout, start, &columns, &pairs, options)?;
     let directed = options.directed.unwrap_or(kind == Some(Kind::Directed));
     let builder = GraphBuilder::from_parts(nodes, pairs, weights).directed(directed);
-    Ok(Draft::from(builder).after_build(|dataset| Ok(extras.add_to(dataset))))
+    let draft = Draft::from(builder).with_edge_attributes(columns.attribute_names(layout));
+    Ok(draft.after_build(|dataset| Ok(extras.add_to(dataset))))
 }
 
 /// If some rows have weights, an empty weight is an error, and a row that ends before its weight gets a warning.

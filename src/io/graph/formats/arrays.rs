@@ -4,7 +4,7 @@ use std::path::Path;
 
 use faer::MatRef;
 
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, choices, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
 use crate::io::array::npz::Arrays;
@@ -79,7 +79,7 @@ impl Arrays<'_> {
             return read_dense(self.path(), self.matrix(only)?.as_ref(), options);
         }
         if !self.has("format") {
-            let names = listed(names);
+            let names = choices(names);
             return Err(
                 self.fault(format!("the arrays {names} are neither a sparse matrix nor a known data set"))
             );

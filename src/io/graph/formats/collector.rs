@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::data::AttributeWriter;
-use crate::error::{Error, Result, counted, listed, quoted};
+use crate::error::{Error, Result, choices, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
@@ -17,8 +17,8 @@ use crate::io::text::{Source, plain_number};
 use crate::note::Note;
 use crate::option::{UNWEIGHTED, WEIGHT_COLUMN};
 
-/// How many names of ignored attributes are kept for a message. A judgement, which bounds their memory.
-const MOST_IGNORED_NAMES: usize = 100;
+/// How many names of the edges' attributes are kept for messages. A judgement, which bounds their memory.
+const MOST_ATTRIBUTE_NAMES: usize = 10_000;
 
 /// How surely an edge's attribute is its weight, judged by the attribute's name. A higher rank wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,8 +67,8 @@ pub(super) struct Collector<'a> {
     /// How many nodes have been declared.
     node_count: u32,
     edges: Vec<Edge>,
-    /// The names of the edges' attributes that are not the weight.
-    ignored: BTreeSet<Box<str>>,
+    /// The names of the edges' attributes.
+    edge_attributes: BTreeSet<String>,
 }
 
 impl<'a> Collector<'a> {
@@ -84,7 +84,7 @@ impl<'a> Collector<'a> {
             positions: Vec::new(),
             node_count: 0,
             edges: Vec::new(),
-            ignored: BTreeSet::new(),
+            edge_attributes: BTreeSet::new(),
         }
     }
 
@@ -149,11 +149,10 @@ impl<'a> Collector<'a> {
                     "the weight {value} is not a finite number; correct it, or give {UNWEIGHTED}"
                 ));
             }
-            _ => {
-                if self.ignored.len() < MOST_IGNORED_NAMES && !self.ignored.contains(name) {
-                    self.ignored.insert(name.into());
-                }
-            }
+            _ => {}
+        }
+        if self.edge_attributes.len() < MOST_ATTRIBUTE_NAMES && !self.edge_attributes.contains(name) {
+            self.edge_attributes.insert(name.into());
         }
         Ok(())
     }
@@ -176,7 +175,9 @@ impl<'a> Collector<'a> {
             self.edges.iter().any(|edge| self.is_arc(edge))
         };
         let entries = self.entries(&positions, directed && self.options.directed != Some(false));
-        Ok(entries.into_edges(nodes, directed, self.options).with_attributes(self.attributes.finish()))
+        let draft =
+            entries.into_edges(nodes, directed, self.options).with_attributes(self.attributes.finish());
+        Ok(draft.with_edge_attributes(self.edge_attributes.into_iter().collect()))
     }
 
     /// The ids, in the order of their serial numbers.
@@ -227,7 +228,8 @@ impl<'a> Collector<'a> {
     fn report_weights(&self, source: &Source, notes: &mut Vec<Note>) -> Result<()> {
         let with_weight = self.edges.iter().filter(|edge| edge.weight_rank != WeightRank::NoWeight).count();
         let without_weight = self.edges.len() - with_weight;
-        let ignored = listed(&self.ignored);
+        // These are shown only if no edge has a weight, and then all were ignored.
+        let ignored = choices(&self.edge_attributes);
         if let Some(name) = &self.options.weight_column
             && with_weight == 0
         {

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use super::attributes::Origin;
 use super::signals::SignalOptions;
 use crate::data::{Column, Labels, Part, Split};
-use crate::error::{Error, Result, file_name, listed, quoted};
+use crate::error::{Error, Result, choices, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::array::npy;
 use crate::io::text::{Source, is_missing};
@@ -147,7 +147,7 @@ fn read_classes(
     let mut notes = Vec::new();
     let columns = read_columns(origin, content, nodes, options, &mut notes)?;
     let [column] = &columns[..] else {
-        let names = listed(columns.iter().map(|column| &column.name));
+        let names = choices(columns.iter().map(|column| &column.name));
         return Err(Error::input(
             &path,
             format!("any of {names} may hold the labels; choose with {LABEL_COLUMN}"),

@@ -8,7 +8,7 @@
 use super::{Content, TextColumn};
 use crate::data::join::Join;
 use crate::data::table::headings::folded;
-use crate::error::{Error, Result, counted, listed, quoted};
+use crate::error::{Error, Result, choices, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::nodes::signals::SignalOptions;
 use crate::io::text::formula::unguard;
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
     /// The column that an option names.
     fn column_named(&self, table: &Table<'_>, name: &str) -> Result<usize> {
         find_column(&table.headings, name).ok_or_else(|| {
-            let cells = listed(&table.first_row.cells);
+            let cells = choices(&table.first_row.cells);
             let message = format!("there is no column {}; the first row has {cells}", quoted(name));
             self.source.error(table.first_row.start, message)
         })

@@ -24,7 +24,7 @@ pub use points::{read_points, read_points_with};
 
 use super::attributes::Origin;
 use crate::data::Attributes;
-use crate::error::{Error, Result, listed, quoted};
+use crate::error::{Error, Result, choices, quoted};
 use crate::graph::Nodes;
 use crate::io::array::npy;
 use crate::io::text::{Source, find_column};
@@ -130,7 +130,7 @@ fn chosen_signals(path: &Path, names: &[String], options: &SignalOptions) -> Res
     let mut positions = Vec::new();
     for name in &options.columns {
         let Some(position) = find_column(names, name) else {
-            let message = format!("there is no signal {}; there are {}", quoted(name), listed(names));
+            let message = format!("there is no signal {}; there are {}", quoted(name), choices(names));
             return Err(Error::input(path, message));
         };
         positions.push(position);

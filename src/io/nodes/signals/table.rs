@@ -3,7 +3,7 @@
 use super::cells::{Cells, Collect};
 use super::frame::Frame;
 use super::{SignalOptions, chosen_signals, default_name, header, join, node_column};
-use crate::error::{Result, listed, quoted};
+use crate::error::{Result, choices, quoted};
 use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
 use crate::io::text::{Grid, Row, Source, TableLayout};
@@ -61,7 +61,7 @@ fn headed_node_column(
         return Ok(Some(column));
     }
     let Some(name) = &options.node_column else { return Ok(None) };
-    let message = format!("there is no column {}; the first row has {}", quoted(name), listed(&first.cells));
+    let message = format!("there is no column {}; the first row has {}", quoted(name), choices(&first.cells));
     Err(layout.source.error(first.start, message))
 }
 
@@ -110,7 +110,7 @@ impl Structure {
             }
         }
         if !text_columns.is_empty() && frame.options.columns.is_empty() {
-            let names = listed(text_columns.iter().map(|&column| frame.text(0, column)));
+            let names = choices(text_columns.iter().map(|&column| frame.text(0, column)));
             notes.push(frame.warning(format!(
                 "{names} holds only text, and is left out; {SIGNAL_COLUMNS} chooses the signals"
             )));

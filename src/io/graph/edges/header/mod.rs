@@ -5,7 +5,7 @@ mod detect;
 pub(super) use detect::{comes_again, named_ends};
 
 use crate::data::table::edge_columns::{EdgeColumns, NamedColumns};
-use crate::error::{Result, listed, quoted};
+use crate::error::{Result, choices, quoted};
 use crate::io::GraphOptions;
 use crate::io::text::{Row, TableLayout, find_column};
 use crate::note::Note;
@@ -65,6 +65,16 @@ impl Columns {
         Ok(columns)
     }
 
+    /// The headings of all columns but the edges' ends. Without a header there are none.
+    pub fn attribute_names(&self, layout: &TableLayout<'_>) -> Vec<String> {
+        let others =
+            (0..self.header.unwrap_or(0)).filter(|&column| column != self.source && column != self.target);
+        others
+            .map(|column| layout.sample[0].cell(column).to_owned())
+            .filter(|name| !name.is_empty())
+            .collect()
+    }
+
     /// The columns below `width` that are not read.
     fn ignored(&self, width: usize, options: &GraphOptions) -> Vec<usize> {
         let weight = if options.unweighted { None } else { self.weight };
@@ -83,7 +93,7 @@ impl Columns {
         }
         let ignored = self.ignored(header.width(), options);
         if !ignored.is_empty() {
-            message += &format!("; ignored {}", listed(ignored.iter().map(|&column| header.cell(column))));
+            message += &format!("; ignored {}", choices(ignored.iter().map(|&column| header.cell(column))));
         }
         layout.source.remark(message)
     }
@@ -145,6 +155,6 @@ fn chosen_column(
     {
         return Ok(Some(number - 1));
     }
-    let message = format!("there is no column {}; the first row has {}", quoted(name), listed(&first.cells));
+    let message = format!("there is no column {}; the first row has {}", quoted(name), choices(&first.cells));
     Err(layout.source.error(first.start, message))
 }
