@@ -39,7 +39,7 @@ pub use faer;
 pub use filter::{Density, DensityOptions, FilterOptions, Filtered, Method, PreparedFilter, Response};
 pub use fourier::{Checks, Eigenmap, Eigenvalues, Spectrum, SpectrumOptions};
 pub use graph::{
-    Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Nodes,
+    Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Metric, Nodes,
     Operator, SelfLoops,
 };
 #[doc(hidden)]

@@ -1,12 +1,14 @@
 //! Laplacian eigenmaps (Belkin and Niyogi 2003): each node's entries in the lowest eigenvectors.
 
 use faer::Mat;
+use num_complex::Complex64;
 use rayon::prelude::*;
 
 use super::options::SpectrumOptions;
 use super::spectrum::Spectrum;
 use crate::error::{Error, Result, counted};
-use crate::graph::LaplacianMatrix;
+use crate::graph::{Components, LaplacianMatrix};
+use crate::linalg::Scalar;
 use crate::note::Note;
 use crate::option::COUNT;
 
@@ -28,9 +30,9 @@ const DEFAULT_DIMENSIONS: usize = 2;
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Eigenmap {
+pub struct Eigenmap<T = f64> {
     /// A row per node and a column per dimension.
-    pub coordinates: Mat<f64>,
+    pub coordinates: Mat<T>,
     /// The largest component's eigenvalue for each dimension that it fills.
     pub eigenvalues: Vec<f64>,
     /// What was done about components, and a warning if a repeated eigenvalue is split.
@@ -46,26 +48,77 @@ impl Eigenmap {
     /// The map into `options.count` dimensions, or else two.
     pub fn with(laplacian: &LaplacianMatrix, options: &SpectrumOptions) -> Result<Self> {
         let graph = laplacian.graph().to_undirected();
+        // The constant vector is skipped. With negative weights the lowest vector is not constant, and tells the most.
+        let skipped = if graph.is_signed() { 0 } else { 1 };
+        let laplacian_of = |nodes: &[usize]| Ok(graph.subgraph(nodes).laplacian(laplacian.kind()));
+        Self::by_component(laplacian, &laplacian_of, skipped, options)
+    }
+}
+
+impl Eigenmap<Complex64> {
+    /// The map of a directed graph into this many complex dimensions, by its magnetic Laplacian.
+    ///
+    /// The lowest eigenvector is kept, because its phase carries the direction: for a charge q it falls by about
+    /// 2πq along each one-way edge. So groups that pass a flow round a cycle lie round a circle in the first
+    /// dimension. Each dimension's common phase is arbitrary.
+    ///
+    /// ```
+    /// use spectral_gcn::{Eigenmap, GraphBuilder, Laplacian, Nodes};
+    ///
+    /// let edges = [(0, 1, 1.0), (1, 2, 1.0), (2, 0, 1.0)];
+    /// let cycle = GraphBuilder::new(Nodes::numbered(3)?).directed(true).edges(edges).build()?.value;
+    /// let u = Eigenmap::magnetic(&cycle.magnetic_laplacian(Laplacian::Normalized, 0.25)?, 1)?.coordinates;
+    /// assert!(((u[(1, 0)] / u[(0, 0)]).arg().to_degrees() + 120.0).abs() < 1e-9);
+    /// # Ok::<(), spectral_gcn::Error>(())
+    /// ```
+    pub fn magnetic(laplacian: &LaplacianMatrix<Complex64>, dimensions: usize) -> Result<Self> {
+        Self::magnetic_with(
+            laplacian,
+            &SpectrumOptions { count: Some(dimensions), ..SpectrumOptions::default() },
+        )
+    }
+
+    /// The same into `options.count` dimensions, or else two.
+    pub fn magnetic_with(laplacian: &LaplacianMatrix<Complex64>, options: &SpectrumOptions) -> Result<Self> {
+        let charge = laplacian.charge().unwrap_or(0.0);
+        let laplacian_of =
+            |nodes: &[usize]| laplacian.graph().subgraph(nodes).magnetic_laplacian(laplacian.kind(), charge);
+        let mut map = Self::by_component(laplacian, &laplacian_of, 0, options)?;
+        map.notes.push(Note::remark("the lowest eigenvector is kept, since its phase carries the direction"));
+        Ok(map)
+    }
+}
+
+impl<T: Scalar> Eigenmap<T> {
+    /// Embeds each component by the eigenvectors of its own Laplacian, past the `skipped` lowest.
+    fn by_component(
+        laplacian: &LaplacianMatrix<T>,
+        laplacian_of: &(dyn Fn(&[usize]) -> Result<LaplacianMatrix<T>> + Sync),
+        skipped: usize,
+        options: &SpectrumOptions,
+    ) -> Result<Self> {
         let n = laplacian.size();
         let dimensions = options.count.unwrap_or(DEFAULT_DIMENSIONS);
         if dimensions == 0 {
             return Err(Error::Invalid("a map needs at least one dimension".into()));
         }
         // The eigenvectors and the coordinates are held together.
-        let bytes = 2.0 * size_of::<f64>() as f64 * n as f64 * dimensions as f64;
+        let bytes = 2.0 * size_of::<T>() as f64 * n as f64 * dimensions as f64;
         let work = format!("a map into {dimensions} dimensions");
         options.resources.admit(bytes, &work, &format!("choose a smaller {COUNT}"))?;
 
-        // The constant vector is skipped. With negative weights the lowest vector is not constant, and tells the most.
-        let skipped = if graph.is_signed() { 0 } else { 1 };
-        let components = graph.components();
+        // These are the matrix's components, and not the graph's, because opposite weights can cancel in it.
+        let components: Vec<Vec<usize>> = Components::new(laplacian.edges(), laplacian.nodes())
+            .iter()
+            .map(|members| members.iter().map(|&i| i as usize).collect())
+            .collect();
         let lowest_of = |nodes: &Vec<usize>| {
             let count = (skipped + dimensions).min(nodes.len());
             let options = SpectrumOptions { count: Some(count), ..options.clone() };
-            Spectrum::with(&graph.subgraph(nodes).laplacian(laplacian.kind()), &options)
+            Spectrum::with(&laplacian_of(nodes)?, &options)
         };
         // Components come largest first, so leaving out the single nodes keeps the two lists aligned.
-        let spectra: Vec<Spectrum> =
+        let spectra: Vec<Spectrum<T>> =
             components.par_iter().filter(|nodes| nodes.len() > 1).map(lowest_of).collect::<Result<_>>()?;
 
         let mut coordinates = Mat::zeros(n, dimensions);
@@ -74,7 +127,7 @@ impl Eigenmap {
             let scale = (nodes.len() as f64 / components[0].len() as f64).sqrt();
             for (j, vector) in spectrum.eigenvectors().col_iter().skip(skipped).enumerate() {
                 for (&i, entry) in nodes.iter().zip(vector.iter()) {
-                    coordinates[(i, j)] = scale * entry;
+                    coordinates[(i, j)] = entry.scaled(scale);
                 }
             }
         }
@@ -86,7 +139,7 @@ impl Eigenmap {
     }
 
     /// Notes a split eigenvalue of the `largest` component, and coordinates that were left as zeros.
-    fn add_notes(&mut self, components: &[Vec<usize>], largest: Option<&Spectrum>, skipped: usize) {
+    fn add_notes(&mut self, components: &[Vec<usize>], largest: Option<&Spectrum<T>>, skipped: usize) {
         let (n, dimensions) = self.coordinates.shape();
         // A spectrum's only warning is that of a split eigenvalue.
         if largest.is_some_and(|spectrum| spectrum.notes().iter().any(Note::is_warning)) {
@@ -95,7 +148,10 @@ impl Eigenmap {
             )));
         }
         if components.len() > 1 {
-            let too_small = components.iter().filter(|nodes| nodes.len() < skipped + dimensions).count();
+            let too_small = components
+                .iter()
+                .filter(|nodes| nodes.len() == 1 || nodes.len() < skipped + dimensions)
+                .count();
             self.notes.push(Note::remark(format!(
                 "each of the {} components is embedded on its own, so distances between them mean nothing; {} too small for every dimension got zeros",
                 components.len(),

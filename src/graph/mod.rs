@@ -17,7 +17,6 @@ mod knn;
 mod laplacian;
 mod magnetic;
 mod matrices;
-mod nearest;
 mod nodes;
 mod weights;
 
@@ -26,7 +25,7 @@ use std::sync::Arc;
 pub use builder::{GraphBuilder, Merge, SelfLoops};
 pub(crate) use components::Components;
 pub use generate::{Generated, Generator};
-pub use knn::KnnOptions;
+pub use knn::{KnnOptions, Metric};
 pub use laplacian::{Laplacian, LaplacianMatrix};
 pub use matrices::Operator;
 pub use nodes::Nodes;

@@ -1,8 +1,10 @@
 //! Panels that draw a graph, with its nodes coloured by a signal or by their classes.
 
 use faer::ColRef;
+use num_complex::Complex64;
 
 use super::colour_scale::{ColourScale, colour_at};
+use super::scene::sample;
 use super::svg::{HEIGHT, INK, Point, SKY_BLUE, Shape, Svg, WIDTH, palette_colour, shortened};
 use super::{Panel, Scene};
 use crate::error::{Error, Result};
@@ -25,6 +27,11 @@ const STRAY_COLOUR: &str = "#ccc";
 
 /// Edges darken where they cross only if they are separate elements. Batches of this many do, in a smaller file.
 const EDGES_PER_ELEMENT: usize = 200;
+/// About how many edges get an arrowhead. More would cover the nodes.
+const MAX_ARROWS: usize = 60;
+/// An arrowhead's length, and half its width.
+const ARROW_LENGTH: f64 = 7.0;
+const ARROW_SPREAD: f64 = 3.0;
 /// Nodes get an outline if their radius is above this. On smaller ones it would hide the colour.
 const MIN_OUTLINED_RADIUS: f64 = 2.5;
 /// Nodes are named if there are at most this many.
@@ -45,6 +52,15 @@ struct Marker {
 impl Marker {
     fn disc(colour: impl Into<String>) -> Self {
         Self { shape: Shape::Disc, colour: colour.into() }
+    }
+
+    /// The marker of a signal's value, or of a gap in it.
+    fn of_value(value: f64, scale: ColourScale) -> Self {
+        if value.is_nan() {
+            Self::disc(GAP_COLOUR)
+        } else {
+            Self::disc(colour_at(scale.fraction(value), scale.is_signed))
+        }
     }
 
     /// The marker of a class, where `class_count` classes have names.
@@ -83,14 +99,23 @@ impl Panel {
         check_length(values.len(), scene)?;
         // Values near 0 are pale, and must not cover the others.
         let prominence = |i: usize| if scale.is_signed { values[i].abs() } else { 0.0 };
-        let marker = |i: usize| {
-            if values[i].is_nan() {
-                Marker::disc(GAP_COLOUR)
-            } else {
-                Marker::disc(colour_at(scale.fraction(values[i]), scale.is_signed))
-            }
-        };
+        let marker = |i: usize| Marker::of_value(values[i], scale);
         let mut svg = draw_graph(scene, COLOUR_BAR_WIDTH, &prominence, &marker);
+        draw_colour_bar(&mut svg, scale);
+        Ok(Self::new(title, svg))
+    }
+
+    /// The phases of a complex signal in degrees, with arrowheads on some of a directed graph's edges. A value of 0
+    /// has no phase, and is an empty ring.
+    pub fn phases(title: &str, scene: &Scene, values: ColRef<'_, Complex64>) -> Result<Self> {
+        check_length(values.nrows(), scene)?;
+        let phases = unwrapped_phases(values);
+        let scale = ColourScale::of(&phases);
+        let marker = |i: usize| Marker::of_value(phases[i], scale);
+        let mut svg = draw_graph(scene, COLOUR_BAR_WIDTH, &|_| 0.0, &marker);
+        if scene.is_directed {
+            draw_arrowheads(&mut svg, scene, &fit_to_panel(scene, COLOUR_BAR_WIDTH));
+        }
         draw_colour_bar(&mut svg, scale);
         Ok(Self::new(title, svg))
     }
@@ -118,6 +143,21 @@ impl Panel {
         }
         Ok(Self::new(title, svg))
     }
+}
+
+/// Each value's phase in degrees, or NaN for 0. A palette has two ends and a circle has none, so the circle is cut
+/// where the phases leave the widest gap, and they are counted from there.
+fn unwrapped_phases(values: ColRef<'_, Complex64>) -> Vec<f64> {
+    let phase = |z: &Complex64| if *z == Complex64::ZERO { f64::NAN } else { z.arg().to_degrees() };
+    let phases: Vec<f64> = values.iter().map(phase).collect();
+    let mut sorted: Vec<f64> = phases.iter().copied().filter(|phase| !phase.is_nan()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let gap_before = |i: usize| {
+        if i == 0 { sorted[0] + 360.0 - sorted[sorted.len() - 1] } else { sorted[i] - sorted[i - 1] }
+    };
+    let after_widest = (0..sorted.len()).max_by(|&a, &b| gap_before(a).total_cmp(&gap_before(b)));
+    let start = after_widest.map_or(0.0, |i| sorted[i]);
+    phases.iter().map(|phase| (phase - start).rem_euclid(360.0)).collect()
 }
 
 /// Refuses values that are not one for each node.
@@ -183,6 +223,21 @@ fn draw_edges(svg: &mut Svg, scene: &Scene, pixels: &[Point], node_radius: f64) 
     for batch in scene.edges.chunks(EDGES_PER_ELEMENT) {
         let segments: Vec<[Point; 2]> = batch.iter().map(|&[a, b]| [pixels[a], pixels[b]]).collect();
         svg.segments(&segments, EDGE_COLOUR, &style);
+    }
+}
+
+/// Draws an arrowhead half-way along each of a sample of the edges that are long enough to show one.
+fn draw_arrowheads(svg: &mut Svg, scene: &Scene, pixels: &[Point]) {
+    let length = |[from, to]: [Point; 2]| (to[0] - from[0]).hypot(to[1] - from[1]);
+    let lines = scene.edges.iter().map(|&[source, target]| [pixels[source], pixels[target]]);
+    let long_lines: Vec<[Point; 2]> = lines.filter(|&line| length(line) > 3.0 * ARROW_LENGTH).collect();
+    for index in sample(long_lines.len(), MAX_ARROWS) {
+        let line @ [from, to] = long_lines[index];
+        let dx = (to[0] - from[0]) / length(line);
+        let dy = (to[1] - from[1]) / length(line);
+        let [x, y] = [from[0].midpoint(to[0]), from[1].midpoint(to[1])];
+        let barb = |side: f64| [x - ARROW_LENGTH * dx - side * dy, y - ARROW_LENGTH * dy + side * dx];
+        svg.polyline(&[barb(ARROW_SPREAD), [x, y], barb(-ARROW_SPREAD)], INK, r#"stroke-width="0.8""#);
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Scene {
     pub(super) places: Vec<Point>,
     /// The edges that are drawn. Their ends are indices into `shown` and `places`.
     pub(super) edges: Vec<[usize; 2]>,
+    /// Whether each of those leads from its first end to its second.
+    pub(super) is_directed: bool,
     /// How much of the square the places take up. The larger of the two is 1, unless all nodes are on one spot.
     pub(super) width: f64,
     pub(super) height: f64,
@@ -71,7 +73,16 @@ impl Scene {
         };
         let width = (right - left) / side;
         let height = (top - bottom) / side;
-        Self { nodes: graph.nodes().clone(), shown, places, edges, width, height, caption }
+        Self {
+            nodes: graph.nodes().clone(),
+            shown,
+            places,
+            edges,
+            is_directed: graph.is_directed(),
+            width,
+            height,
+            caption,
+        }
     }
 
     /// A node's radius, as a share of the picture's size. Within its limits, it lets the nodes cover a fixed area.
@@ -99,7 +110,7 @@ impl Scene {
 }
 
 /// All indices below `count`, or about `limit` of them if that is fewer. A hash picks the same ones every time.
-fn sample(count: usize, limit: usize) -> Vec<usize> {
+pub(super) fn sample(count: usize, limit: usize) -> Vec<usize> {
     (0..count).filter(|&index| hash::unit(hash::mix(index as u64)) * count as f64 <= limit as f64).collect()
 }
 

@@ -63,6 +63,32 @@ impl Reading {
     }
 }
 
+/// [`KnnOptions`], as the dict of Python's keywords.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Joining {
+    k: Option<usize>,
+    sigma: Option<f64>,
+    local_sigma: bool,
+    metric: String,
+    standardize: bool,
+    geographic: bool,
+}
+
+impl Joining {
+    fn options(self, job: &Job) -> Result<KnnOptions> {
+        Ok(KnnOptions {
+            count: self.k,
+            sigma: self.sigma,
+            local_sigma: self.local_sigma,
+            metric: self.metric.parse()?,
+            standardize: self.standardize,
+            geographic: self.geographic,
+            resources: job.resources.clone(),
+        })
+    }
+}
+
 /// The nodes' names, or only their number where they are 0, 1, ….
 #[derive(FromPyObject, IntoPyObject)]
 pub enum Names {
@@ -119,13 +145,11 @@ impl PyGraph {
         points: &Bound<'_, PyAny>,
         row_names: Names,
         column_names: Vec<String>,
-        k: Option<usize>,
-        sigma: Option<f64>,
-        geographic: bool,
+        joining: Joining,
     ) -> PyResult<Self> {
         let matrix = Matrix::<f64>::of(points)?;
         let values = matrix.view()?;
-        let options = KnnOptions { count: k, sigma, geographic, resources: job.resources.clone() };
+        let options = joining.options(job)?;
         let graph = job.run(points.py(), || {
             let points = Signals { names: column_names, values: values.to_owned() };
             points.knn(row_names.into_nodes(job)?, &options)

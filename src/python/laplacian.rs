@@ -123,10 +123,17 @@ impl PyLaplacian {
     }
 
     fn embed(&self, py: Python<'_>, job: &Job, k: usize) -> PyResult<NewArray> {
-        let laplacian = self.real()?;
-        let eigenmap = job.run(py, || Eigenmap::with(laplacian, &spectrum_options(job, Some(k))))?;
-        job.tell(&eigenmap.notes);
-        into_array(py, eigenmap.coordinates)
+        let options = spectrum_options(job, Some(k));
+        let eigenmap = job.run(py, || match &self.0 {
+            RealOrComplex::Real(laplacian) => Eigenmap::with(laplacian, &options).map(RealOrComplex::Real),
+            RealOrComplex::Complex(laplacian) => {
+                Eigenmap::magnetic_with(laplacian, &options).map(RealOrComplex::Complex)
+            }
+        })?;
+        either!(eigenmap, eigenmap => {
+            job.tell(&eigenmap.notes);
+            into_array(py, eigenmap.coordinates)
+        })
     }
 }
 

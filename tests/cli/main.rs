@@ -10,6 +10,7 @@ mod jobs;
 mod matrix_files;
 mod messages;
 mod output;
+mod points_and_flows;
 mod signals;
 mod support;
 mod tasks;

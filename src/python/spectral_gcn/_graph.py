@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -118,14 +118,32 @@ class Graph:
         points: ArrayLike,
         k: int | None = None,
         *,
-        sigma: float | None = None,
+        sigma: float | Literal["local"] | None = None,
+        metric: str = "euclidean",
+        standardize: bool = False,
         geographic: bool = False,
     ) -> Graph:
         """Joins each row of `points` to its `k` nearest, 8 by default, with weights exp(−d²/σ²).
 
         A DataFrame's `node` or `id` column, or else its index, names the nodes. Distances are along
         the Earth if columns are called latitude and longitude, or if `geographic` says so.
+
+        `sigma` is by default the mean distance to a neighbour. With "local" each point has its own,
+        the distance to its farthest neighbour, which suits uneven density. `metric` is "euclidean",
+        or "cosine" for d = 1 − cos θ. `standardize` first gives each column the mean 0 and the
+        standard deviation 1. With either of those, no column's name has a meaning.
         """
+        is_local = isinstance(sigma, str)
+        if is_local and sigma != "local":
+            raise ValueError(f'`sigma` is {sigma!r}, and must be a number or "local"')
+        joining = {
+            "k": k,
+            "sigma": None if is_local else sigma,
+            "local_sigma": is_local,
+            "metric": metric,
+            "standardize": standardize,
+            "geographic": geographic,
+        }
         table: Any = Rows(()).keyed(points) if is_pandas(points) else None
         values = numbers(points if table is None else table, "the points")
         if values.ndim != 2:
@@ -134,9 +152,7 @@ class Graph:
         columns = [] if table is None else [str(name) for name in table.columns]
         graph = cls.__new__(cls)
         graph._labels = labels
-        graph._inner = call(
-            _native.Graph.knn, values, names_of(labels), columns, k, sigma, geographic
-        )
+        graph._inner = call(_native.Graph.knn, values, names_of(labels), columns, joining)
         return graph
 
     @cached_property
@@ -300,9 +316,15 @@ class Graph:
         """
         return np.array(call(self._inner.cluster, k, seed), np.int64)
 
-    def embed(self, k: int = 2, *, laplacian: str = "normalized") -> NDArray[np.float64]:
-        """`k` coordinates for each node, from its component's eigenvectors past the constant one."""
-        return call(self._laplacian(_LaplacianOptions(laplacian)).embed, k)
+    def embed(
+        self, k: int = 2, *, laplacian: str = "normalized", charge: float | None = None
+    ) -> NDArray[Any]:
+        """`k` coordinates for each node, from its component's eigenvectors past the constant one.
+
+        A `charge`, usually 0.25, keeps direction. The coordinates are then complex, and start at
+        the lowest eigenvector, whose phase falls along the edges.
+        """
+        return call(self._laplacian(_LaplacianOptions(laplacian, charge=charge)).embed, k)
 
     def save(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
         """Writes the graph in a `format`, or else in that of the path's extension."""

@@ -75,13 +75,7 @@ class Graph:
     ) -> Graph: ...
     @staticmethod
     def knn(
-        job: Job,
-        points: Array,
-        row_names: Names,
-        column_names: list[str],
-        k: int | None,
-        sigma: float | None,
-        geographic: bool,
+        job: Job, points: Array, row_names: Names, column_names: list[str], joining: dict[str, Any]
     ) -> Graph: ...
     @staticmethod
     def restore(job: Job, names: Names, edges: Triplets, directed: bool, merge: str) -> Graph: ...

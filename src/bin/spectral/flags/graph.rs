@@ -137,7 +137,7 @@ impl GraphArgs {
     pub fn real_only(&self) -> Result {
         match self.charge {
             Some(_) => Err(Failure::Usage(
-                "--charge does not apply: this verb's results are real; fourier and filter take it".into(),
+                "--charge does not apply: this verb's results are real; fourier, filter, cluster and embed take it".into(),
             )),
             None => Ok(()),
         }

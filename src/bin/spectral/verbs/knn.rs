@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use spectral_gcn::KnnOptions;
-use spectral_gcn::io::{Cell, SignalOptions, Table, read_points_with};
+use spectral_gcn::io::{Cell, SignalOptions, Signals, Table, read_points_with};
 use spectral_gcn::plot::{Panel, Scene};
+use spectral_gcn::{Graph, KnnOptions, Metric, Nodes};
 
+use crate::arguments::{self, one_of};
 use crate::context::Context;
 use crate::flags::{PlotArgs, SignalArgs};
 use crate::paths::same_file;
-use crate::{Failure, Result, arguments};
+use crate::{Failure, Result};
 
 /// Make a graph from points, by joining each to its nearest neighbours
 ///
@@ -22,9 +23,15 @@ pub struct Args {
     /// The neighbours of each point [default: 8]
     #[arg(short = 'k', value_name = "N", value_parser = arguments::positive)]
     count: Option<usize>,
-    /// The width of the weights [default: the mean distance to a neighbour]
-    #[arg(long, value_name = "σ", value_parser = arguments::finite)]
-    sigma: Option<f64>,
+    /// The width of the weights, or local for each point's own [default: the mean distance to a neighbour]
+    #[arg(long, value_name = "σ|local", value_parser = Sigma::parse)]
+    sigma: Option<Sigma>,
+    /// The distance; cosine is 1 − cos θ, and ignores the points' lengths
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Metric::ALL, Metric::name))]
+    metric: Metric,
+    /// First give each column the mean 0 and the standard deviation 1, for columns in different units
+    #[arg(long, visible_alias = "standardise")]
+    standardize: bool,
     /// The two columns are latitude and longitude, whatever they are called
     #[arg(long)]
     geographic: bool,
@@ -32,6 +39,22 @@ pub struct Args {
     plot: PlotArgs,
     #[command(flatten)]
     reading: SignalArgs,
+}
+
+/// The value of `--sigma`.
+#[derive(Clone, Copy)]
+enum Sigma {
+    Global(f64),
+    Local,
+}
+
+impl Sigma {
+    fn parse(text: &str) -> Result<Self, String> {
+        if text == "local" {
+            return Ok(Self::Local);
+        }
+        arguments::finite(text).map(Self::Global).map_err(|expected| format!("{expected}, or local"))
+    }
 }
 
 impl Args {
@@ -42,39 +65,53 @@ impl Args {
                 "-o names the points themselves; write the graph to another file".into(),
             ));
         }
+        let (nodes, points) = self.read_points(context)?;
+        let graph = context.noted(points.knn(nodes, &self.options(context))?);
+        self.plot.draw(context, || {
+            Ok(vec![Panel::graph("The nearest neighbours", &self.scene(&graph, points)?)])
+        })?;
+
+        let edges: Vec<_> = graph.edges().collect();
+        context.emit(&Table::new(["source", "target", "weight"], edges.len(), |edge, row| {
+            let (source, target, weight) = edges[edge];
+            row.push(Cell::Text(graph.nodes().name(source).into()));
+            row.push(Cell::Text(graph.nodes().name(target).into()));
+            row.push(Cell::Number(weight));
+        }))
+    }
+
+    fn read_points(&self, context: &Context) -> Result<(Nodes, Signals)> {
         let mut reading = self.reading.applied(SignalOptions::default());
         reading.raw_names = context.raw_names();
-        let (nodes, mut points) =
-            context.noted(context.read(&self.points, |path| read_points_with(path, &reading))?);
+        Ok(context.noted(context.read(&self.points, |path| read_points_with(path, &reading))?))
+    }
+
+    fn options(&self, context: &Context) -> KnnOptions {
         let mut options = KnnOptions::default();
-        (options.count, options.sigma) = (self.count, self.sigma);
-        (options.geographic, options.resources) = (self.geographic, context.resources());
-        if points.geographic().is_none() {
-            let names = &points.names[..points.names.len().min(6)];
-            context.remark(format_args!(
-                "the {} coordinates are {}{}",
-                points.names.len(),
-                names.join(", ").escape_debug(),
-                if names.len() < points.names.len() { ", …" } else { "" }
-            ));
+        options.count = self.count;
+        match self.sigma {
+            Some(Sigma::Global(sigma)) => options.sigma = Some(sigma),
+            Some(Sigma::Local) => options.local_sigma = true,
+            None => {}
         }
-        let graph = context.noted(points.knn(nodes, &options)?);
+        options.metric = self.metric;
+        options.standardize = self.standardize;
+        options.geographic = self.geographic;
+        options.resources = context.resources();
+        options
+    }
+
+    /// The graph at its points, if a map or a plane can show them, and otherwise in a layout.
+    fn scene(&self, graph: &Graph, mut points: Signals) -> Result<Scene> {
         if self.geographic && points.geographic().is_none() {
             points.names = vec!["latitude".into(), "longitude".into()];
         }
-        self.plot.draw(context, || {
-            let scene = if points.geographic().is_some() || (2..=3).contains(&points.names.len()) {
-                Scene::at(&graph, points.plane().as_ref())?
-            } else {
-                Scene::new(&graph)
-            };
-            Ok(vec![Panel::graph("The nearest neighbours", &scene)])
-        })?;
-        let edges = Vec::from_iter(graph.edges());
-        context.emit(&Table::new(["source", "target", "weight"], edges.len(), |at, row| {
-            let (i, j, weight) = edges[at];
-            row.extend([i, j].map(|node| Cell::Text(graph.nodes().name(node).into())));
-            row.push(Cell::Number(weight));
-        }))
+        // Columns that need standardising have different units, and a plane would show only the widest.
+        let fits_a_plane = (2..=3).contains(&points.names.len()) && !self.standardize;
+        if points.geographic().is_some() || fits_a_plane {
+            Ok(Scene::at(graph, points.plane().as_ref())?)
+        } else {
+            Ok(Scene::new(graph))
+        }
     }
 }

@@ -4,7 +4,7 @@ use faer::Mat;
 
 use super::Signals;
 use crate::data::table::headings::folded;
-use crate::error::Result;
+use crate::error::{Result, bare_choices};
 use crate::graph::{Graph, KnnOptions, Nodes};
 use crate::note::{Note, Noted};
 
@@ -18,10 +18,18 @@ impl Signals {
         Some([find(LATITUDES)?, find(LONGITUDES)?])
     }
 
-    /// [`Graph::knn_with`] for these coordinates. If they are [`geographic`](Self::geographic), only those two count.
+    /// [`Graph::knn_with`] for these coordinates. If they are [`geographic`](Self::geographic), only those two count,
+    /// unless the options ask for standardised columns or for the cosine.
     pub fn knn(&self, nodes: Nodes, options: &KnnOptions) -> Result<Noted<Graph>> {
-        let Some(columns) = self.geographic() else {
-            return Graph::knn_with(nodes, self.values.as_ref(), options);
+        let Some(columns) = self.geographic().filter(|_| !options.rescales_points()) else {
+            let mut graph = Graph::knn_of_columns(nodes, self.values.as_ref(), &self.names, options)?;
+            // A column of classes or of row numbers is easily taken along by mistake.
+            if !self.names.is_empty() {
+                let remark =
+                    format!("the {} coordinates are {}", self.names.len(), bare_choices(&self.names));
+                graph.notes.insert(0, Note::remark(remark));
+            }
+            return Ok(graph);
         };
         let places = Mat::from_fn(self.values.nrows(), 2, |i, j| self.values[(i, columns[j])]);
         let options = KnnOptions { geographic: true, ..options.clone() };
