@@ -20,6 +20,11 @@ impl Note {
         Self { warning: true, text: text.into() }
     }
 
+    /// The same note, headed by what it is about.
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self { text: format!("{subject}: {}", self.text), ..self }
+    }
+
     /// Whether the answer may not be what the user meant.
     pub fn is_warning(&self) -> bool {
         self.warning

@@ -14,8 +14,11 @@
 
 mod cluster;
 mod denoise;
+mod label;
 mod layout;
 
 pub use cluster::{Agreement, ClusterOptions, Clusters, cluster, cluster_with};
 pub use denoise::{DenoiseOptions, Denoised, Holdout, denoise, denoise_with, rms_error};
+pub use label::{LabelAccuracy, LabelMethod, LabelOptions, Labelled, label, label_dataset, label_with};
+pub(crate) use label::{label_split, node_labels};
 pub use layout::layout;

@@ -42,6 +42,7 @@ pub(crate) use config::{Encoding, ModelConfig, Recipe, TaskSpec};
 pub use config::{ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};
 pub(crate) use layers::Tensor;
 pub use model::{Model, Prediction};
+pub use train::baseline::{Baseline, Candidate, Comparison, compare_candidates};
 pub use train::{Epoch, LearnedResponse, Run, Score, TrainOptions, Trained, compare, train, train_with};
 pub use tune::experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
 pub use tune::grid::{Grid, GridCell, GridModel};

@@ -10,7 +10,7 @@ use crate::analysis::Denoised;
 use crate::error::Result;
 use crate::filter::{Density, Filtered, Response};
 use crate::linalg::Scalar;
-use crate::nn::{Epoch, LearnedResponse, Run, Trained};
+use crate::nn::{Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Trained};
 
 const FREQUENCY_TITLE: &str = "eigenvalue λ";
 const GAIN_TITLE: &str = "gain g(λ)";
@@ -124,16 +124,28 @@ impl Panel {
 
     /// Each model's test accuracy, with its standard deviation, against the time to set it up and train it.
     pub fn comparison(models: &[Trained]) -> Self {
-        let mut chart = Chart::new("seconds to set up and train", "test accuracy").with_logarithmic_x();
-        for (colour, trained) in models.iter().enumerate() {
-            let Some((mean, deviation)) = trained.spread(|run| Some(run.test.as_ref()?.accuracy)) else {
-                continue;
-            };
+        Self::accuracy_against_cost(models, None)
+    }
+
+    /// The same with a point for labelling, if that was compared too.
+    pub fn candidates(comparison: &Comparison) -> Self {
+        Self::accuracy_against_cost(&comparison.networks, comparison.baseline.as_ref())
+    }
+
+    fn accuracy_against_cost(models: &[Trained], baseline: Option<&Baseline>) -> Self {
+        let networks = models.iter().map(|trained| {
             let seconds_per_run = trained.spread(|run| Some(run.seconds)).map_or(0.0, |(seconds, _)| seconds);
-            let seconds = trained.setup_seconds + seconds_per_run;
+            let accuracy = trained.spread(|run| Some(run.test.as_ref()?.accuracy));
+            (trained.model.kind().name(), trained.setup_seconds + seconds_per_run, accuracy)
+        });
+        let label =
+            baseline.map(|baseline| (Candidate::Label.name(), baseline.seconds, baseline.test_accuracy));
+        let mut chart = Chart::new("seconds to set up and train", "test accuracy").with_logarithmic_x();
+        for (colour, (name, seconds, accuracy)) in networks.chain(label).enumerate() {
+            let Some((mean, deviation)) = accuracy else { continue };
             let error_bar = vec![[seconds, mean - deviation], [seconds, mean + deviation]];
             chart.add("", Line, colour, error_bar);
-            chart.add(trained.model.kind().name(), NamedPoint, colour, vec![[seconds, mean]]);
+            chart.add(name, NamedPoint, colour, vec![[seconds, mean]]);
         }
         Self::new("Accuracy against cost", chart.draw())
     }

@@ -7,6 +7,7 @@ mod dataset;
 mod graph;
 mod grid;
 mod job;
+mod label;
 mod laplacian;
 mod messages;
 mod model;
@@ -24,6 +25,7 @@ mod _native {
         graph::PyGraph,
         grid::{grid_cells, grid_rows, run_grid_cell},
         job::Job,
+        label::label,
         laplacian::PyLaplacian,
         model::{PyModel, PyPrediction},
         response::PyResponse,

@@ -14,7 +14,7 @@ use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
 use crate::Result;
 use crate::io::{self, Table};
-use crate::nn::{self, Model, ModelKind, Settings};
+use crate::nn::{self, Candidate, Model, ModelKind, Settings};
 
 /// The library's prediction, as Python reads it.
 #[pyclass(frozen, get_all, name = "Prediction")]
@@ -54,7 +54,7 @@ impl PyModel {
                 options.settings = choice.settings;
                 choice.kind
             } else {
-                model.parse()?
+                model.parse::<Candidate>()?.network()?
             };
             Ok(job.noted(nn::train_with(&dataset.0, kind, &options)?))
         })?;
@@ -71,12 +71,13 @@ impl PyModel {
         models: Option<Vec<String>>,
         training: Training,
     ) -> PyResult<Rows<'py>> {
-        let kinds = match models {
+        let candidates: Vec<Candidate> = match models {
             Some(names) => names.iter().map(|name| name.parse()).collect::<Result<_>>()?,
-            None => ModelKind::GENERATIONS.to_vec(),
+            None => ModelKind::GENERATIONS.iter().copied().map(Candidate::Network).collect(),
         };
-        let results = job.run(py, || nn::compare(&dataset.0, &kinds, &training.options(job)?))?;
-        rows_of(py, &Table::of_comparison(&job.noted(results)))
+        let results =
+            job.run(py, || nn::compare_candidates(&dataset.0, &candidates, &training.options(job)?))?;
+        rows_of(py, &Table::of_candidates(&job.noted(results)))
     }
 
     #[staticmethod]

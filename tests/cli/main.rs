@@ -7,6 +7,7 @@ mod filter;
 mod formats;
 mod help;
 mod jobs;
+mod label;
 mod matrix_files;
 mod messages;
 mod output;

@@ -6,6 +6,7 @@ mod closed_forms;
 mod filters;
 mod generators;
 mod jobs;
+mod label;
 mod lowest;
 mod magnetic_eigenmap;
 mod matrices;

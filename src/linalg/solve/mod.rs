@@ -2,6 +2,7 @@
 
 pub(crate) mod cholesky;
 pub(crate) mod conjugate_gradients;
+pub(crate) mod simultaneous;
 mod system;
 
 pub use system::{Solution, SolveOptions, solve, solve_with};

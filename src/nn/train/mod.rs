@@ -4,6 +4,7 @@
 //! several at a time, and [`fit`] is the loop over the epochs of one run.
 
 mod adam;
+pub(super) mod baseline;
 mod epoch;
 mod fit;
 mod results;

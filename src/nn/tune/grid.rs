@@ -3,7 +3,7 @@
 use super::experiment::{ExperimentOptions, Outcome, Record, experiment};
 use crate::data::Dataset;
 use crate::error::{Error, Result};
-use crate::nn::{ModelKind, Settings, TrainOptions};
+use crate::nn::{Candidate, ModelKind, Settings, TrainOptions};
 use crate::note::Noted;
 
 /// Each of some models on each of some data sets. The seeds and folds are those of a data set's [`TrainOptions`].
@@ -50,7 +50,7 @@ impl GridModel {
         for (setting, value) in settings {
             parsed.set(setting, value)?;
         }
-        Ok(Self { name: name.into(), kind: kind.parse()?, settings: parsed })
+        Ok(Self { name: name.into(), kind: kind.parse::<Candidate>()?.network()?, settings: parsed })
     }
 }
 

@@ -14,12 +14,14 @@ from . import _native
 from ._dataset import Dataset, download
 from ._graph import Graph, Spectrum
 from ._jobs import SpectralWarning, limits
+from ._label import Labelled
 from ._model import Model, Prediction, compare, train
 
 __version__: str = _native.VERSION
 __all__ = [
     "Dataset",
     "Graph",
+    "Labelled",
     "Model",
     "Prediction",
     "SpectralWarning",

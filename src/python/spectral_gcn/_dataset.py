@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._graph import Graph, names_of
 from ._jobs import call, tell
-from ._names import Rows, is_instance, is_missing, is_pandas, labels_of, text
+from ._names import Rows, classes_by_name, is_instance, is_pandas, labels_of, per_row, text, texts
 from ._pickles import aligned, packed, unpacked
 from ._signals import Signals, numbers
 from ._sources import Reading, canonical
@@ -113,7 +113,7 @@ class Dataset:
             call(self._inner.add_features, _table(features, self.graph._rows, "the features"))
 
     def _add_graphs(self, graphs: Any, task: str) -> None:
-        call(self._inner.add_graphs, _texts(_per_row(graphs, self.graph._rows, "graphs")), task)
+        call(self._inner.add_graphs, texts(per_row(graphs, self.graph._rows, "graphs")), task)
 
     def _add_signals(self, signals: Any) -> None:
         x = self.graph._signals(signals)
@@ -124,19 +124,16 @@ class Dataset:
         if isinstance(given, str | os.PathLike):
             self._add_file("labels", given)
             return
-        labels = _per_row(given, self._examples(), "labels")
-        self._classes = {text(label): label for label in labels if label is not None}
-        # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
-        if "-1" in self._classes and "0" in self._classes:
-            tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
-        call(self._inner.add_labels, _texts(labels))
+        labels = per_row(given, self._examples(), "labels")
+        self._classes = classes_by_name(labels)
+        call(self._inner.add_labels, texts(labels))
 
     def _add_split(self, split: Any) -> None:
         if isinstance(split, str | os.PathLike):
             self._add_file("split", split)
             return
         is_published = False
-        call(self._inner.add_splits, [(_texts(_parts(split, self._examples())), is_published)])
+        call(self._inner.add_splits, [(texts(_parts(split, self._examples())), is_published)])
 
     def _add_file(self, part: str, path: str | os.PathLike[str]) -> None:
         call(self._inner.add_file, part, path, self.graph._is_part)
@@ -194,38 +191,11 @@ def _table(given: Any, rows: Rows, what: str) -> _native.Table:
     return x.values, [text(name) for name in x.names if name is not None]
 
 
-def _per_row(given: Any, rows: Rows, what: str) -> list[Any]:
-    """A label or None for each of the rows: by name from pandas or a dict, and else by order."""
-    if isinstance(given, Mapping):
-        import pandas as pd
-
-        given = pd.Series(list(given.values()), pd.Index(list(given), tupleize_cols=False), object)
-    if isinstance(given, np.ma.MaskedArray):
-        given = given.tolist()
-    table = rows.keyed(given) if is_pandas(given) else None
-    # Objects keep a list's mixed types apart. A PyTorch tensor is converted with its own type.
-    dtype = None if hasattr(given, "numpy") else object
-    values = np.asarray(given if table is None else table, dtype)
-    if values.ndim == 0 or values.size != len(values):
-        raise ValueError(
-            f"`{what}` has the shape {values.shape}, and needs one for each {rows.what}"
-        )
-    labels = [None if is_missing(label) else label for label in values.ravel().tolist()]
-    if table is None:
-        return labels
-    by_row = dict(zip(rows.places(table.index, complete=False).tolist(), labels, strict=True))
-    return [by_row.get(row) for row in range(len(rows))]
-
-
-def _texts(labels: list[Any]) -> list[str | None]:
-    return [None if label is None else text(label) for label in labels]
-
-
 def _parts(split: Any, rows: Rows) -> list[Any]:
     """Each example's part or None, from the same or from a dict of each part's members."""
     lists_members = isinstance(split, Mapping) and any(key in _PARTS for key in split)
     if not lists_members:
-        return _per_row(split, rows, "split")
+        return per_row(split, rows, "split")
     parts = np.full(len(rows), None)
     for part, given in split.items():
         members = _members(given, rows, part)
@@ -243,7 +213,7 @@ def _members(given: Any, rows: Rows, part: str) -> NDArray[np.intp]:
     values = np.asarray(given)
     if _is_mask(values):
         if is_pandas(given):
-            return np.flatnonzero(np.array(_per_row(given, rows, part), bool))
+            return np.flatnonzero(np.array(per_row(given, rows, part), bool))
         if values.shape == (len(rows),):
             return np.flatnonzero(values)
     elif is_instance(given, "pandas", "Index", "Series"):

@@ -14,6 +14,7 @@ from . import _native
 from ._bands import in_band_order
 from ._basis import Basis
 from ._jobs import call, noted, tell
+from ._label import Labelled, spread
 from ._names import Rows, is_pandas, labels_of, text
 from ._pickles import aligned, packed, unpacked
 from ._signals import ResponseLike, Signals, numbers, response_of
@@ -325,6 +326,18 @@ class Graph:
         the lowest eigenvector, whose phase falls along the edges.
         """
         return call(self._laplacian(_LaplacianOptions(laplacian, charge=charge)).embed, k)
+
+    def label(self, labels: Any, *, method: str | None = None, seed: int = 0) -> Labelled:
+        """Spreads the `labels` of some nodes to all, with no training. The given ones stay.
+
+        `labels` is a dict or a pandas object, which is joined by name, a file, or a class for each
+        node in order, with None or NaN for no label. `method` is "poisson" or "harmonic". By
+        default it is the first, unless the second does clearly better in cross-validation.
+
+        >>> Graph("karate").label({0: "instructor", 33: "officer"}).labels[[1, 32]].tolist()
+        ['instructor', 'officer']
+        """
+        return spread(self._inner, self._rows, labels, method, seed)
 
     def save(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
         """Writes the graph in a `format`, or else in that of the path's extension."""

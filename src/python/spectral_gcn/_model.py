@@ -208,7 +208,8 @@ def compare(
     """Trains the generations of GCN, or other `models`, on the same splits.
 
     Each takes those of the settings that apply to it. The result has the rows that
-    `spectral compare` prints, ready for `pandas.DataFrame`.
+    `spectral compare` prints, ready for `pandas.DataFrame`. Among the `models`, "label" is
+    `Graph.label` on the training labels, the baseline that a network should beat.
     """
     training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
     kinds = [models] if isinstance(models, str) else models

@@ -5,7 +5,7 @@ pandas, and words the errors.
 """
 
 import sys
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -164,6 +164,43 @@ class Rows:
     @cached_property
     def _position_of_text(self) -> dict[str, int]:
         return {text(label): position for position, label in enumerate(self.labels)}
+
+
+def per_row(given: Any, rows: Rows, what: str) -> list[Any]:
+    """A label or None for each of the rows: by name from pandas or a dict, and else by order."""
+    if isinstance(given, Mapping):
+        import pandas as pd
+
+        given = pd.Series(list(given.values()), pd.Index(list(given), tupleize_cols=False), object)
+    if isinstance(given, np.ma.MaskedArray):
+        given = given.tolist()
+    table = rows.keyed(given) if is_pandas(given) else None
+    # Objects keep a list's mixed types apart. A PyTorch tensor is converted with its own type.
+    dtype = None if hasattr(given, "numpy") else object
+    values = np.asarray(given if table is None else table, dtype)
+    if values.ndim == 0 or values.size != len(values):
+        raise ValueError(
+            f"`{what}` has the shape {values.shape}, and needs one for each {rows.what}"
+        )
+    labels = [None if is_missing(label) else label for label in values.ravel().tolist()]
+    if table is None:
+        return labels
+    by_row = dict(zip(rows.places(table.index, complete=False).tolist(), labels, strict=True))
+    return [by_row.get(row) for row in range(len(rows))]
+
+
+def texts(labels: list[Any]) -> list[str | None]:
+    """Each label as a name, or None."""
+    return [None if label is None else text(label) for label in labels]
+
+
+def classes_by_name(labels: list[Any]) -> dict[str, Any]:
+    """The user's object for each class's name."""
+    classes = {text(label): label for label in labels if label is not None}
+    # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
+    if "-1" in classes and "0" in classes:
+        tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
+    return classes
 
 
 class _Columns:

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use spectral_gcn::io::Table;
-use spectral_gcn::nn::{ModelKind, compare};
+use spectral_gcn::nn::{Candidate, ModelKind, compare_candidates};
 use spectral_gcn::plot::Panel;
 
-use crate::arguments::one_of;
 use crate::context::Context;
 use crate::flags::{PlotArgs, RUNS_TO_COMPARE, TrainingArgs};
 use crate::{Result, experiment};
@@ -30,13 +29,18 @@ pub struct Args {
     /// and flags of train. A model is a name, or a table of model, name and settings.
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
-    /// The models [default: bruna,spline,polynomial,chebyshev,gcn,sgc,mlp]
-    #[arg(long, value_name = "A,B,…", value_delimiter = ',', value_parser = one_of(ModelKind::ALL, ModelKind::name))]
-    models: Vec<ModelKind>,
+    /// The models; label is the baseline without features or training [default: bruna,spline,polynomial,chebyshev,gcn,sgc,mlp]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', value_parser = candidate_parser())]
+    models: Vec<Candidate>,
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
     training: TrainingArgs,
+}
+
+fn candidate_parser() -> impl TypedValueParser<Value = Candidate> {
+    let names = ModelKind::ALL.iter().map(|kind| kind.name()).chain([Candidate::Label.name()]);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Candidate>())
 }
 
 impl Args {
@@ -46,9 +50,10 @@ impl Args {
             return experiment::run(path, context);
         }
         let (dataset, options) = self.training.read(RUNS_TO_COMPARE, context)?;
-        let models = if self.models.is_empty() { ModelKind::GENERATIONS } else { &self.models };
-        let results = context.noted(compare(&dataset, models, &options)?);
-        self.plot.draw(context, || Ok(vec![Panel::comparison(&results)]))?;
-        context.emit(&Table::of_comparison(&results))
+        let generations: Vec<_> = ModelKind::GENERATIONS.iter().copied().map(Candidate::Network).collect();
+        let models = if self.models.is_empty() { &generations } else { &self.models };
+        let results = context.noted(compare_candidates(&dataset, models, &options)?);
+        self.plot.draw(context, || Ok(vec![Panel::candidates(&results)]))?;
+        context.emit(&Table::of_candidates(&results))
     }
 }

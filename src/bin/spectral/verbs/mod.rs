@@ -13,6 +13,7 @@ pub mod fourier;
 pub mod generate;
 pub mod info;
 pub mod knn;
+pub mod label;
 pub mod matrix;
 pub mod predict;
 pub mod propagate;

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use spectral_gcn::io::{Table, TableFormat, write_model};
-use spectral_gcn::nn::{Choice, Dataset, ModelKind, Settings, TrainOptions, Trained, search, train_with};
+use spectral_gcn::nn::{
+    Candidate, Choice, Dataset, ModelKind, Settings, TrainOptions, Trained, search, train_with,
+};
 use spectral_gcn::plot::Panel;
 
 use crate::arguments;
@@ -54,7 +56,14 @@ enum Request {
 
 fn model_parser() -> impl TypedValueParser<Value = Request> {
     let names = ModelKind::ALL.iter().map(|kind| kind.name()).chain(["auto"]);
-    PossibleValuesParser::new(names).map(|name| name.parse().map_or(Request::Auto, Request::Kind))
+    // The help does not offer label, but whoever asks for it is told where it is.
+    let label = PossibleValue::new(Candidate::Label.name()).hide(true);
+    PossibleValuesParser::new(names.map(PossibleValue::new).chain([label])).try_map(|name| {
+        match name.as_str() {
+            "auto" => Ok(Request::Auto),
+            name => name.parse().and_then(Candidate::network).map(Request::Kind),
+        }
+    })
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

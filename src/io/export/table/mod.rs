@@ -1,6 +1,7 @@
 //! Results as rows of cells, made one at a time so that no table needs memory of its own.
 
 mod digits;
+mod labelled;
 mod training;
 mod write;
 
