@@ -10,7 +10,6 @@ use super::arrays::{
     Matrix, NewArray, NewTriplets, Number, RealOrComplex, Triplets, either, entries, into_array, triplets,
 };
 use super::job::Job;
-use crate::analysis::{ClusterOptions, cluster_with};
 use crate::io::{self, GraphOptions, Signals};
 use crate::{Graph, GraphBuilder, KnnOptions, Nodes, Operator, Result, SparseMatrix};
 
@@ -226,13 +225,6 @@ impl PyGraph {
     ) -> PyResult<NewArray> {
         let matrix = self.sparse_matrix(signals.py(), job, operator, add_loops, charge)?;
         either!(matrix, matrix => propagate(job, &matrix, signals, hops))
-    }
-
-    fn cluster(&self, py: Python<'_>, job: &Job, k: Option<usize>, seed: u64) -> PyResult<Vec<usize>> {
-        let options = ClusterOptions { count: k, seed, resources: job.resources.clone() };
-        let clusters = job.run(py, || cluster_with(&self.0, &options))?;
-        job.tell(&clusters.notes);
-        Ok(clusters.labels)
     }
 }
 

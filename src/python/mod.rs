@@ -3,6 +3,7 @@
 
 mod arrays;
 mod bands;
+mod clusters;
 mod dataset;
 mod graph;
 mod grid;
@@ -21,6 +22,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         bands::{band_names, band_order, signal_names},
+        clusters::{cluster, summarize_clusters},
         dataset::{PyDataset, download},
         graph::PyGraph,
         grid::{grid_cells, grid_rows, run_grid_cell},

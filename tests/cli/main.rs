@@ -1,5 +1,6 @@
 //! Tests that drive the real binary, as a user would.
 
+mod clustering;
 mod datasets;
 mod edge_lists;
 mod experiments;

@@ -3,6 +3,7 @@
 mod basis_files;
 mod canonical;
 mod closed_forms;
+mod clustering;
 mod filters;
 mod generators;
 mod jobs;

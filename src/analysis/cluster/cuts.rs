@@ -30,6 +30,11 @@ impl Cuts {
         Self { parts, total_volume }
     }
 
+    /// The weight of the edges between parts. Each is in the cut of both its ends.
+    pub fn weight_between(&self) -> f64 {
+        self.parts.iter().fold(0.0, |sum, part| sum + part.cut) / 2.0
+    }
+
     /// Σ cut/volume (Shi and Malik 2000).
     pub fn normalized_cut(&self) -> f64 {
         self.parts.iter().map(|part| ratio_or_zero(part.cut, part.volume)).sum()

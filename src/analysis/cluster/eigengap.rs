@@ -7,7 +7,7 @@ use crate::option::COUNT;
 
 /// The most clusters that the first search considers. Few eigenpairs are cheap, and often enough. A judgement.
 const FIRST_MAX_CLUSTERS: usize = 12;
-/// The most clusters that a second search considers, where the first finds no clear gap. A judgement.
+/// The most clusters that are chosen unasked, by any method. A judgement of how many a person can look through.
 pub(super) const MAX_CLUSTERS: usize = 48;
 /// A gap is clear if it is more than this many times as wide as any other. A judgement.
 const CLEAR_RATIO: f64 = 2.0;

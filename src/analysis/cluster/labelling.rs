@@ -1,17 +1,13 @@
-//! From eigenvectors to a label for each node. Both ways keep the candidate with the least normalized cut.
+//! From eigenvectors to a label for each node.
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::cuts::Cuts;
 use super::kmeans::kmeans;
-use crate::graph::Graph;
+use crate::graph::{Graph, Nodes};
 use crate::hash;
 
-/// How often k-means is started afresh, since it only finds a local minimum. Ten is the convention.
-const RESTARTS: u64 = 10;
-
-/// Two clusters, from the best threshold on `vector`. The nodes below it get the label 1, and the others 0.
+/// Two clusters, from the threshold on `vector` with the least normalized cut. The nodes below it get the label 1, and the others 0.
 pub(super) fn by_sweep_cut(graph: &Graph, vector: &[f64]) -> Vec<usize> {
     let n = vector.len();
     let degrees = graph.degrees();
@@ -44,33 +40,49 @@ pub(super) fn by_sweep_cut(graph: &Graph, vector: &[f64]) -> Vec<usize> {
     labels
 }
 
+/// How to run k-means on a row of coordinates for each node.
+pub(super) struct KMeans<'a> {
+    pub count: usize,
+    /// Each node's weight.
+    pub weights: &'a [f64],
+    pub seed: u64,
+    /// How often it is started afresh, since it only finds a local minimum.
+    pub restarts: u64,
+}
+
+impl KMeans<'_> {
+    /// The labels of the run with the least `cost`, or of the first such run.
+    pub fn best(
+        &self,
+        nodes: &Nodes,
+        coordinates: MatRef<'_, f64>,
+        cost: &(dyn Fn(&[usize]) -> f64 + Sync),
+    ) -> Vec<usize> {
+        let (n, dimensions) = coordinates.shape();
+        // The points go in an order that their names set, so the random draws do not depend on the order of the nodes.
+        let mut order: Vec<usize> = (0..n).collect();
+        order.sort_by_cached_key(|&i| hash::text(nodes.name(i)));
+        let points = Mat::from_fn(n, dimensions, |point, j| coordinates[(order[point], j)]);
+        let point_weights: Vec<f64> = order.iter().map(|&i| self.weights[i]).collect();
+
+        let run = |restart: u64| {
+            let point_labels =
+                kmeans(points.as_ref(), &point_weights, self.count, hash::pair(self.seed, restart));
+            let mut labels = vec![0; n];
+            for (&i, label) in order.iter().zip(point_labels) {
+                labels[i] = label;
+            }
+            Candidate { restart, cost: cost(&labels), labels }
+        };
+        let runs = (0..self.restarts).into_par_iter().map(run);
+        let best = runs.min_by(|a, b| a.cost.total_cmp(&b.cost).then(a.restart.cmp(&b.restart)));
+        best.map(|candidate| candidate.labels).unwrap_or_default()
+    }
+}
+
 /// One run of k-means, and how good its result is.
 struct Candidate {
     restart: u64,
-    normalized_cut: f64,
+    cost: f64,
     labels: Vec<usize>,
-}
-
-/// As many clusters as `vectors` has columns, from k-means on its rows, which have these `weights`.
-pub(super) fn by_kmeans(graph: &Graph, vectors: MatRef<'_, f64>, weights: &[f64], seed: u64) -> Vec<usize> {
-    let (n, k) = vectors.shape();
-    // The points go in an order that their names set, so the random draws do not depend on the order of the nodes.
-    let mut order: Vec<usize> = (0..n).collect();
-    order.sort_by_cached_key(|&i| hash::text(graph.nodes().name(i)));
-    let points = Mat::from_fn(n, k, |point, j| vectors[(order[point], j)]);
-    let point_weights: Vec<f64> = order.iter().map(|&i| weights[i]).collect();
-
-    let run = |restart: u64| {
-        let point_labels = kmeans(points.as_ref(), &point_weights, k, hash::pair(seed, restart));
-        let mut labels = vec![0; n];
-        for (&i, label) in order.iter().zip(point_labels) {
-            labels[i] = label;
-        }
-        Candidate { restart, normalized_cut: Cuts::of(graph, &labels).normalized_cut(), labels }
-    };
-    let best = (0..RESTARTS)
-        .into_par_iter()
-        .map(run)
-        .min_by(|a, b| a.normalized_cut.total_cmp(&b.normalized_cut).then(a.restart.cmp(&b.restart)));
-    best.map(|candidate| candidate.labels).unwrap_or_default()
 }

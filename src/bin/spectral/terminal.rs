@@ -41,6 +41,13 @@ impl Column {
         let is_text = rows.iter().any(|row| matches!(row[index], Cell::Text(_)));
         Self { texts, width, alignment: if is_text { Alignment::Left } else { Alignment::Right } }
     }
+
+    fn append_to(&self, lines: &mut [String]) {
+        for (line, text) in lines.iter_mut().zip(&self.texts) {
+            *line += &pad_str(text, self.width, self.alignment, None);
+            *line += COLUMN_GAP;
+        }
+    }
 }
 
 /// Writes as much of the table as fits the screen, and says how to get the rest.
@@ -63,10 +70,7 @@ pub fn show(table: &Table<'_>, out: &mut impl Write) -> io::Result<()> {
             omits_columns = true;
             break;
         }
-        for (line, text) in lines.iter_mut().zip(&column.texts) {
-            *line += &pad_str(text, column.width, column.alignment, None);
-            *line += COLUMN_GAP;
-        }
+        column.append_to(&mut lines);
         free_width = free_width.saturating_sub(needed_width);
     }
 
@@ -81,6 +85,16 @@ pub fn show(table: &Table<'_>, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "({height} rows, {width} columns; pipe this or give -o FILE to get them all)")?;
     }
     Ok(())
+}
+
+/// The whole table as aligned lines, however long and wide it is.
+pub fn whole(table: &Table<'_>) -> String {
+    let rows: Vec<Vec<Cell<'_>>> = (0..table.height()).map(|i| table.row(i)).collect();
+    let mut lines = vec![String::new(); 1 + rows.len()];
+    for (index, header) in table.header().iter().enumerate() {
+        Column::new(header, &rows, index, false).append_to(&mut lines);
+    }
+    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
 fn screen_width() -> usize {

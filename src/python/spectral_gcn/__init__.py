@@ -11,6 +11,7 @@ says as a warning is a `SpectralWarning`, and its notes go to the logger "spectr
 """
 
 from . import _native
+from ._clusters import summarize_clusters
 from ._dataset import Dataset, download
 from ._graph import Graph, Spectrum
 from ._jobs import SpectralWarning, limits
@@ -29,6 +30,7 @@ __all__ = [
     "compare",
     "download",
     "limits",
+    "summarize_clusters",
     "train",
 ]
 

@@ -310,12 +310,32 @@ class Graph:
         matrix = self._laplacian(_LaplacianOptions(laplacian))
         return x.like(call(matrix.denoise, x.values, strength, noise, seed))
 
-    def cluster(self, k: int | None = None, *, seed: int = 0) -> NDArray[np.int64]:
-        """Each node's cluster, of `k` or of as many as the spectrum suggests.
+    def cluster(
+        self,
+        k: int | None = None,
+        *,
+        seed: int = 0,
+        objective: str = "modularity",
+        resolution: float | None = None,
+        balance: float | None = None,
+        charge: float | None = None,
+    ) -> NDArray[np.int64]:
+        """Each node's cluster, of `k` or of as many as give the highest modularity.
 
+        `objective="cut"` is plain spectral clustering. A `resolution` below 1 prefers clean cuts to
+        even sizes. `balance` makes `k` parts with the least weight between them, none above
+        1 + `balance` times the mean size. `charge` groups by the edges' direction too.
         Stray small components do not count: each gets a label of its own, after the clusters'.
         """
-        return np.array(call(self._inner.cluster, k, seed), np.int64)
+        keywords = {
+            "k": k,
+            "seed": seed,
+            "objective": objective,
+            "resolution": resolution,
+            "balance": balance,
+            "charge": charge,
+        }
+        return np.array(call(_native.cluster, self._inner, keywords), np.int64)
 
     def embed(
         self, k: int = 2, *, laplacian: str = "normalized", charge: float | None = None

@@ -1,5 +1,6 @@
 //! Results as rows of cells, made one at a time so that no table needs memory of its own.
 
+mod clusters;
 mod digits;
 mod labelled;
 mod training;

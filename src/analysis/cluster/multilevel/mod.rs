@@ -1,0 +1,21 @@
+//! Improves a partition by moving nodes, on the graph and on coarser copies of it.
+//!
+//! Moving single nodes soon gets stuck. On a coarser copy one node stands for a whole group, so the same moves shift
+//! large pieces. Going down to the coarsest copy and back up is a *V-cycle*.
+//!
+//! | Objective | Its moves | Its start |
+//! |---|---|---|
+//! | Modularity | `modularity` | Any partition, or `communities` merged to the wanted number |
+//! | The least cut between parts of equal size | `boundary` | `balanced` |
+
+mod balanced;
+mod boundary;
+mod communities;
+mod modularity;
+mod network;
+mod ties;
+
+pub(super) use balanced::balanced_parts;
+pub(super) use communities::{Communities, Linkage};
+pub(super) use modularity::{ClusterCount, improve};
+pub(super) use network::{Network, Score};
