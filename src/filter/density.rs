@@ -12,6 +12,7 @@ use crate::graph::LaplacianMatrix;
 use crate::hash;
 use crate::linalg::operator::{LinearOperator, check_bound, check_hermitian, series};
 use crate::linalg::recurrence::{Affine, PANEL};
+use crate::linalg::sparse::order::Permutation;
 use crate::linalg::{Block, Scalar};
 use crate::option::OptionName;
 use crate::resources::Resources;
@@ -85,7 +86,7 @@ impl Density {
         let WalkForm { operator, order } = WalkForm::<T>::new(laplacian, laplacian.bound(), usage);
         let node_at = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
         let mass: Vec<f64> = (0..n).map(|row| laplacian.mass()[node_at(row)]).collect();
-        let moments = sample_moments(&operator, &mass, &node_at, options)?;
+        let moments = sample_moments(&operator, &mass, order.as_ref(), options)?;
         Self::from_moments(&moments, n, laplacian.bound(), options)
     }
 
@@ -103,7 +104,7 @@ impl Density {
         options.admit::<T>(n)?;
         check_hermitian(operator)?;
         check_bound(operator, options.degree, &options.resources)?;
-        let moments = sample_moments(operator, &vec![1.0; n], &|row| row, options)?;
+        let moments = sample_moments(operator, &vec![1.0; n], None, options)?;
         Self::from_moments(&moments, n, operator.bound(), options)
     }
 
@@ -161,20 +162,22 @@ impl DensityOptions {
 }
 
 /// The Chebyshev moments of each random vector, for an `operator` that is self-adjoint in the inner product of `mass`.
-/// A vector's sign in a row depends on the node `node_at(row)`, and so not on the order of the rows.
+/// A vector's sign in a row depends on the row's node, and so not on the `order` of the rows.
 fn sample_moments<T: Scalar>(
     operator: &dyn LinearOperator<T>,
     mass: &[f64],
-    node_at: &(dyn Fn(usize) -> usize + Sync),
+    order: Option<&Permutation>,
     options: &DensityOptions,
 ) -> Result<Vec<Vec<f64>>> {
     let DensityOptions { degree, samples, seed, ref resources, .. } = *options;
     let map = Affine::onto_unit_interval(operator.bound());
+    let node_at = |row: usize| order.map_or(row, |order| order.node(row));
+    let inverse_roots: Vec<f64> = mass.iter().map(|mass| mass.sqrt().recip()).collect();
     let mut moments = Vec::new();
     for start in (0..samples).step_by(PANEL) {
         let width = PANEL.min(samples - start);
         let sign = |row: usize, j: usize| hash::noise(seed, node_at(row), start + j).signum();
-        let vectors = Block::from_fn(mass.len(), width, |row, j| T::from(sign(row, j) / mass[row].sqrt()));
+        let vectors = Block::from_fn(mass.len(), width, |row, j| T::from(sign(row, j) * inverse_roots[row]));
         let progress = |done: usize| {
             let samples_done = start as f64 + (width * done) as f64 / degree as f64;
             resources.report("estimating the density", samples_done / samples as f64)

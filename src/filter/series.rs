@@ -4,8 +4,12 @@
 //! angles into coefficients, and back, in O(N log N).
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
-use rustdct::DctPlanner;
+use rustdct::Dct1;
+use rustdct::algorithm::{Dct1ConvertToFft, Dct1Naive};
+use rustdct::rustfft::FftDirection;
+use rustdct::rustfft::algorithm::Radix4;
 
 /// The series at x, by Clenshaw's recurrence.
 pub(super) fn value(series: &[f64], x: f64) -> f64 {
@@ -23,8 +27,16 @@ pub(crate) fn nodes(intervals: usize, bound: f64) -> impl Iterator<Item = f64> {
     (0..=intervals).map(move |i| bound * (PI * (intervals - i) as f64 / (2 * intervals) as f64).sin().powi(2))
 }
 
+/// The DCT of type I. A response is sampled on a power of two of intervals, and only a layer's few coefficients are not.
+/// So the two algorithms are named here, where rustdct's planner would compile dozens.
 fn cosine_transform(mut values: Vec<f64>) -> Vec<f64> {
-    DctPlanner::new().plan_dct1(values.len()).process_dct1(&mut values);
+    let intervals = values.len() - 1;
+    if intervals.is_power_of_two() {
+        Dct1ConvertToFft::new(Arc::new(Radix4::new(2 * intervals, FftDirection::Forward)))
+            .process_dct1(&mut values);
+    } else {
+        Dct1Naive::new(values.len()).process_dct1(&mut values);
+    }
     values
 }
 

@@ -41,13 +41,13 @@ impl<T: Element> WalkForm<T> {
 
         let node = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
         let shared_weight = edges.shared_value().map_or(1.0, Scalar::re);
-        let factors = tabulate(laplacian.size(), |row| RowFactors {
+        let factors = |row: usize| RowFactors {
             diagonal: 2.0 * laplacian.diagonal()[node(row)] / bound,
             neighbors: -2.0 / bound / laplacian.mass()[node(row)] * shared_weight,
-        });
-        let mut matrix = in_precision(edges, factors);
+        };
+        let mut matrix = in_precision(&edges, factors);
         if usage.has_single_signals {
-            matrix = matrix.for_single_signals();
+            matrix = matrix.for_single_recurrences();
         }
         Self { operator: Bounded { matrix, bound: 2.0 }, order }
     }
@@ -61,26 +61,31 @@ fn pays_to_reorder<T>(nodes: usize, usage: Usage) -> bool {
         && usage.passes * row_bytes.min(CACHE_LINE) >= MIN_BYTES_READ_PER_EDGE
 }
 
-/// The matrix of these `edges` and `factors`, in the precision of T.
-fn in_precision<T: Element>(edges: Csr<T::Double>, mut factors: Vec<RowFactors<f64>>) -> ScaledCsr<T> {
-    let matrix = match edges.same_type::<T>() {
-        Some(unchanged) => unchanged,
-        None if edges.shared_value().is_some() => {
-            Csr::with_shared_value(edges.pattern().clone(), T::from_double(Scalar::ONE))
+/// The matrix of these `edges` and each row's `factors`, in the precision of T.
+fn in_precision<T: Element>(
+    edges: &Csr<T::Double>,
+    factors: impl Fn(usize) -> RowFactors<f64> + Sync,
+) -> ScaledCsr<T> {
+    // Weights may be outside the range of `f32`. Times their row's factor they are at most 2, so it moves into them.
+    let scales_values = edges.shared_value().is_none() && edges.same_type::<T>().is_none();
+    let matrix = if scales_values {
+        let mut values = Vec::with_capacity(edges.values().len());
+        for (i, row) in edges.rows().enumerate() {
+            let factor = factors(i).neighbors;
+            values.extend(row.map(|(_, weight)| T::from_double(weight.times(factor))));
         }
-        None => {
-            // Weights may be outside the range of `f32`. Times their row's factor they are at most 2.
-            let mut values = Vec::with_capacity(edges.values().len());
-            for (row, factors) in edges.rows().zip(&mut factors) {
-                values.extend(row.map(|(_, weight)| T::from_double(weight.times(factors.neighbors))));
-                factors.neighbors = 1.0;
-            }
-            Csr::with_values(edges.pattern().clone(), values)
+        Csr::with_values(edges.pattern().clone(), values)
+    } else {
+        edges
+            .same_type()
+            .unwrap_or_else(|| Csr::with_shared_value(edges.pattern().clone(), T::from_double(Scalar::ONE)))
+    };
+    let rounded = tabulate(edges.height(), |i| {
+        let RowFactors { diagonal, neighbors } = factors(i);
+        RowFactors {
+            diagonal: T::factor(diagonal),
+            neighbors: T::factor(if scales_values { 1.0 } else { neighbors }),
         }
-    };
-    let rounded = |row: RowFactors<f64>| RowFactors {
-        diagonal: T::factor(row.diagonal),
-        neighbors: T::factor(row.neighbors),
-    };
-    ScaledCsr::new(matrix, factors.into_iter().map(rounded).collect())
+    });
+    ScaledCsr::new(matrix, rounded)
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use faer::Mat;
+use num_complex::Complex64;
 use rayon::prelude::*;
 
 use super::assemble;
@@ -12,8 +13,8 @@ use super::plan::{FoldedComponent, Plan};
 use super::solve::{Solved, Subproblem, Wanted};
 use crate::error::{Error, Result};
 use crate::graph::LaplacianMatrix;
-use crate::linalg::Scalar;
 use crate::linalg::dense::Eigenpairs;
+use crate::linalg::{Precompiled, Scalar};
 use crate::note::Note;
 use crate::option::{COUNT, OptionName, SAVE_BASIS};
 use crate::resources::Resources;
@@ -37,6 +38,18 @@ pub(super) struct Decomposition<T> {
 
 /// The eigenvalues that the `options` ask for, with their vectors if those are `wanted`.
 pub(super) fn decompose<T: Scalar>(
+    laplacian: &LaplacianMatrix<T>,
+    options: &SpectrumOptions,
+    wanted: Wanted,
+) -> Result<Decomposition<T>> {
+    DECOMPOSE.get::<Decompose<T>>()(laplacian, options, wanted)
+}
+
+type Decompose<T> = fn(&LaplacianMatrix<T>, &SpectrumOptions, Wanted) -> Result<Decomposition<T>>;
+static DECOMPOSE: Precompiled =
+    Precompiled(&[&(plan_and_solve as Decompose<f64>), &(plan_and_solve as Decompose<Complex64>)]);
+
+fn plan_and_solve<T: Scalar>(
     laplacian: &LaplacianMatrix<T>,
     options: &SpectrumOptions,
     wanted: Wanted,

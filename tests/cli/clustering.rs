@@ -24,7 +24,7 @@ fn the_summary_and_the_classes_describe_each_cluster() {
 fn a_summary_never_replaces_another_file_of_the_run() {
     let folder = folder().with("g.csv", TRIANGLES).with("l.csv", CLASSES);
     for flags in ["g.csv", "l.csv --labels l.csv", "o.csv -o o.csv", "s.npy"] {
-        assert_eq!(folder.run(&format!("cluster g.csv -k 2 --summary {flags}")).status, 2, "{flags}");
+        assert_eq!(folder.run(&format!("cluster g.csv -k 2 --summary {flags}")).code, Some(2), "{flags}");
     }
     assert_eq!((folder.read("g.csv"), folder.read("l.csv")), (TRIANGLES.into(), CLASSES.into()));
 }

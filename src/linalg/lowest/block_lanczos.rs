@@ -69,7 +69,10 @@ pub(super) fn vectors<T: Scalar>(
     let reorder = || {
         let matrix = matrix.as_ref()?;
         let order = by_row_length(matrix.pattern());
-        Some((Bounded { matrix: order.reorder(matrix.csr()).for_kernel(), bound: request.bound }, order))
+        Some((
+            Bounded { matrix: order.reorder(matrix.csr()).for_kernel().pass_by_pass(), bound: request.bound },
+            order,
+        ))
     };
     let (filter, reordered) = rayon::join(|| choose_filter(request), reorder);
     let Some(filter) = filter? else { return Ok(None) };

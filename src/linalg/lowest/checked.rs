@@ -1,6 +1,7 @@
 //! The lowest eigenpairs of a user's operator: scaled for the solvers, and checked afterwards.
 
 use faer::Mat;
+use num_complex::Complex64;
 
 use super::iteration::solve;
 use super::request::{Request, peak_bytes, prefers_dense};
@@ -9,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::linalg::block::Block;
 use crate::linalg::dense::{self, Eigenpairs};
 use crate::linalg::operator::{LinearOperator, apply_operator, check_bound, check_hermitian};
+use crate::linalg::precompiled::Precompiled;
 use crate::linalg::products::power_of_two;
 use crate::linalg::recurrence::{Recurrence, Step};
 use crate::linalg::scalar::Scalar;
@@ -62,6 +64,18 @@ pub fn lowest<T: Scalar>(operator: &dyn LinearOperator<T>, count: usize) -> Resu
 
 /// [`lowest`] with options.
 pub fn lowest_with<T: Scalar>(
+    operator: &dyn LinearOperator<T>,
+    count: usize,
+    options: &LowestOptions,
+) -> Result<LowestPairs<T>> {
+    LOWEST.get::<Lowest<T>>()(operator, count, options)
+}
+
+type Lowest<T> = fn(&dyn LinearOperator<T>, usize, &LowestOptions) -> Result<LowestPairs<T>>;
+static LOWEST: Precompiled =
+    Precompiled(&[&(scale_and_solve as Lowest<f64>), &(scale_and_solve as Lowest<Complex64>)]);
+
+fn scale_and_solve<T: Scalar>(
     operator: &dyn LinearOperator<T>,
     count: usize,
     options: &LowestOptions,

@@ -41,7 +41,7 @@ impl MixedPrecision {
     pub fn new<T: Scalar>(matrix: &SparseMatrix<T>) -> Self {
         let order = by_row_length(matrix.pattern());
         let rounded = matrix.csr().map_values(|value| value.re() as f32);
-        Self { matrix: order.reorder(&rounded).for_kernel(), order, spares: Vec::new() }
+        Self { matrix: order.reorder(&rounded).for_kernel().pass_by_pass(), order, spares: Vec::new() }
     }
 
     /// Whether it can stand in for this filter. It has no way to deflate, so it stops where the filter would do that,
@@ -146,7 +146,7 @@ impl Pass<'_> {
         let doubled = |values: &Vec<f64>| Vec::from_iter(values.iter().map(|value| (2.0 * value) as f32));
         let factors: Vec<Vec<f32>> =
             chebyshev.iter().map(|values| doubled(values).repeat(ROWS_PER_RUN)).collect();
-        self.matrix.run_tiled(Recurrence {
+        self.matrix.run(Recurrence {
             passes: 1..self.degree,
             steps: &|k| self.map.chebyshev_step(k),
             blocks: &mut blocks,

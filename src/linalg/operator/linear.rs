@@ -116,7 +116,7 @@ impl<T: Scalar> LinearOperator<T> for SparseMatrix<T> {
     }
 
     fn run(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
-        self.for_kernel().run_tiled(recurrence)
+        self.for_kernel().run(recurrence)
     }
 
     fn to_sparse(&self) -> Option<Self> {
@@ -144,7 +144,7 @@ impl<T: Element> LinearOperator<T> for Bounded<T> {
     }
 
     fn run(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
-        self.matrix.run_tiled(recurrence)
+        self.matrix.run(recurrence)
     }
 }
 

@@ -8,10 +8,12 @@
 //! | `kernel` | One step on a tile of rows, with the sums held in registers |
 //! | `gather` | The unchecked reads of the neighbours' signals |
 //! | `stencil_runs` | One step for one signal on a grid |
+//! | `blocking` | One signal on a large graph without locality |
 //! | `tiling` | Several passes on one trip through memory |
 //!
 //! No value depends on which of them runs, or on the number of threads.
 
+mod blocking;
 mod gather;
 mod kernel;
 mod passes;

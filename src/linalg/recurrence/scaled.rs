@@ -1,11 +1,15 @@
 //! A CSR matrix with a scale and a diagonal entry for each row: the form in which the kernels take a Laplacian.
 
+use num_complex::Complex64;
 use rayon::prelude::*;
 
+use super::blocking::Cells;
 use super::kernel::{Kernel, RowFactors, TileStep};
-use super::passes::Step;
+use super::passes::{Recurrence, Step};
 use super::stencil_runs::StencilRuns;
+use crate::error::Result;
 use crate::linalg::block::TILE;
+use crate::linalg::precompiled::Precompiled;
 use crate::linalg::scalar::Element;
 use crate::linalg::simd::arch;
 use crate::linalg::sparse::{Csr, Pattern};
@@ -25,30 +29,75 @@ pub(crate) struct ScaledCsr<T: Element> {
     factors: Vec<RowFactors<T::Factor>>,
     /// Whether to fetch the neighbours' signals ahead of their use.
     prefetches: bool,
-    /// The short cut for one signal, if it was asked for and applies.
+    /// Whether several passes may share a trip through memory.
+    pub(super) fuses_passes: bool,
+    /// The short cuts for one signal, if they were asked for and apply.
     stencil_runs: Option<StencilRuns>,
+    cells: Option<Cells>,
+    kernel: RunKernel<T>,
 }
+
+type RunKernel<T> = fn(&ScaledCsr<T>, TileStep<'_, T>);
+static KERNELS: Precompiled = Precompiled(&[
+    &(ScaledCsr::run_kernel as RunKernel<f32>),
+    &(ScaledCsr::run_kernel as RunKernel<f64>),
+    &(ScaledCsr::run_kernel as RunKernel<Complex64>),
+]);
 
 impl<T: Element> ScaledCsr<T> {
     /// M = W. It shares the matrix's memory, and costs next to nothing to make.
     pub fn plain(matrix: &Csr<T>, prefetches: bool) -> Self {
-        Self { matrix: matrix.clone(), factors: Vec::new(), prefetches, stencil_runs: None }
+        Self {
+            matrix: matrix.clone(),
+            factors: Vec::new(),
+            prefetches,
+            fuses_passes: true,
+            stencil_runs: None,
+            cells: None,
+            kernel: KERNELS.get(),
+        }
     }
 
     /// The square `matrix` is W, and `factors` has each row's a and b. If the entries of W share one value, b must
     /// include it.
     pub fn new(matrix: Csr<T>, factors: Vec<RowFactors<T::Factor>>) -> Self {
         assert!(factors.len() == matrix.height() && matrix.height() == matrix.width());
-        let prefetches = matrix.pattern().is_scattered();
-        Self { matrix, factors, prefetches, stencil_runs: None }
+        Self { factors, ..Self::plain(&matrix, matrix.pattern().is_scattered()) }
     }
 
-    /// Gets ready for blocks of one signal, which can be faster on an unweighted grid.
+    /// Keeps to one pass at a time. That shares the work better among threads, so it is faster where the signals fit the
+    /// cache anyway.
+    pub fn pass_by_pass(self) -> Self {
+        Self { fuses_passes: false, ..self }
+    }
+
+    /// Gets ready for steps on one signal, which can be faster on an unweighted grid.
     pub fn for_single_signals(mut self) -> Self {
-        if self.matrix.shared_value().is_some() && !self.factors.is_empty() && !self.prefetches {
+        if self.is_unweighted() && !self.prefetches {
             self.stencil_runs = StencilRuns::find(self.pattern());
         }
         self
+    }
+
+    /// Also gets ready for whole recurrences on one signal. The pattern must be symmetric.
+    pub fn for_single_recurrences(mut self) -> Self {
+        if self.is_unweighted() && self.prefetches {
+            self.cells = Cells::find(self.pattern());
+        }
+        self.for_single_signals()
+    }
+
+    /// Whether a row's neighbours are only added up, and all scaling is in the factors.
+    fn is_unweighted(&self) -> bool {
+        self.matrix.shared_value().is_some() && !self.factors.is_empty()
+    }
+
+    /// Runs a recurrence in the fastest way that this matrix has been made ready for.
+    pub fn run(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
+        match &self.cells {
+            Some(cells) if recurrence.blocks[0].width == 1 => cells.run(&self.factors, recurrence),
+            _ => self.run_tiled(recurrence),
+        }
     }
 
     pub fn pattern(&self) -> &Pattern {
@@ -66,9 +115,12 @@ impl<T: Element> ScaledCsr<T> {
         });
     }
 
-    /// Runs the kernel that suits the tile. It is kept out of line so that the kernels are compiled once.
-    #[inline(never)]
+    /// Runs the kernel that suits the tile.
     pub(super) fn step_tile(&self, tile: TileStep<'_, T>) {
+        (self.kernel)(self, tile)
+    }
+
+    fn run_kernel(&self, tile: TileStep<'_, T>) {
         match &self.stencil_runs {
             Some(runs) if tile.width == 1 => runs.step(self.pattern(), &self.factors, tile),
             _ => arch().dispatch(Kernel {

@@ -49,24 +49,23 @@ impl StencilRuns {
         vectorized(
             #[inline(always)]
             || {
-                let sums = self.neighbor_sums(pattern, &tile);
+                let mut sums = [T::zeroed(); TILE];
+                self.add_neighbors(pattern, &tile, &mut sums);
                 finish_step(&sums, &factors[tile.first_row..], tile);
             },
         );
     }
 
-    /// Σⱼ xⱼ over the neighbours j, for each row of the tile.
+    /// Adds Σⱼ xⱼ over the neighbours j to the sum of each row of the tile.
     #[inline(always)]
-    fn neighbor_sums<T: Element>(&self, pattern: &Pattern, tile: &TileStep<'_, T>) -> [T; TILE] {
-        let mut sums = [T::zeroed(); TILE];
+    fn add_neighbors<T: Element>(&self, pattern: &Pattern, tile: &TileStep<'_, T>, sums: &mut [T; TILE]) {
         let mut at = 0;
         while at < tile.next.len() {
             let neighbors = pattern.row(tile.first_row + at);
             let run = usize::from(self.0[tile.first_row + at]).min(tile.next.len() - at);
             if run < MIN_RUN {
-                for &j in neighbors {
-                    sums[at] += tile.current[j as usize - tile.first_held];
-                }
+                let terms = neighbors.iter().map(|&j| tile.current[j as usize - tile.first_held]);
+                sums[at] = terms.fold(T::zeroed(), |sum, term| sum + term);
                 at += 1;
                 continue;
             }
@@ -78,7 +77,6 @@ impl StencilRuns {
             }
             at += run;
         }
-        sums
     }
 }
 
@@ -88,7 +86,7 @@ fn is_moved_by_one(row: &[u32], next_row: &[u32]) -> bool {
 
 /// The rest of the step, once each row's neighbours are added up.
 #[inline(always)]
-fn finish_step<T: Element>(sums: &[T], factors: &[RowFactors<T::Factor>], tile: TileStep<'_, T>) {
+pub(super) fn finish_step<T: Element>(sums: &[T], factors: &[RowFactors<T::Factor>], tile: TileStep<'_, T>) {
     let scale = T::factor(tile.step.scale);
     let shift = T::factor(tile.step.shift);
     let carry = T::factor(tile.step.carry);

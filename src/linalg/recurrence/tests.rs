@@ -159,3 +159,17 @@ fn signals_that_lack_a_neighbor_are_refused_before_they_are_read() {
     let matrix = Csr::from_rows(100, [[(99, 1.0)]]);
     matrix.multiply(1.0, &[0.0; 99], &mut [0.0], false);
 }
+
+#[test]
+fn one_signal_on_a_scattered_graph_gives_the_bits_of_the_general_kernel() {
+    let n = 150_000;
+    let scattered = matrix(n, |i, k| hash::pair(i as u64, k as u64) as usize % n);
+    assert!(
+        scattered.pattern().is_scattered() && super::blocking::Cells::find(scattered.pattern()).is_some()
+    );
+    let unweighted = Csr::with_shared_value(scattered.csr().pattern().clone(), 1.0);
+    let general =
+        || ScaledCsr::new(unweighted.clone(), vec![RowFactors { diagonal: 0.1, neighbors: -0.03 }; n]);
+    let by_cells = Bounded { matrix: general().for_single_recurrences(), bound: 1.0 };
+    assert!(results(&by_cells, 1, 5) == results(&Bounded { matrix: general(), bound: 1.0 }, 1, 5));
+}

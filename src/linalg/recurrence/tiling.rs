@@ -50,6 +50,9 @@ impl Tiling {
     fn new<T: Element>(operator: &ScaledCsr<T>, width: usize) -> Self {
         let pattern = operator.pattern();
         let tiles = pattern.height().div_ceil(TILE);
+        if !operator.fuses_passes {
+            return Self { tiles, part_length: tiles, lag: tiles, max_passes_per_sweep: 1 };
+        }
         let lag = pattern.bandwidth().div_ceil(TILE).max(1);
 
         let signal_bytes = BLOCKS_PER_PASS * width * size_of::<T>();
@@ -102,7 +105,7 @@ struct Sweep<'a, T: Element> {
 
 impl<T: Element> ScaledCsr<T> {
     /// Runs a recurrence, in as few trips through memory as the bandwidth and the cache allow.
-    pub fn run_tiled(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
+    pub(super) fn run_tiled(&self, recurrence: Recurrence<'_, T>) -> Result<()> {
         let Recurrence { passes, steps, blocks, mut visitors, progress } = recurrence;
         if passes.is_empty() || blocks[0].as_slice().is_empty() {
             return Ok(());

@@ -73,6 +73,10 @@ impl Pattern {
         &self.columns
     }
 
+    pub fn is_sorted(&self) -> bool {
+        self.sorted
+    }
+
     /// Where the entries of row `i` are stored.
     #[inline(always)]
     pub fn span(&self, i: usize) -> Range<usize> {
