@@ -13,6 +13,7 @@ SUITES = [
     "filter",
     "lowest",
     "clustering",
+    "quality",
     "scale",
     "training",
     "tasks",
@@ -23,7 +24,8 @@ SUITES = [
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/peers.sh", description=__doc__)
     parser.add_argument("suite", choices=SUITES)
-    parser.add_argument("graphs", nargs="*", type=Path, help="files to use, not generated graphs")
+    inputs = "files to use, not generated graphs; for quality, the folder of the real data"
+    parser.add_argument("graphs", nargs="*", type=Path, help=inputs)
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     suite = importlib.import_module(f".{arguments.suite}", __package__)

@@ -1,5 +1,6 @@
 """Runs both sides in turn, and reports the medians."""
 
+import os
 import re
 import statistics
 import subprocess
@@ -13,7 +14,8 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 
-BINARY = Path(__file__).resolve().parents[2] / "target" / "release" / "spectral"
+RELEASE = Path(__file__).resolve().parents[2] / "target" / "release" / "spectral"
+BINARY = Path(os.environ.get("SPECTRAL", RELEASE))
 
 
 @dataclass
