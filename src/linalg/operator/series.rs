@@ -194,25 +194,18 @@ fn multiplier<'a, T: Scalar>(
     visitor(
         #[inline(always)]
         move |k, current: &[T], next: &mut [T]| {
-            let sums = &mut sums[k % PASSES_PER_ROUND];
-            match current.len() / mass.len() {
-                // With a constant width, the sums stay in registers.
-                PANEL => *sums = inner_products(current, next, mass, PANEL),
-                width => *sums = inner_products(current, next, mass, width),
+            let width = current.len() / mass.len();
+            let InnerProducts { with_itself, with_next } = &mut sums[k % PASSES_PER_ROUND];
+            for ((current, next), &mass) in
+                current.chunks_exact(width).zip(next.chunks_exact(width)).zip(mass)
+            {
+                let sums = with_itself.iter_mut().zip(with_next.iter_mut());
+                for (((with_itself, with_next), current), &next) in sums.zip(current).zip(next) {
+                    let weighted = current.conjugate().times(mass);
+                    *with_itself += (weighted * *current).re();
+                    *with_next += (weighted * next).re();
+                }
             }
         },
     )
-}
-
-#[inline(always)]
-fn inner_products<T: Scalar>(current: &[T], next: &[T], mass: &[f64], width: usize) -> InnerProducts {
-    let mut sums = InnerProducts::default();
-    for ((current, next), &mass) in current.chunks_exact(width).zip(next.chunks_exact(width)).zip(mass) {
-        for column in 0..width.min(PANEL) {
-            let weighted = current[column].conjugate().times(mass);
-            sums.with_itself[column] += (weighted * current[column]).re();
-            sums.with_next[column] += (weighted * next[column]).re();
-        }
-    }
-    sums
 }
