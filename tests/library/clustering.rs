@@ -192,3 +192,14 @@ proptest! {
         prop_assert!(with(&graph, None, |_| ()).modularity > -1e-12);
     }
 }
+
+#[test]
+fn splinters_are_merged_and_a_clique_is_one_cluster() {
+    // Two cliques of 60, and a pair that hangs on one by a single edge.
+    let cliques = (0..120).flat_map(|i| (i / 60 * 60..i).map(move |j| (i, j)));
+    let with_splinter = graph(122, cliques.chain([(0, 60), (1, 120), (120, 121)]));
+    assert_eq!(with(&with_splinter, None, |_| ()).sizes, [62, 60]);
+
+    let clique = with(&graph(9, (0..9).flat_map(|i| (0..i).map(move |j| (i, j)))), None, |_| ());
+    assert!(clique.count == 1 && warns(&clique, "no split"));
+}

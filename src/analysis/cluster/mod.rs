@@ -68,7 +68,7 @@ pub struct Clusters {
     /// The number of nodes with each label.
     pub sizes: Vec<usize>,
     /// The modularity that as many clusters reach if the edges are rewired at random, with each node keeping its number
-    /// of them. It is measured for [`Objective::Modularity`] at the default resolution, on up to 200,000 edges.
+    /// of them. It is measured for [`Objective::Modularity`] at the default resolution, on 200 to 200,000 edges.
     pub chance_modularity: Option<f64>,
     /// The weight of the edges between clusters.
     pub cut: f64,
@@ -252,6 +252,10 @@ impl Clusters {
         let sizes = &self.sizes[..self.count];
         let clusters = counted(self.count, "cluster");
         self.notes.push(Note::remark(format!("{clusters} of {} nodes", summary::sizes_in_words(sizes))));
+        if self.count == 1 && options.count.is_none() {
+            self.notes
+                .push(Note::warning(format!("no split of this graph beats chance; {COUNT} forces one")));
+        }
         if self.count <= component_count || options.balance.is_some() {
             return;
         }

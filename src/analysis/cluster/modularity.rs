@@ -9,16 +9,19 @@
 //!
 //! Each start is improved by moving nodes and groups, and the best result wins.
 
+use std::ops::{Range, RangeInclusive};
+
 use rayon::prelude::*;
 
 use super::eigengap::MAX_CLUSTERS;
 use super::labelling::KMeans;
-use super::multilevel::{ClusterCount, Communities, Linkage, Network, Score, improve};
+use super::multilevel::{ClusterCount, Communities, FULL_SEARCH, Linkage, Network, Score, improve};
 use super::options::{ClusterOptions, RESOLUTION};
 use super::partition::Partition;
 use super::summary::sizes_in_words;
 use super::{normalized_cut, regularized};
 use crate::error::Result;
+use crate::fourier::Spectrum;
 use crate::graph::{Graph, Laplacian};
 use crate::linalg::sparse::order::Permutation;
 use crate::note::{Note, rounded};
@@ -26,14 +29,18 @@ use crate::option::COUNT;
 
 /// The starts of k-means. There are few, because moving nodes afterwards mends most of a poor one.
 const RESTARTS: u64 = 2;
-/// The regularised start is tried only if plain spectral clustering gets less than this share of the communities'
-/// modularity. Otherwise it has not been led astray, and regularising has nothing to mend.
+/// Plain spectral clustering has gone astray if it gets less than this share of the merged communities' modularity. Its
+/// regularised form then takes its place.
 const SOUND_SHARE: f64 = 0.95;
+/// That form costs a second decomposition. So beyond a few clusters it is tried only where the communities are faint:
+/// where they get less than this share of 1 − 1/k, the most that k clusters can. Both are judgements.
+const FEW_CLUSTERS: usize = 4;
+const FAINT_SHARE: f64 = 0.7;
 /// Where the count is chosen, at least this many eigenvalues are computed, so that a plot shows what comes after.
 const MIN_EIGENVALUES_SHOWN: usize = 13;
-/// The search is repeated on a rewired graph only up to this many edges. Without communities it is slow to settle, and
-/// on a larger graph it would take longer than all the rest.
-const MAX_EDGES_TO_REWIRE: usize = 200_000;
+/// The search is repeated on a rewired graph only for these numbers of edges. With fewer, one random graph says little
+/// about the next. With more it would take longer than all the rest, since without communities it is slow to settle.
+const EDGES_TO_REWIRE: RangeInclusive<usize> = 200..=200_000;
 const RUNNERS_UP: usize = 3;
 /// Another partition is pointed out if it cuts this many times less weight, and has no cluster below this share of the mean
 /// size. Both are judgements, which leave out the dangling trees of any real network.
@@ -48,19 +55,37 @@ pub(super) fn partition(
     notes: &mut Vec<Note>,
 ) -> Result<Partition> {
     let contest = Contest::new(graph, options);
-    let communities = contest.communities(&contest.network, options.count.unwrap_or(component_count))?;
-    let count = options.count.unwrap_or(communities.count().min(MAX_CLUSTERS));
+    let communities_of_graph =
+        || contest.communities(&contest.network, options.count.unwrap_or(component_count));
+    let lowest_pairs =
+        |pairs: usize| normalized_cut::lowest_pairs(graph, pairs.min(graph.node_count()), options);
+    let (communities, spectrum, count) = match options.count {
+        Some(count) => {
+            // The search for communities has one thread, and the eigensolver takes the others.
+            let (communities, spectrum) = rayon::join(communities_of_graph, || lowest_pairs(count));
+            (communities?, spectrum?, count)
+        }
+        None => {
+            let communities = communities_of_graph()?;
+            let count = contest.natural_count(&communities);
+            (communities, lowest_pairs(MIN_EIGENVALUES_SHOWN.max(count + 1))?, count)
+        }
+    };
 
     let (outcome, chance_modularity) =
-        rayon::join(|| contest.run(&communities, count), || contest.by_chance(count));
-    let Outcome { winner, starts, eigenvalues } = outcome?;
+        rayon::join(|| contest.run(&communities, &spectrum, count), || contest.by_chance(count));
+    let Outcome { winner, starts } = outcome?;
     if options.count.is_none() {
         notes.push(contest.note_on_count(&communities, count, component_count));
     } else {
         notes.extend(contest.warn_of_cleaner_cut(&winner, &starts, count));
     }
     let labels = contest.order.positions.iter().map(|&position| winner[position as usize]).collect();
-    Ok(Partition { labels, eigenvalues, chance_modularity: chance_modularity? })
+    Ok(Partition {
+        labels,
+        eigenvalues: spectrum.eigenvalues().to_vec(),
+        chance_modularity: chance_modularity?,
+    })
 }
 
 /// The number of communities in an undirected graph without strays, up to the most that are ever chosen.
@@ -70,7 +95,7 @@ pub(super) fn natural_count(
     options: &ClusterOptions,
 ) -> Result<usize> {
     let contest = Contest::new(graph, options);
-    Ok(contest.communities(&contest.network, component_count)?.count().min(MAX_CLUSTERS))
+    Ok(contest.natural_count(&contest.communities(&contest.network, component_count)?))
 }
 
 /// A graph, and the same as a network. All labels here are in the network's `order`.
@@ -86,7 +111,6 @@ struct Outcome {
     winner: Vec<usize>,
     /// The partitions that the search started from.
     starts: Vec<Vec<usize>>,
-    eigenvalues: Vec<f64>,
 }
 
 impl<'a> Contest<'a> {
@@ -103,8 +127,8 @@ impl<'a> Contest<'a> {
         communities.labels(&communities.merges(linkage, self.resolution), count)
     }
 
-    fn improved(&self, network: &Network, labels: Vec<usize>) -> Result<Vec<usize>> {
-        improve(network, labels, self.resolution, ClusterCount::Fixed, &self.options.resources)
+    fn improved(&self, network: &Network, labels: Vec<usize>, cycles: Range<u64>) -> Result<Vec<usize>> {
+        improve(network, labels, self.resolution, ClusterCount::Fixed, cycles, &self.options.resources)
     }
 
     fn modularity(&self, labels: &[usize]) -> f64 {
@@ -116,43 +140,35 @@ impl<'a> Contest<'a> {
         self.order.nodes.iter().map(|&node| labels[node as usize]).collect()
     }
 
-    fn run(&self, communities: &Communities, count: usize) -> Result<Outcome> {
+    fn natural_count(&self, communities: &Communities) -> usize {
+        communities.count_without_splinters(self.resolution).min(MAX_CLUSTERS)
+    }
+
+    /// Every start gets one V-cycle, and the best of them the rest of a full search.
+    fn run(&self, communities: &Communities, spectrum: &Spectrum, count: usize) -> Result<Outcome> {
         let mut starts = vec![self.merged(communities, Linkage::Modularity, count)];
         if communities.count() > count {
             starts.push(self.merged(communities, Linkage::Density, count));
         }
-
-        let pairs = if self.options.count.is_some() { count } else { MIN_EIGENVALUES_SHOWN.max(count + 1) };
-        let spectrum =
-            normalized_cut::lowest_pairs(self.graph, pairs.min(self.graph.node_count()), self.options)?;
-        let spectral = self.reordered(&normalized_cut::labels(
-            self.graph,
-            &spectrum,
-            count,
-            self.options.seed,
-            RESTARTS,
-        ));
-        let eigenvalues = spectrum.eigenvalues().to_vec();
-        drop(spectrum);
-        // With as many clusters as communities, a start from few eigenvectors has nothing to add.
-        if self.options.count.is_some() && self.is_astray(&spectral, &starts[0]) {
+        let spectral =
+            self.reordered(&normalized_cut::labels(self.graph, spectrum, count, self.options.seed, RESTARTS));
+        let of_communities = self.network.score(&starts[0]).modularity(1.0);
+        let is_sound = self.network.score(&spectral).modularity(1.0) >= SOUND_SHARE * of_communities;
+        let is_faint = of_communities < FAINT_SHARE * (1.0 - 1.0 / count as f64);
+        if !is_sound && (count <= FEW_CLUSTERS || is_faint) {
             starts.push(self.regularized_start(count)?);
         }
-        starts.push(spectral);
+        // With few clusters, a sound cut may have a low modularity only because its sizes are uneven.
+        if is_sound || count <= FEW_CLUSTERS {
+            starts.push(spectral);
+        }
 
-        let results: Vec<Vec<usize>> = starts
-            .par_iter()
-            .map(|start| self.improved(&self.network, start.clone()))
-            .collect::<Result<_>>()?;
+        let first_cycle =
+            |start: &Vec<usize>| self.improved(&self.network, start.clone(), FULL_SEARCH.start..1);
+        let results: Vec<Vec<usize>> = starts.par_iter().map(first_cycle).collect::<Result<_>>()?;
         let scored = results.into_iter().map(|labels| (self.modularity(&labels), labels));
-        let winner = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, labels)| labels).unwrap_or_default();
-        Ok(Outcome { winner, starts, eigenvalues })
-    }
-
-    /// Whether the `spectral` partition falls well short of the `merged` communities, by plain modularity.
-    fn is_astray(&self, spectral: &[usize], merged: &[usize]) -> bool {
-        self.network.score(spectral).modularity(1.0)
-            < SOUND_SHARE * self.network.score(merged).modularity(1.0)
+        let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, labels)| labels).unwrap_or_default();
+        Ok(Outcome { winner: self.improved(&self.network, best, 1..FULL_SEARCH.end)?, starts })
     }
 
     fn regularized_start(&self, count: usize) -> Result<Vec<usize>> {
@@ -168,13 +184,14 @@ impl<'a> Contest<'a> {
 
     /// The baseline: the modularity of `count` clusters in a graph with the same degrees and no communities.
     fn by_chance(&self, count: usize) -> Result<Option<f64>> {
-        if self.network.edge_count() > MAX_EDGES_TO_REWIRE || self.options.resolution.is_some() {
+        if !EDGES_TO_REWIRE.contains(&self.network.edge_count()) || self.options.resolution.is_some() {
             return Ok(None);
         }
         let rewired = self.network.rewired(self.options.seed);
         // Rewiring may break pieces off, and merging cannot join those. They are dealt out among the clusters.
         let merged = self.merged(&self.communities(&rewired, count)?, Linkage::Modularity, count);
-        let labels = self.improved(&rewired, merged.iter().map(|label| label % count).collect())?;
+        let labels =
+            self.improved(&rewired, merged.iter().map(|label| label % count).collect(), FULL_SEARCH)?;
         Ok(Some(rewired.score(&labels).modularity(1.0)))
     }
 
@@ -205,13 +222,12 @@ impl<'a> Contest<'a> {
             format!("{} (modularity at least {modularity:.3})", COUNT.set_to(count))
         };
         let runners_up: Vec<String> = distinct.iter().take(RUNNERS_UP).map(in_words).collect();
-        let reason = if communities.count() > count {
-            format!(
-                "the most that is chosen unasked, though {} have a higher modularity",
-                communities.count()
-            )
+        let reason = if communities.count_without_splinters(self.resolution) > count {
+            "the most that is chosen unasked"
+        } else if communities.count() > count {
+            "within 1% of the highest modularity"
         } else {
-            "which has the highest modularity".into()
+            "which has the highest modularity"
         };
         let others = if runners_up.is_empty() {
             String::new()

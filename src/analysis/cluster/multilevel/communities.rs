@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::modularity::{ClusterCount, improve};
+use super::modularity::{ClusterCount, FULL_SEARCH, improve};
 use super::network::{Groups, Network};
 use crate::error::Result;
 use crate::resources::Resources;
@@ -36,6 +36,10 @@ pub(in crate::analysis::cluster) struct Merge {
     into: usize,
     /// The weight between the two, over what chance would put there.
     pub density: f64,
+    /// The volume of the community that is absorbed.
+    volume: f64,
+    /// The modularity that the merge costs.
+    loss: f64,
 }
 
 impl Communities {
@@ -54,6 +58,7 @@ impl Communities {
                 alone.clone(),
                 resolution,
                 ClusterCount::MayFall,
+                FULL_SEARCH,
                 resources,
             )?);
             if found.count >= at_least {
@@ -67,6 +72,28 @@ impl Communities {
 
     pub fn count(&self) -> usize {
         self.groups.count
+    }
+
+    /// The number of communities without the splinters: those that are tiny beside a typical one, and that all together
+    /// add next to nothing to the modularity.
+    pub fn count_without_splinters(&self, resolution: f64) -> usize {
+        /// Both shares are judgements. Communities of equal size are never splinters, however many there are.
+        const SHARE_OF_TYPICAL_VOLUME: f64 = 0.1;
+        const SHARE_OF_MODULARITY: f64 = 0.01;
+
+        let score = self.network.score(&Vec::from_iter(0..self.count()));
+        // The sum of the squared volumes is the mean volume of the community that an edge's end lies in.
+        let largest_splinter = SHARE_OF_TYPICAL_VOLUME * score.by_chance;
+        let mut allowance = SHARE_OF_MODULARITY * score.modularity(resolution);
+        let mut count = self.count();
+        for merge in self.merges(Linkage::Modularity, resolution) {
+            allowance -= merge.loss;
+            if merge.volume > largest_splinter || allowance < 0.0 {
+                break;
+            }
+            count -= 1;
+        }
+        count
     }
 
     /// All merges in order, until each component is one community.
@@ -89,7 +116,8 @@ impl Communities {
             let best = offers.max_by(|a, b| appeal(a.0, a.1).total_cmp(&appeal(b.0, b.1)));
             let (Some((into, weight)), false) = (best, has_grown_since) else { continue };
 
-            merges.push(Merge { absorbed, into, density: weight / volume / volumes[into] });
+            let loss = 2.0 * (resolution * volume * volumes[into] - weight);
+            merges.push(Merge { absorbed, into, density: weight / volume / volumes[into], volume, loss });
             volumes[into] += volume;
             smallest.push(entry(into, volumes[into]));
             hand_over_edges(&mut neighbors, absorbed, into);

@@ -17,5 +17,5 @@ mod ties;
 
 pub(super) use balanced::balanced_parts;
 pub(super) use communities::{Communities, Linkage};
-pub(super) use modularity::{ClusterCount, improve};
+pub(super) use modularity::{ClusterCount, FULL_SEARCH, improve};
 pub(super) use network::{Network, Score};

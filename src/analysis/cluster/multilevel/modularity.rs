@@ -8,6 +8,7 @@
 //! 3. Move single nodes once more.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::network::{Groups, Network};
 use super::ties::Ties;
@@ -20,9 +21,9 @@ use crate::resources::Resources;
 const MIN_RELATIVE_GAIN: f64 = 1e-9;
 /// V-cycles end once one gains less than this, which would not show in three digits.
 const MIN_CYCLE_GAIN: f64 = 5e-4;
-/// The most V-cycles. Each gains a fraction of what the last did, so this only bounds the time on a graph without
-/// structure.
-const MAX_CYCLES: usize = 4;
+/// The V-cycles of a full search. Each gains a fraction of what the last did, so more would only take time on a graph
+/// without structure.
+pub(in crate::analysis::cluster) const FULL_SEARCH: Range<u64> = 0..4;
 /// The most visits that one round of moves makes, for each node. A graph with communities needs two or three. One without
 /// would take dozens, for gains that mean nothing.
 const MAX_VISITS_PER_NODE: usize = 10;
@@ -34,17 +35,19 @@ pub(in crate::analysis::cluster) enum ClusterCount {
     MayFall,
 }
 
-/// A partition whose modularity at this `resolution` is no lower than that of the `labels`.
+/// A partition whose modularity at this `resolution` is no lower than that of the `labels`, from the V-cycles with
+/// these numbers. Each number forms other groups.
 pub(in crate::analysis::cluster) fn improve(
     network: &Network,
     mut labels: Vec<usize>,
     resolution: f64,
     count: ClusterCount,
+    cycles: Range<u64>,
     resources: &Resources,
 ) -> Result<Vec<usize>> {
     let mut modularity = network.score(&labels).modularity(resolution);
-    for cycle in 0..MAX_CYCLES {
-        let search = Search { resolution, count, first_node: hash::mix(cycle as u64) as usize, resources };
+    for cycle in cycles {
+        let search = Search { resolution, count, first_node: hash::mix(cycle) as usize, resources };
         labels = search.v_cycle(network, labels)?;
         let before = modularity;
         modularity = network.score(&labels).modularity(resolution);

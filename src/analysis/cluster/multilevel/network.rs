@@ -153,15 +153,13 @@ impl Network {
             (0..n).flat_map(|i| self.edges.row(i).filter(move |&(j, _)| i < j)).map(|(_, weight)| weight);
         let mut rows = vec![Vec::new(); n];
         let mut volumes = vec![0.0; n];
-        for (pair, weight) in ends.chunks_exact(2).zip(weights) {
+        for (pair, weight) in ends.chunks_exact(2).zip(weights).filter(|(pair, _)| pair[0] != pair[1]) {
             for (from, to) in [(pair[0] as usize, pair[1] as usize), (pair[1] as usize, pair[0] as usize)] {
                 volumes[from] += weight;
-                if from != to {
-                    rows[from].push((to, weight));
-                }
+                rows[from].push((to, weight));
             }
         }
-        // Self-loops were no part of this, so the volumes are scaled to add up to 1 again.
+        // Self-loops, old and new, are left out, so the volumes are scaled to add up to 1 again.
         let total = volumes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let edges = Csr::from_rows(n, rows).map_values(|weight| weight / total);
         Self {
