@@ -69,6 +69,9 @@ impl Affine {
 /// Is told how many passes are done. An error from it ends the recurrence.
 pub(crate) type Progress<'a> = &'a dyn Fn(usize) -> Result<()>;
 
+/// Takes a step from the first block to the second.
+type StepFunction<'a, T> = &'a dyn Fn(Step, &Block<T>, &mut Block<T>) -> Result<()>;
+
 /// What is done with one tile of rows right after each step, while they are still in the cache: adding them to a sum,
 /// for example. It gets the number of the pass, and the tile's rows of the step's input and output.
 pub(crate) type Visitor<'a, T> = Box<dyn FnMut(usize, &[T], &mut [T]) + Send + 'a>;
@@ -102,10 +105,7 @@ pub struct Recurrence<'a, T = f64> {
 
 impl<T: Element> Recurrence<'_, T> {
     /// Runs the passes one after another, each by a call of `step`.
-    pub(crate) fn run_by_steps(
-        mut self,
-        step: &dyn Fn(Step, &Block<T>, &mut Block<T>) -> Result<()>,
-    ) -> Result<()> {
+    pub(crate) fn run_by_steps(mut self, step: StepFunction<'_, T>) -> Result<()> {
         let tile_length = TILE * self.blocks[0].width;
         for pass in self.passes {
             let [current, next] = &mut *self.blocks;

@@ -7,6 +7,9 @@ use super::pattern::Pattern;
 use crate::error::{Error, Result};
 use crate::linalg::scalar::Scalar;
 
+/// Gets a row's index, and lists its entries as (column, value).
+type FillRow<'a, T> = &'a mut dyn FnMut(usize, &mut Vec<(usize, T)>);
+
 /// A square matrix that stores only its nonzero entries, row by row in column order. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseMatrix<T = f64>(Csr<T>);
@@ -60,7 +63,7 @@ impl<T: Scalar> SparseMatrix<T> {
     }
 
     /// The body of [`Self::from_rows`], compiled once and not for each callback.
-    fn from_rows_dyn(size: usize, fill: &mut dyn FnMut(usize, &mut Vec<(usize, T)>)) -> Self {
+    fn from_rows_dyn(size: usize, fill: FillRow<'_, T>) -> Self {
         let mut offsets = vec![0];
         let mut columns = Vec::new();
         let mut values = Vec::new();

@@ -36,7 +36,7 @@ impl<T: Real> FourierBasis<T> {
         let count = if frequencies == 0 { None } else { Some(frequencies) };
         let options = SpectrumOptions { count, resources: resources.clone(), ..SpectrumOptions::default() };
         let spectrum = Spectrum::with(&laplacian, &options).map_err(with_advice_for_training)?;
-        let mass = (kind == Laplacian::RandomWalk).then(|| diagonal(&laplacian.mass()));
+        let mass = (kind == Laplacian::RandomWalk).then(|| diagonal(laplacian.mass()));
         Ok(Self {
             eigenvalues: spectrum.eigenvalues().to_vec(),
             vectors: transposed(spectrum.eigenvectors()),
