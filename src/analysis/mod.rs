@@ -20,7 +20,7 @@ mod layout;
 pub use cluster::{
     Agreement, ClusterOptions, ClusterSummary, Clusters, Objective, cluster, cluster_with, summarize_clusters,
 };
-pub use denoise::{DenoiseOptions, Denoised, Holdout, denoise, denoise_with, rms_error};
+pub use denoise::{DenoiseOptions, Denoised, Holdout, Suspect, denoise, denoise_with, rms_error};
 pub use label::{LabelAccuracy, LabelMethod, LabelOptions, Labelled, label, label_dataset, label_with};
 pub(crate) use label::{label_split, node_labels};
 pub use layout::layout;

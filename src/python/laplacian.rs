@@ -104,22 +104,29 @@ impl PyLaplacian {
         either!(&self.0, laplacian => filter(job, laplacian, signals, response, synthesize, &options))
     }
 
+    /// The denoised signals, and their scores if those are asked for.
+    #[expect(clippy::too_many_arguments, reason = "they are the keywords of Python's `denoise`")]
     fn denoise(
         &self,
         job: &Job,
         signals: &Bound<'_, PyAny>,
+        signal_names: Vec<String>,
         strength: Option<f64>,
         noise: Option<f64>,
+        time: bool,
+        scores: bool,
         seed: u64,
-    ) -> PyResult<NewArray> {
+    ) -> PyResult<(NewArray, Option<NewArray>)> {
+        let resources = job.resources.clone();
         let options =
-            DenoiseOptions { strength, noise, holdout: None, seed, resources: job.resources.clone() };
+            DenoiseOptions { strength, noise, holdout: None, time, scores, signal_names, seed, resources };
         let laplacian = self.real()?;
         let matrix = Matrix::of(signals)?;
         let x = matrix.view()?;
         let denoised = job.run(signals.py(), || denoise_with(laplacian, x, &options))?;
         job.tell(&denoised.notes);
-        into_array(signals.py(), denoised.values)
+        let scores = denoised.scores.map(|scores| into_array(signals.py(), scores)).transpose()?;
+        Ok((into_array(signals.py(), denoised.values)?, scores))
     }
 
     fn embed(&self, py: Python<'_>, job: &Job, k: usize) -> PyResult<NewArray> {

@@ -13,6 +13,7 @@ mod matrix_files;
 mod messages;
 mod output;
 mod points_and_flows;
+mod sensors;
 mod signals;
 mod support;
 mod tasks;

@@ -15,5 +15,6 @@ mod neighbours;
 mod operators;
 mod properties;
 mod references;
+mod sensors;
 mod support;
 mod training;

@@ -5,30 +5,40 @@
 //! 3. Solve one linear system for each group (`smoother`), and undo the scaling.
 //!
 //! On request, a trial run with some values hidden measures how well gaps are filled (`holdout`).
+//!
+//! Signals that are consecutive times are smoothed together instead (`time`), and `scores` finds faulty readings.
 
+mod gaps;
 mod groups;
 mod holdout;
+mod options;
+mod scores;
+mod series;
 mod smoother;
 mod strength;
+mod time;
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use groups::{Group, Standardized};
 pub use holdout::{Holdout, rms_error};
+pub use options::{DenoiseOptions, Denoised};
+use scores::Scores;
+pub use scores::Suspect;
 use smoother::Smoother;
 use strength::Search;
 
 use crate::error::{Error, Result, counted, quoted};
-use crate::graph::LaplacianMatrix;
+use crate::graph::{Laplacian, LaplacianMatrix};
 use crate::linalg::finite;
 use crate::note::Note;
-use crate::option::{OptionName, SIGNAL_COLUMNS, UNWEIGHTED};
-use crate::resources::Resources;
+use crate::option::{LAPLACIAN, OptionName, SIGNAL_COLUMNS, UNWEIGHTED};
 
 const HOLDOUT: OptionName = OptionName("holdout");
 const NOISE: OptionName = OptionName("noise");
 const STRENGTH: OptionName = OptionName("strength");
+const TIME: OptionName = OptionName("time");
 
 /// The strength is chosen on evenly spaced signals with about this many values in all. A judgement, which bounds
 /// the time of the search.
@@ -42,38 +52,9 @@ const MAX_HOLDOUT: f64 = 0.95;
 /// An estimate of the peak memory: five doubles for each value, and twenty for each node.
 const BYTES_PER_VALUE: f64 = 40.0;
 const BYTES_PER_NODE: f64 = 160.0;
-
-/// How to denoise.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct DenoiseOptions {
-    /// τ. With 0, only the gaps are filled. By default one for all signals is chosen from the data.
-    pub strength: Option<f64>,
-    /// The noise's standard deviation, by which the strength is chosen better.
-    pub noise: Option<f64>,
-    /// The share of the values to hide in a trial run, which measures how well gaps are filled.
-    pub holdout: Option<f64>,
-    /// The seed of what is hidden, and of the estimate behind the strength.
-    pub seed: u64,
-    /// The memory limit and the progress callback.
-    pub resources: Resources,
-}
-
-/// Signals without noise and gaps.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Denoised {
-    /// A row per node and a column per signal.
-    pub values: Mat<f64>,
-    /// The τ that was used.
-    pub strength: f64,
-    /// Each strength that was tried, with its estimated root mean square error.
-    pub tried: Vec<[f64; 2]>,
-    /// The trial run's result.
-    pub holdout: Option<Holdout>,
-    /// The strength that was chosen, and doubts about it.
-    pub notes: Vec<Note>,
-}
+/// The same over time or with scores: thirty doubles for each value, and four for each end of an edge.
+const BYTES_PER_VALUE_IN_TIME: f64 = 240.0;
+const BYTES_PER_LINK: f64 = 32.0;
 
 /// Smooths signals and fills their gaps, which are NaN. With the combinatorial or the random-walk
 /// Laplacian, a constant stays constant.
@@ -82,31 +63,90 @@ pub fn denoise(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>) -> Result<
 }
 
 /// [`denoise`] with options, and with what was chosen.
+///
+/// ```
+/// use spectral_gcn::analysis::{DenoiseOptions, denoise_with};
+/// use spectral_gcn::faer::Mat;
+/// use spectral_gcn::{Graph, Laplacian};
+///
+/// // Three sensors see the same wave at different levels, and one of them misses a crest.
+/// let wave = |i: usize, t: usize| 10.0 * i as f64 + (t as f64 / 4.0).sin();
+/// let readings = Mat::from_fn(3, 200, |i, t| if i == 1 && (26..38).contains(&t) { f64::NAN } else { wave(i, t) });
+/// let laplacian = Graph::from_edges(3, [(0, 1), (1, 2)])?.laplacian(Laplacian::Combinatorial);
+/// let mut options = DenoiseOptions::default();
+/// options.time = true;
+/// let filled = denoise_with(&laplacian, readings.as_ref(), &options)?.values;
+/// assert!((filled[(1, 31)] - wave(1, 31)).abs() < 0.05);
+/// # Ok::<(), spectral_gcn::Error>(())
+/// ```
 pub fn denoise_with(
     laplacian: &LaplacianMatrix,
     signals: MatRef<'_, f64>,
     options: &DenoiseOptions,
 ) -> Result<Denoised> {
-    check_signals(laplacian, signals)?;
+    check_signals(laplacian, signals, options.time)?;
     check_options(laplacian, options)?;
-    let (n, width) = signals.shape();
     options.resources.admit(
-        n as f64 * (BYTES_PER_VALUE * width as f64 + BYTES_PER_NODE),
+        peak_bytes(laplacian, signals.ncols(), options),
         "denoising",
         &format!("take fewer signals at a time, with {SIGNAL_COLUMNS}"),
     )?;
 
+    let smooth = if options.time { time::smooth_and_fill } else { smooth_and_fill };
     let mut holdout = None;
     if let Some(share) = options.holdout {
         // The trial run chooses its own strength, so it never sees what is hidden.
-        let fill = |shown: MatRef<'_, f64>| Ok(smooth_and_fill(laplacian, shown, options)?.values);
-        holdout = Some(Holdout::measure(laplacian.nodes(), signals, share, options.seed, &fill)?);
+        let fill = |shown: MatRef<'_, f64>| Ok(smooth(laplacian, shown, options)?.values);
+        let shown = holdout::hide(laplacian.nodes(), signals, share, options.time, options.seed);
+        holdout = Some(Holdout::measure(signals, shown.as_ref(), share, &fill)?);
     }
-    Ok(Denoised { holdout, ..smooth_and_fill(laplacian, signals, options)? })
+    let mut denoised = Denoised { holdout, ..smooth(laplacian, signals, options)? };
+    denoised.notes.extend(holdout.and_then(|trial| trial.warning(options.time)));
+    if options.scores {
+        let scores = score(laplacian, signals, options, &mut denoised.notes)?;
+        denoised.notes.extend(scores.notes(laplacian, &options.signal_names));
+        denoised.scores = Some(scores.to_mat());
+        denoised.suspects = scores.suspects;
+    }
+    Ok(denoised)
 }
 
-/// Refuses signals of the wrong shape, without any value, or with an infinite one.
-fn check_signals(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>) -> Result<()> {
+/// An estimate of the memory that `width` signals need.
+fn peak_bytes(laplacian: &LaplacianMatrix, width: usize, options: &DenoiseOptions) -> f64 {
+    let for_nodes = |per_value: f64| laplacian.size() as f64 * (per_value * width as f64 + BYTES_PER_NODE);
+    if options.time || options.scores {
+        for_nodes(BYTES_PER_VALUE_IN_TIME) + BYTES_PER_LINK * laplacian.edges().nonzeros() as f64
+    } else {
+        for_nodes(BYTES_PER_VALUE)
+    }
+}
+
+/// Scores the readings: as time series if they are said to be such, or plainly are.
+fn score(
+    laplacian: &LaplacianMatrix,
+    signals: MatRef<'_, f64>,
+    options: &DenoiseOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Scores> {
+    if !options.time {
+        if !scores::behave_like_times(signals) {
+            return Ok(Scores::of_signals(laplacian.edges(), signals));
+        }
+        notes.push(Note::remark(format!(
+            "the signals follow each other like times, so the scores take them as such; {TIME} smooths them so too"
+        )));
+    }
+    // The scores depend on the readings alone, and not on how they are to be smoothed.
+    let combinatorial = laplacian.graph().laplacian(Laplacian::Combinatorial);
+    let only_filling = DenoiseOptions { strength: Some(0.0), ..options.clone() };
+    let fill =
+        |shown: MatRef<'_, f64>| Ok(time::smooth_and_fill(&combinatorial, shown, &only_filling)?.values);
+    Scores::of_time_series(laplacian.edges(), signals, &fill)
+}
+
+/// Refuses signals of the wrong shape, without any value, or with an infinite one. Over `time`, a signal without
+/// values is filled from those before and after it.
+fn check_signals(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>, time: bool) -> Result<()> {
     let (n, width) = signals.shape();
     if n != laplacian.size() || width == 0 {
         return Err(Error::Invalid(format!(
@@ -114,7 +154,14 @@ fn check_signals(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>) -> Resul
             laplacian.size()
         )));
     }
-    if let Some(j) = signals.col_iter().position(|column| column.iter().all(|x| x.is_nan())) {
+    if time && width == 1 {
+        return Err(Error::Invalid(format!("{TIME} needs a signal for each time, but there is only one")));
+    }
+    let is_empty = |j: usize| signals.col(j).iter().all(|x| x.is_nan());
+    if time && (0..width).all(is_empty) {
+        return Err(Error::Invalid("the signals have no value at all".into()));
+    }
+    if !time && let Some(j) = (0..width).find(|&j| is_empty(j)) {
         return Err(Error::Invalid(format!(
             "signal {} of {width} has no value at all; leave it out with {SIGNAL_COLUMNS}",
             j + 1
@@ -126,10 +173,11 @@ fn check_signals(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>) -> Resul
     Ok(())
 }
 
-/// Refuses a strength, a noise or a share to hide that is out of range or NaN.
+/// Refuses a strength, a noise or a share to hide that is out of range or NaN, and a Laplacian that does not fit.
 fn check_options(laplacian: &LaplacianMatrix, options: &DenoiseOptions) -> Result<()> {
     let in_range = |value: Option<f64>, max: f64| value.is_none_or(|value| (0.0..=max).contains(&value));
-    let max_strength = MAX_RELATIVE_STRENGTH / laplacian.norm();
+    // Over time, the penalty is scaled to a norm near 1.
+    let max_strength = MAX_RELATIVE_STRENGTH / if options.time { 1.0 } else { laplacian.norm() };
     if !in_range(options.strength, max_strength) || !in_range(options.noise, f64::MAX) {
         return Err(Error::Invalid(format!(
             "{STRENGTH} and {NOISE} cannot be negative, nor so large that rounding wipes the signal out"
@@ -137,6 +185,12 @@ fn check_options(laplacian: &LaplacianMatrix, options: &DenoiseOptions) -> Resul
     }
     if !in_range(options.holdout, MAX_HOLDOUT) {
         return Err(Error::Invalid(format!("{HOLDOUT} is a share between 0 and {MAX_HOLDOUT}")));
+    }
+    if options.time && laplacian.kind() != Laplacian::Combinatorial {
+        return Err(Error::Invalid(format!(
+            "{TIME} compares the changes of neighbours as they are, so it needs {}",
+            LAPLACIAN.set_to(Laplacian::Combinatorial)
+        )));
     }
     Ok(())
 }
@@ -180,7 +234,15 @@ fn smooth_and_fill(
     let groups = standardized.groups(1);
     let values = smooth_groups(&smoother, &standardized, &groups, strength)?;
     notes.extend(notes_on_gaps(laplacian, &standardized, &groups));
-    Ok(Denoised { values: finite(values)?, strength, tried, holdout: None, notes })
+    Ok(Denoised {
+        values: finite(values)?,
+        strength,
+        tried,
+        holdout: None,
+        scores: None,
+        suspects: Vec::new(),
+        notes,
+    })
 }
 
 /// Smooths each group, and puts its signals back in their columns and their units.

@@ -298,17 +298,25 @@ class Graph:
         *,
         strength: float | None = None,
         noise: float | None = None,
+        time: bool = False,
+        scores: bool = False,
         laplacian: str = "combinatorial",
         seed: int = 0,
     ) -> Any:
         """The y that minimises Σ (yᵢ − xᵢ)² + τ·yᵀLy. NaN is a gap, which is filled.
 
         τ is the `strength`. Without one it is chosen from the data, and from the standard
-        deviation of the `noise` if that is known.
+        deviation of the `noise` if that is known. A strength of 0 only fills the gaps.
+
+        With `time`, the columns are consecutive, evenly spaced times, and are smoothed over the
+        graph and time together. With `scores`, the result is a pair: y, and in the same form how
+        unexpected each reading is, in standard deviations, with NaN in the gaps.
         """
         x = self._signals(signals)
         matrix = self._laplacian(_LaplacianOptions(laplacian))
-        return x.like(call(matrix.denoise, x.values, strength, noise, seed))
+        names = [str(name) for name in x.names]
+        y, scored = call(matrix.denoise, x.values, names, strength, noise, time, scores, seed)
+        return x.like(y) if scored is None else (x.like(y), x.like(scored))
 
     def cluster(
         self,

@@ -123,8 +123,16 @@ class Laplacian:
         tol: float,
     ) -> Array: ...
     def denoise(
-        self, job: Job, signals: Array, strength: float | None, noise: float | None, seed: int
-    ) -> Array: ...
+        self,
+        job: Job,
+        signals: Array,
+        signal_names: list[str],
+        strength: float | None,
+        noise: float | None,
+        time: bool,
+        scores: bool,
+        seed: int,
+    ) -> tuple[Array, Array | None]: ...
     def embed(self, job: Job, k: int) -> Array: ...
 
 class Spectrum:

@@ -2,21 +2,23 @@
 
 use std::path::PathBuf;
 
-use spectral_gcn::analysis::{DenoiseOptions, denoise_with, rms_error};
+use spectral_gcn::analysis::{DenoiseOptions, Holdout, denoise_with, rms_error};
 use spectral_gcn::faer::{Mat, MatRef};
-use spectral_gcn::io::{Signals, Table};
+use spectral_gcn::io::{Signals, Table, TableFormat};
 use spectral_gcn::plot::Panel;
 use spectral_gcn::{Error, Laplacian};
 
-use crate::Result;
 use crate::arguments::{finite, one_of};
 use crate::context::Context;
 use crate::flags::{DrawingArgs, GraphArgs, SignalArgs, read_signals};
+use crate::paths::{check_folder, same_file};
 use crate::terminal::number;
+use crate::{Failure, Result};
 
 /// Smooth signals along the graph, and fill their gaps
 ///
 /// The result y minimises Σ (yᵢ − xᵢ)² + τ·yᵀLy. An empty cell, NA or NaN is a gap, which the sum leaves out.
+/// With --time, each value is also held to those before and after it, and its changes to its neighbours' changes.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  spectral denoise data/karate.csv --signal data/karate-signal.csv --holdout 0.2"
@@ -25,6 +27,9 @@ pub struct Args {
     /// The signals: a row per node and a column per signal
     #[arg(long, value_name = "FILE")]
     signal: PathBuf,
+    /// The signals are consecutive, evenly spaced times: smooth over the graph and time together
+    #[arg(long)]
+    time: bool,
     /// How much to smooth; 0 only fills the gaps [default: chosen from the data]
     #[arg(long, value_name = "τ", value_parser = finite, allow_negative_numbers = true)]
     strength: Option<f64>,
@@ -34,6 +39,9 @@ pub struct Args {
     /// Hide this share of the values in a trial run, and report how well they are filled
     #[arg(long, value_name = "FRACTION", value_parser = finite)]
     holdout: Option<f64>,
+    /// Write how unexpected each reading is, in standard deviations, and name the most suspect ones
+    #[arg(long, value_name = "FILE")]
+    scores: Option<PathBuf>,
     /// Report the error against these clean signals
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
@@ -51,6 +59,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output().and(self.graph.real_only())?;
+        self.check_scores_file(context)?;
         let graph = self.graph.read(context)?;
         let mut reading = self.reading.options(&self.graph, context);
         reading.allow_missing = true;
@@ -62,6 +71,9 @@ impl Args {
         context.notes(laplacian.notes());
         (options.strength, options.noise, options.holdout) = (self.strength, self.noise, self.holdout);
         (options.seed, options.resources) = (context.seed(), context.resources());
+        options.time = self.time;
+        options.scores = self.scores.is_some();
+        options.signal_names = signals.names.clone();
         let denoised = denoise_with(&laplacian, signals.values.as_ref(), &options)?;
         context.notes(&denoised.notes);
         let (x, y) = (signals.values.as_ref(), denoised.values.as_ref());
@@ -73,16 +85,39 @@ impl Args {
             ];
             Ok(both.into_iter().chain(Panel::strengths(&denoised)).collect())
         })?;
-        context.emit(&Table::of_signals(graph.nodes(), &signals.names, y)?)?;
-        if let Some(trial) = denoised.holdout {
-            let [error, baseline] = [trial.error, trial.baseline].map(number);
-            context.report(format_args!(
-                "on {} hidden values the RMS error is {error}, and {baseline} for each signal's mean",
-                trial.count
-            ));
+        if let (Some(path), Some(scores)) = (&self.scores, &denoised.scores) {
+            let table = Table::of_signals_with_gaps(graph.nodes(), &signals.names, scores.as_ref())?;
+            context.notes(&table.save(path, &context.table_options())?);
         }
+        context.emit(&Table::of_signals(graph.nodes(), &signals.names, y)?)?;
+        denoised.holdout.inspect(|trial| report_trial(trial, context));
         truth.inspect(|truth| report(x, y, truth.as_ref(), context));
         Ok(())
+    }
+
+    /// Fails now, and not after the work, if the scores could not be written or would replace another file.
+    fn check_scores_file(&self, context: &Context) -> Result {
+        let Some(path) = self.scores.as_deref() else { return Ok(()) };
+        TableFormat::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
+        let others = [Some(self.signal.as_path()), self.truth.as_deref(), context.output()];
+        if others.into_iter().flatten().any(|other| other == path || same_file(other, path)) {
+            return Err(Failure::Usage(format!(
+                "--scores needs a file of its own, and not {}",
+                path.display()
+            )));
+        }
+        check_folder(path)
+    }
+}
+
+fn report_trial(trial: &Holdout, context: &Context) {
+    let [error, baseline] = [trial.error, trial.baseline].map(number);
+    context.report(format_args!(
+        "on {} hidden values the RMS error is {error}, and {baseline} for each signal's mean",
+        trial.count
+    ));
+    if let Some(interpolation) = trial.interpolation {
+        context.report(format_args!("for linear interpolation in time it is {}", number(interpolation)));
     }
 }
 

@@ -82,6 +82,17 @@ impl<'a> Table<'a> {
         Self::of_nodes(nodes).with_columns(names, values)
     }
 
+    /// `node`, then the signals, with an empty cell for each NaN.
+    pub fn of_signals_with_gaps(nodes: &'a Nodes, names: &[String], values: MatRef<'a, f64>) -> Result<Self> {
+        let Self { header, height, make_row } = Self::of_signals(nodes, names, values)?;
+        Ok(Self::new(header, height, move |i, row| {
+            make_row(i, row);
+            for cell in row.iter_mut().filter(|cell| matches!(cell, Cell::Number(x) if x.is_nan())) {
+                *cell = Cell::Empty;
+            }
+        }))
+    }
+
     /// `index,eigenvalue`.
     pub fn of_eigenvalues(values: &'a [f64]) -> Self {
         Self::new(["index", "eigenvalue"], values.len(), |i, row| {
