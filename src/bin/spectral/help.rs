@@ -29,7 +29,10 @@ const OFFERED: &[(&str, Verbs)] = &[
     ("quiet", Verbs::AllBut(&["completions"])),
     ("timings", Verbs::AllBut(&["completions"])),
     ("threads", Verbs::AllBut(&["download", "completions"])),
-    ("seed", Verbs::Only(&["fourier", "denoise", "cluster", "train", "compare", "generate", "report"])),
+    (
+        "seed",
+        Verbs::Only(&["fourier", "denoise", "cluster", "label", "train", "compare", "generate", "report"]),
+    ),
     ("max_memory", Verbs::AllBut(&["completions"])),
 ];
 
