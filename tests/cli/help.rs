@@ -44,7 +44,7 @@ fn no_help_offers_a_charge_that_its_verb_refuses() {
         let run = folder.run(&format!("{} --charge 0.25", help.example));
         let is_refused = run.code != Some(0);
         // These only read the graph as directed.
-        let is_ignored = ["info", "convert"].contains(&help.verb.as_str());
+        let is_ignored = ["info", "predict", "convert"].contains(&help.verb.as_str());
         assert_eq!(help.offers("--charge"), !is_refused && !is_ignored, "{}: {}", help.verb, run.err);
     }
 }
