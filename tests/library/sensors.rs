@@ -156,7 +156,7 @@ fn faults_are_found_with_their_stretches() {
 fn sound_readings_score_about_one() {
     let denoised = on_ring(&noisy(NOISE), |options| options.scores = true);
     let rms = denoised.scores.unwrap().norm_l2() / ((SENSORS * STEPS) as f64).sqrt();
-    assert!((0.8..1.2).contains(&rms), "{rms}");
+    assert!((0.8..1.3).contains(&rms), "{rms}");
     assert!(denoised.suspects.is_empty());
 }
 

@@ -101,9 +101,9 @@ impl Scores {
                 Series::of(fill(series.to_mat().as_ref())?.as_ref())
             })
         };
-        let first = Self::in_time(edges, &readings, &filled(&readings)?);
+        let first = Self::in_time(edges, &readings, &readings, &filled(&readings)?);
         Ok(match first.without_culprits(edges, &readings) {
-            Some(trusted) => Self::in_time(edges, &readings, &filled(&trusted)?),
+            Some(trusted) => Self::in_time(edges, &readings, &trusted, &filled(&trusted)?),
             None => first,
         })
     }
@@ -152,12 +152,13 @@ impl Scores {
         Self::new((0..readings.sensors()).into_par_iter().map(scores_at).collect(), residuals)
     }
 
-    /// Scores the `readings` against predictions from the `filled` ones.
-    fn in_time(edges: &SparseMatrix, readings: &Series, filled: &Series) -> Self {
+    /// Scores the `readings` against predictions from the `trusted` ones, which are `filled`.
+    fn in_time(edges: &SparseMatrix, readings: &Series, trusted: &Series, filled: &Series) -> Self {
         let unit = unit_of(readings.values.iter().copied());
         let scaled = |x: &Series| Series::from_fn(x.sensors(), x.steps, |i, t| x.row(i)[t] / unit);
-        let residuals = neighbors::residuals_from_regression(edges, &scaled(readings), &scaled(filled));
-        let innovations = innovations_of(edges, &residuals);
+        let residuals =
+            neighbors::residuals_from_regression(edges, &scaled(readings), trusted, &scaled(filled));
+        let innovations = innovations_of(edges, &residuals, trusted);
         let typical_chance = stuck::typical_chance(readings);
         let scores_at = |sensor: usize| {
             let runs = stuck::runs(readings, sensor, &neighbors::closest(edges, sensor), typical_chance);
@@ -201,14 +202,17 @@ fn own_centre_and_spread(residuals: &[f64]) -> (f64, f64) {
 }
 
 /// Each sensor's innovations, with a wider spread at the times when its neighbours' are large.
-fn innovations_of(edges: &SparseMatrix, residuals: &Series) -> Vec<Innovations> {
+fn innovations_of(edges: &SparseMatrix, residuals: &Series, trusted: &Series) -> Vec<Innovations> {
     let typical = median(residuals.rows().map(|row| spread(row.iter().copied())));
-    let fit = |row: &[f64]| {
+    let fit = |(i, row): (usize, &[f64])| {
+        let sound: Vec<f64> =
+            row.iter().zip(trusted.row(i)).map(|(&r, x)| if x.is_nan() { f64::NAN } else { r }).collect();
         let has_history = row.iter().filter(|r| !r.is_nan()).count() >= MIN_READINGS;
         let share = if has_history { MIN_SHARE_OF_TYPICAL_SPREAD } else { 1.0 };
-        Innovations::new(row, (share * typical).max(MIN_RELATIVE_SPREAD))
+        Innovations::new(row, &sound, (share * typical).max(MIN_RELATIVE_SPREAD))
     };
-    let mut innovations: Vec<Innovations> = residuals.values.par_chunks(residuals.steps).map(fit).collect();
+    let mut innovations: Vec<Innovations> =
+        residuals.values.par_chunks(residuals.steps).enumerate().map(fit).collect();
 
     let mut squares = Series::from_fn(residuals.sensors(), residuals.steps, |_, _| 1.0);
     for (row, sensor) in squares.values.chunks_mut(residuals.steps).zip(&innovations) {
@@ -244,8 +248,10 @@ fn weigh(node: usize, residuals: &[f64], innovations: &Innovations, runs: Vec<st
     faults.extend(shifts.iter().map(|shift| fault(shift.times.clone(), shift.evidence, false)));
     for run in runs {
         // A stuck sensor also strays from its neighbours, which is further evidence of the same fault.
-        let within =
-            |shift: &&shifts::Shift| run.times.start <= shift.times.start && shift.times.end <= run.times.end;
+        let within = |shift: &&shifts::Shift| {
+            let shared = shift.times.start.max(run.times.start)..shift.times.end.min(run.times.end);
+            2 * shared.len() > shift.times.len()
+        };
         let straying = || shifts.iter().filter(within).map(|shift| shift.evidence).fold(0.0, f64::max);
         let is_stuck = run.evidence.sqrt() >= MIN_SCORE;
         faults.push(fault(

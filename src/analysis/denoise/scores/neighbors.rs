@@ -40,8 +40,14 @@ pub(super) fn residuals_from_means(edges: &SparseMatrix, readings: &Series, trus
     })
 }
 
-/// Each reading less a robust regression on the neighbours' values in `filled`, which has no gaps.
-pub(super) fn residuals_from_regression(edges: &SparseMatrix, readings: &Series, filled: &Series) -> Series {
+/// Each reading less a robust regression on the neighbours' values in `filled`, which has no gaps. It is
+/// fitted where `trusted` has a value.
+pub(super) fn residuals_from_regression(
+    edges: &SparseMatrix,
+    readings: &Series,
+    trusted: &Series,
+    filled: &Series,
+) -> Series {
     let centres: Vec<f64> = filled.rows().map(|row| median(row.iter().copied())).collect();
     let residuals_at = |sensor: usize| {
         let neighbors = closest(edges, sensor);
@@ -53,7 +59,8 @@ pub(super) fn residuals_from_regression(edges: &SparseMatrix, readings: &Series,
         });
         let weights = Col::from_fn(neighbors.len(), |member| neighbors[member].1);
         let own = Col::from_fn(times.len(), |k| row[times[k]] - centres[sensor]);
-        let fitted = regress(&predictors, centred(own - &predictors * weights));
+        let is_trusted: Vec<bool> = times.iter().map(|&t| !trusted.row(sensor)[t].is_nan()).collect();
+        let fitted = regress(&predictors, centred(own - &predictors * weights, &is_trusted), &is_trusted);
         let mut residuals = vec![f64::NAN; row.len()];
         for (&t, &residual) in times.iter().zip(fitted.iter()) {
             residuals[t] = residual;
@@ -65,15 +72,18 @@ pub(super) fn residuals_from_regression(edges: &SparseMatrix, readings: &Series,
 }
 
 /// The residuals of a ridge regression of `target` on the `predictors`, by iteratively reweighted least squares.
-fn regress(predictors: &Mat<f64>, target: Col<f64>) -> Col<f64> {
+fn regress(predictors: &Mat<f64>, target: Col<f64>, is_trusted: &[bool]) -> Col<f64> {
     let (count, width) = predictors.shape();
-    if width == 0 || count < MIN_READINGS_PER_COEFFICIENT * width {
+    if width == 0
+        || is_trusted.iter().filter(|&&is_trusted| is_trusted).count() < MIN_READINGS_PER_COEFFICIENT * width
+    {
         return target;
     }
     let mut residuals = target.clone();
     for _ in 0..REWEIGHTINGS {
         let scale = HALF_WEIGHT_RESIDUAL * spread(residuals.iter().copied());
-        let weights = Col::from_fn(count, |k| 1.0 / (1.0 + or_zero(residuals[k] / scale).powi(2)));
+        let weights =
+            Col::from_fn(count, |k| f64::from(is_trusted[k]) / (1.0 + or_zero(residuals[k] / scale).powi(2)));
         // Taking the weighted means off the predictors fits an intercept.
         let means = predictors.transpose() * &weights / weights.sum();
         let weighted = Mat::from_fn(count, width, |k, j| weights[k] * (predictors[(k, j)] - means[j]));
@@ -84,12 +94,13 @@ fn regress(predictors: &Mat<f64>, target: Col<f64>) -> Col<f64> {
         }
         // Only a fit that is already perfect leaves the matrix singular.
         let Ok(factor) = normal.llt(Side::Lower) else { break };
-        residuals = centred(&target - predictors * factor.solve(weighted.transpose() * &target));
+        residuals = centred(&target - predictors * factor.solve(weighted.transpose() * &target), is_trusted);
     }
     residuals
 }
 
-fn centred(values: Col<f64>) -> Col<f64> {
-    let centre = median(values.iter().copied());
+/// The `values` less the median of the trusted ones.
+fn centred(values: Col<f64>, is_trusted: &[bool]) -> Col<f64> {
+    let centre = or_zero(median((0..values.nrows()).filter(|&k| is_trusted[k]).map(|k| values[k])));
     Col::from_fn(values.nrows(), |k| values[k] - centre)
 }

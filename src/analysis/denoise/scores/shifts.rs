@@ -21,8 +21,8 @@ const MAX_PERSISTENCE: f64 = 0.98;
 const SHIFT_RATIO: f64 = 1.3;
 /// The most shifts of each sign, which span five decades. Anything larger is found as single readings.
 const MAX_SHIFTS: usize = 44;
-/// The evidence that starting a stretch costs: that of four standard deviations. Less would cut noise into stretches.
-const STARTING_COST: f64 = 16.0;
+/// The evidence that starting a stretch costs: that of five standard deviations. Less would cut noise into stretches.
+const STARTING_COST: f64 = 25.0;
 
 /// One sensor's residuals, as innovations.
 pub(super) struct Innovations {
@@ -68,9 +68,10 @@ pub(super) fn persistence(values: &[f64]) -> f64 {
 }
 
 impl Innovations {
-    /// Fits the autoregression to the `residuals`, with a standard deviation of at least `min_deviation`.
-    pub fn new(residuals: &[f64], min_deviation: f64) -> Self {
-        let phi = persistence(residuals);
+    /// Fits the autoregression to the `residuals`, with a standard deviation of at least `min_deviation`. φ comes from
+    /// the `sound` ones, since a long fault would pass for persistence.
+    pub fn new(residuals: &[f64], sound: &[f64], min_deviation: f64) -> Self {
+        let phi = persistence(sound);
         let mut readings: Vec<Reading> = Vec::new();
         for time in times_of_readings(residuals) {
             // Over a gap of g steps the past fades by φᵍ, and the variance grows by (1 − φ²ᵍ) / (1 − φ²).

@@ -21,15 +21,23 @@ pub(super) struct Run {
 /// The chance that a value which has come twice comes a third time, drawn towards `prior` by a number of `runs`.
 /// Each run counts once, however long, so a stuck sensor does not excuse itself.
 fn chance_of_repeating(row: &[f64], prior: f64, runs: f64) -> f64 {
-    let readings: Vec<f64> = row.iter().copied().filter(|x| !x.is_nan()).collect();
-    let longer_than =
-        |length: usize| readings.chunk_by(|a, b| a == b).filter(|run| run.len() > length).count();
-    (longer_than(2) as f64 + prior * runs) / (longer_than(1) as f64 + runs)
+    (runs_longer_than(row, 2) + prior * runs) / (runs_longer_than(row, 1) + runs)
 }
 
-/// The chance of repeating at a typical sensor. Without any repeats to go by it is ½, by Laplace's rule of succession.
+/// The chance of repeating at a typical sensor. With few repeats to go by, it is near the chance of a first one.
 pub(super) fn typical_chance(readings: &Series) -> f64 {
-    median(readings.rows().map(|row| chance_of_repeating(row, 0.5, 2.0)))
+    let chance_at = |row: &[f64]| {
+        // Laplace's rule of succession.
+        let first = (runs_longer_than(row, 1) + 1.0) / (runs_longer_than(row, 0) + 2.0);
+        chance_of_repeating(row, first, PRIOR_RUNS)
+    };
+    median(readings.rows().map(chance_at))
+}
+
+/// The number of runs of more than `length` equal readings.
+fn runs_longer_than(row: &[f64], length: usize) -> f64 {
+    let readings: Vec<f64> = row.iter().copied().filter(|x| !x.is_nan()).collect();
+    readings.chunk_by(|a, b| a == b).filter(|run| run.len() > length).count() as f64
 }
 
 /// The runs of equal readings at one `sensor`.
