@@ -44,6 +44,10 @@ fn dangling_trees_take_the_normalized_cut_and_not_the_default() {
     let graph = graph(720, communities_with_tails());
     let found = cluster(&graph, 4).unwrap();
     assert!(agreement(&found, 600, |i| i % 4) > 0.95 && !found.notes.iter().any(|note| note.is_warning()));
+    assert!(
+        (620..720).all(|i| found.labels[i] == found.labels[i / 20 * 20 - 600]),
+        "a tail has left its root"
+    );
     assert!(found.modularity > 1.5 * found.chance_modularity.unwrap());
 
     let by_cut = with(&graph, Some(6), |options| options.objective = Objective::Cut);
@@ -102,13 +106,12 @@ fn two_blobs_are_found_in_spite_of_their_outliers() {
 }
 
 #[test]
-fn uneven_blobs_get_a_warning_whose_resolution_finds_them() {
+fn uneven_blobs_are_cut_at_their_neck_unless_a_resolution_is_given() {
     let graph = blobs(3000, 2400, 6.0);
-    let even = cluster(&graph, 2).unwrap();
-    let warning = even.notes.iter().find(|note| note.is_warning()).unwrap();
-    let resolution = warning.options()[0].value().unwrap().parse().ok();
-    let uneven = with(&graph, Some(2), |options| options.resolution = resolution);
+    let uneven = cluster(&graph, 2).unwrap();
     assert!(agreement(&uneven, 3000, |i| i / 2400) > 0.95);
+    let even = with(&graph, Some(2), |options| options.resolution = Some(1.0));
+    assert!(even.modularity > uneven.modularity + 0.1);
 }
 
 #[test]

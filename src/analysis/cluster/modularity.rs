@@ -7,7 +7,7 @@
 //! | Spectral clustering | Meshes and roads |
 //! | Regularised spectral clustering | A few large communities in a sparse, noisy network |
 //!
-//! Each start is improved by moving nodes and groups, and the best result wins.
+//! Each start is improved by moving nodes and groups, its clusters are made connected, and the best result wins.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -15,10 +15,11 @@ use rayon::prelude::*;
 
 use super::eigengap::MAX_CLUSTERS;
 use super::labelling::KMeans;
-use super::multilevel::{ClusterCount, Communities, FULL_SEARCH, Linkage, Network, Score, improve};
+use super::multilevel::{
+    ClusterCount, Communities, FULL_SEARCH, Linkage, Network, connect_clusters, improve,
+};
 use super::options::{ClusterOptions, RESOLUTION};
 use super::partition::Partition;
-use super::summary::sizes_in_words;
 use super::{normalized_cut, regularized};
 use crate::error::Result;
 use crate::fourier::Spectrum;
@@ -42,10 +43,13 @@ const MIN_EIGENVALUES_SHOWN: usize = 13;
 /// about the next. With more it would take longer than all the rest, since without communities it is slow to settle.
 const EDGES_TO_REWIRE: RangeInclusive<usize> = 200..=200_000;
 const RUNNERS_UP: usize = 3;
-/// Another partition is pointed out if it cuts this many times less weight, and has no cluster below this share of the mean
-/// size. Both are judgements, which leave out the dangling trees of any real network.
+/// A cluster counts as more than a dangling piece from this share of the mean volume. A judgement.
+const MIN_SHARE_OF_MEAN_VOLUME: f64 = 0.2;
+/// The partition at the narrowest necks is taken if its normalized cut is this many times lower than the winner's. Separate
+/// clouds of points are far beyond that, and the communities of real networks well below.
+const NEARLY_DISCONNECTED: f64 = 10.0;
+/// From this factor on it is at least pointed out. A judgement.
 const FAR_CLEANER: f64 = 4.0;
-const MIN_SHARE_OF_MEAN_SIZE: f64 = 0.2;
 
 /// Divides an undirected graph without strays.
 pub(super) fn partition(
@@ -72,13 +76,13 @@ pub(super) fn partition(
         }
     };
 
-    let (outcome, chance_modularity) =
+    let (winner, chance_modularity) =
         rayon::join(|| contest.run(&communities, &spectrum, count), || contest.by_chance(count));
-    let Outcome { winner, starts } = outcome?;
+    let mut winner = winner?;
     if options.count.is_none() {
         notes.push(contest.note_on_count(&communities, count, component_count));
-    } else {
-        notes.extend(contest.warn_of_cleaner_cut(&winner, &starts, count));
+    } else if options.resolution.is_none() {
+        winner = contest.unless_far_cleaner(winner, contest.at_necks(&communities, count), notes);
     }
     let labels = contest.order.positions.iter().map(|&position| winner[position as usize]).collect();
     Ok(Partition {
@@ -107,12 +111,6 @@ struct Contest<'a> {
     options: &'a ClusterOptions,
 }
 
-struct Outcome {
-    winner: Vec<usize>,
-    /// The partitions that the search started from.
-    starts: Vec<Vec<usize>>,
-}
-
 impl<'a> Contest<'a> {
     fn new(graph: &'a Graph, options: &'a ClusterOptions) -> Self {
         let (network, order) = Network::of(graph, options.seed);
@@ -123,12 +121,22 @@ impl<'a> Contest<'a> {
         Communities::find(network, self.resolution, at_least, &self.options.resources)
     }
 
-    fn merged(&self, communities: &Communities, linkage: Linkage, count: usize) -> Vec<usize> {
-        communities.labels(&communities.merges(linkage, self.resolution), count)
+    /// The `communities`, merged to `count` clusters of even volume.
+    fn merged(&self, communities: &Communities, count: usize) -> Vec<usize> {
+        communities.labels(&communities.merges(Linkage::Modularity { resolution: self.resolution }), count)
+    }
+
+    /// The `communities`, merged to `count` clusters with the narrowest necks between them.
+    fn at_necks(&self, communities: &Communities, count: usize) -> Vec<usize> {
+        communities.labels(&communities.merges(by_density(count)), count)
     }
 
     fn improved(&self, network: &Network, labels: Vec<usize>, cycles: Range<u64>) -> Result<Vec<usize>> {
-        improve(network, labels, self.resolution, ClusterCount::Fixed, cycles, &self.options.resources)
+        let resources = &self.options.resources;
+        Ok(connect_clusters(
+            network,
+            &improve(network, labels, self.resolution, ClusterCount::Fixed, cycles, resources)?,
+        ))
     }
 
     fn modularity(&self, labels: &[usize]) -> f64 {
@@ -145,10 +153,10 @@ impl<'a> Contest<'a> {
     }
 
     /// Every start gets one V-cycle, and the best of them the rest of a full search.
-    fn run(&self, communities: &Communities, spectrum: &Spectrum, count: usize) -> Result<Outcome> {
-        let mut starts = vec![self.merged(communities, Linkage::Modularity, count)];
+    fn run(&self, communities: &Communities, spectrum: &Spectrum, count: usize) -> Result<Vec<usize>> {
+        let mut starts = vec![self.merged(communities, count)];
         if communities.count() > count {
-            starts.push(self.merged(communities, Linkage::Density, count));
+            starts.push(self.at_necks(communities, count));
         }
         let spectral =
             self.reordered(&normalized_cut::labels(self.graph, spectrum, count, self.options.seed, RESTARTS));
@@ -158,8 +166,7 @@ impl<'a> Contest<'a> {
         if !is_sound && (count <= FEW_CLUSTERS || is_faint) {
             starts.push(self.regularized_start(count)?);
         }
-        // With few clusters, a sound cut may have a low modularity only because its sizes are uneven.
-        if is_sound || count <= FEW_CLUSTERS {
+        if is_sound {
             starts.push(spectral);
         }
 
@@ -168,7 +175,7 @@ impl<'a> Contest<'a> {
         let results: Vec<Vec<usize>> = starts.par_iter().map(first_cycle).collect::<Result<_>>()?;
         let scored = results.into_iter().map(|labels| (self.modularity(&labels), labels));
         let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, labels)| labels).unwrap_or_default();
-        Ok(Outcome { winner: self.improved(&self.network, best, 1..FULL_SEARCH.end)?, starts })
+        self.improved(&self.network, best, 1..FULL_SEARCH.end)
     }
 
     fn regularized_start(&self, count: usize) -> Result<Vec<usize>> {
@@ -189,7 +196,7 @@ impl<'a> Contest<'a> {
         }
         let rewired = self.network.rewired(self.options.seed);
         // Rewiring may break pieces off, and merging cannot join those. They are dealt out among the clusters.
-        let merged = self.merged(&self.communities(&rewired, count)?, Linkage::Modularity, count);
+        let merged = self.merged(&self.communities(&rewired, count)?, count);
         let labels =
             self.improved(&rewired, merged.iter().map(|label| label % count).collect(), FULL_SEARCH)?;
         Ok(Some(rewired.score(&labels).modularity(1.0)))
@@ -198,12 +205,12 @@ impl<'a> Contest<'a> {
     /// Says which count was chosen, and names the runners-up: the smaller counts that are the most distinct, because
     /// the merge that would end them crosses a far thinner neck than the merge that made them.
     fn note_on_count(&self, communities: &Communities, count: usize, component_count: usize) -> Note {
-        let merges = communities.merges(Linkage::Density, self.resolution);
+        let merges = communities.merges(by_density(count));
         let mut distinct: Vec<(usize, f64)> = Vec::new();
         for (made, pair) in merges.windows(2).enumerate() {
             let remaining = communities.count() - made - 1;
             if remaining < count {
-                distinct.push((remaining, pair[0].density / pair[1].density));
+                distinct.push((remaining, pair[0].density() / pair[1].density()));
             }
         }
         if (2..count).contains(&component_count) {
@@ -212,13 +219,13 @@ impl<'a> Contest<'a> {
         distinct.sort_by(|a, b| b.1.total_cmp(&a.1));
 
         let in_words = |&(count, _): &(usize, f64)| {
-            let labels = self.merged(communities, Linkage::Modularity, count);
-            let by_density = communities.labels(&merges, count);
+            let labels = self.merged(communities, count);
+            let at_necks = communities.labels(&merges, count);
             let modularity = self
                 .network
                 .score(&labels)
                 .modularity(1.0)
-                .max(self.network.score(&by_density).modularity(1.0));
+                .max(self.network.score(&at_necks).modularity(1.0));
             format!("{} (modularity at least {modularity:.3})", COUNT.set_to(count))
         };
         let runners_up: Vec<String> = distinct.iter().take(RUNNERS_UP).map(in_words).collect();
@@ -237,31 +244,43 @@ impl<'a> Contest<'a> {
         Note::remark(format!("chose {}, {reason}{others}", COUNT.set_to(count)))
     }
 
-    /// Modularity likes even volumes, and may cut through a large cluster sooner than leave it beside a small one. This
-    /// says so where one of the `starts` shows it, with a resolution at which that start would win.
-    fn warn_of_cleaner_cut(&self, winner: &[usize], starts: &[Vec<usize>], count: usize) -> Option<Note> {
-        let best = self.network.score(winner);
-        let is_cleaner =
-            |score: Score| FAR_CLEANER * score.cut < best.cut && score.by_chance > best.by_chance;
-        let (cleaner, sizes) = starts.iter().find_map(|labels| {
-            let mut sizes = vec![0; count];
-            for &label in labels {
-                sizes[label] += 1;
-            }
-            sizes.sort_unstable_by(|a: &usize, b| b.cmp(a));
-            let is_sizeable =
-                sizes[count - 1] as f64 >= MIN_SHARE_OF_MEAN_SIZE * labels.len() as f64 / count as f64;
-            let score = self.network.score(labels);
-            (is_sizeable && is_cleaner(score)).then_some((score, sizes))
-        })?;
-        let break_even = (best.cut - cleaner.cut) / (cleaner.by_chance - best.by_chance);
-        Some(Note::warning(format!(
-            "clusters of {} nodes would cut {:.2}% of the weight, and these cut {:.2}%; modularity prefers even sizes, and {} \
-             prefers the cleaner cut",
-            sizes_in_words(&sizes),
-            100.0 * cleaner.cut,
-            100.0 * best.cut,
-            RESOLUTION.set_to(rounded(break_even / 2.0))
-        )))
+    /// Modularity likes even volumes, and would sooner cut through a large cluster than leave it beside a small one. So a
+    /// graph that nearly falls apart `at_necks` is cut there, as one that does is cut between its components.
+    fn unless_far_cleaner(
+        &self,
+        winner: Vec<usize>,
+        at_necks: Vec<usize>,
+        notes: &mut Vec<Note>,
+    ) -> Vec<usize> {
+        let even = self.network.score(&winner);
+        let uneven = self.network.score(&at_necks);
+        if NEARLY_DISCONNECTED * uneven.normalized_cut < even.normalized_cut {
+            notes.push(Note::remark(format!(
+                "the graph nearly falls apart into these clusters, so they were preferred to more even ones with a \
+                 modularity of {:.3}, which {} gives",
+                even.modularity(1.0),
+                RESOLUTION.set_to(1)
+            )));
+            return at_necks;
+        }
+        if FAR_CLEANER * uneven.normalized_cut < even.normalized_cut
+            && uneven.cut < even.cut
+            && uneven.by_chance > even.by_chance
+        {
+            // The resolution at which the two have the same modularity.
+            let break_even = (even.cut - uneven.cut) / (uneven.by_chance - even.by_chance);
+            notes.push(Note::warning(format!(
+                "clusters of less even size would cut {:.2}% of the weight, and these cut {:.2}%; {} prefers the cleaner cut",
+                100.0 * uneven.cut,
+                100.0 * even.cut,
+                RESOLUTION.set_to(rounded(break_even / 2.0))
+            )));
+        }
+        winner
     }
+}
+
+/// Merging by density, on the way to `count` clusters.
+fn by_density(count: usize) -> Linkage {
+    Linkage::Density { min_volume: MIN_SHARE_OF_MEAN_VOLUME / count as f64 }
 }

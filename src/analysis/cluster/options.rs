@@ -37,7 +37,8 @@ pub struct ClusterOptions {
     /// What is optimised, unless `balance` or `charge` is given.
     pub objective: Objective,
     /// The factor on what chance would put inside the clusters; 1 by default. A lower one gives fewer clusters, or for
-    /// a given count, cleaner cuts and less even sizes.
+    /// a given count, cleaner cuts and less even sizes. Without one, a graph that nearly falls apart into `count`
+    /// pieces is cut there, even if more even clusters have a higher modularity.
     pub resolution: Option<f64>,
     /// Divides all nodes into `count` parts with the least weight between them, none larger than 1 + `balance` times
     /// the mean.

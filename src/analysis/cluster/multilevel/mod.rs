@@ -11,11 +11,15 @@
 mod balanced;
 mod boundary;
 mod communities;
+mod connect;
+mod merging;
 mod modularity;
 mod network;
 mod ties;
 
 pub(super) use balanced::balanced_parts;
-pub(super) use communities::{Communities, Linkage};
+pub(super) use communities::Communities;
+pub(super) use connect::connect_clusters;
+pub(super) use merging::Linkage;
 pub(super) use modularity::{ClusterCount, FULL_SEARCH, improve};
-pub(super) use network::{Network, Score};
+pub(super) use network::Network;

@@ -16,13 +16,15 @@ pub(in crate::analysis::cluster) struct Network {
     pub(super) sizes: Vec<usize>,
 }
 
-/// The two terms of a partition's modularity.
+/// How good a partition is. The first two are the terms of its modularity.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::analysis::cluster) struct Score {
     /// The share of the weight that runs between clusters.
     pub cut: f64,
     /// The share that chance would put inside them: the sum of their squared volumes.
     pub by_chance: f64,
+    /// The sum of each cluster's cut over its volume.
+    pub normalized_cut: f64,
 }
 
 impl Score {
@@ -80,13 +82,21 @@ impl Network {
 
     pub fn score(&self, labels: &[usize]) -> Score {
         let mut volumes = vec![0.0; labels.iter().max().map_or(0, |last| last + 1)];
-        let mut cut = 0.0;
+        let mut cuts = volumes.clone();
         for (node, &label) in labels.iter().enumerate() {
             volumes[label] += self.volumes[node];
             let leaving = self.edges.row(node).filter(|&(neighbor, _)| labels[neighbor] != label);
-            cut += leaving.map(|(_, weight)| weight).sum::<f64>();
+            cuts[label] += leaving.map(|(_, weight)| weight).sum::<f64>();
         }
-        Score { cut, by_chance: volumes.iter().map(|volume| volume * volume).sum() }
+        Score {
+            cut: cuts.iter().sum(),
+            by_chance: volumes.iter().map(|volume| volume * volume).sum(),
+            normalized_cut: cuts
+                .iter()
+                .zip(&volumes)
+                .map(|(cut, volume)| cut / volume.max(f64::MIN_POSITIVE))
+                .sum(),
+        }
     }
 
     /// Groups nodes that have the same one of the `labels`.
