@@ -17,7 +17,7 @@ const TILES_PER_COPY: usize = 16;
 
 /// Several signals side by side: a matrix with a row per node, stored row after row.
 ///
-/// It is what a [`LinearOperator`](super::LinearOperator) works on.
+/// It is what a [`LinearOperator`](crate::operator::LinearOperator) works on.
 #[derive(Debug)]
 pub struct Block<T = f64> {
     data: Vec<T>,

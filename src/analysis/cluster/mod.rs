@@ -38,9 +38,6 @@ use crate::option::{CHARGE, COUNT, UNWEIGHTED};
 /// An answer is lopsided if its largest cluster has over this many times the mean size and over half of the nodes, or else
 /// over nine tenths of them. A judgement.
 const LOPSIDED_OVER_MEAN: f64 = 5.0;
-/// A modularity counts as better than chance from this many times the rewired graph's. The margin is for the longer
-/// search that the real graph gets.
-const CHANCE_MARGIN: f64 = 1.1;
 /// The memory of moving nodes, by the graph's nodes and arcs: several partitions, and a few copies of the graph with their
 /// coarser levels.
 const BYTES_PER_NODE: f64 = 300.0;
@@ -55,7 +52,7 @@ pub struct Clusters {
     /// The number of clusters, besides stray components.
     pub count: usize,
     /// The lowest eigenvalues of the normalized Laplacian, without the stray components. There are none with `balance`
-    /// or `charge`.
+    /// or `charge`, or where the components are the clusters.
     pub eigenvalues: Vec<f64>,
     /// For each label, the weight that leaves it over the smaller of its volume and the rest's.
     pub conductances: Vec<f64>,
@@ -68,13 +65,16 @@ pub struct Clusters {
     /// The number of nodes with each label.
     pub sizes: Vec<usize>,
     /// The modularity that as many clusters reach if the edges are rewired at random, with each node keeping its number
-    /// of them. It is measured for [`Objective::Modularity`] at the default resolution, on 200 to 200,000 edges.
+    /// of them. It is measured for [`Objective::Modularity`] without a resolution, unless the graph is tiny or
+    /// large, or nearly falls apart.
     pub chance_modularity: Option<f64>,
     /// The weight of the edges between clusters.
     pub cut: f64,
 }
 
 /// Splits a graph into `count` clusters of high modularity. Stray small components get labels of their own besides.
+///
+/// If more than `count` components are not strays, each becomes a cluster.
 pub fn cluster(graph: &Graph, count: usize) -> Result<Clusters> {
     cluster_with(graph, &ClusterOptions { count: Some(count), ..ClusterOptions::default() })
 }
@@ -247,34 +247,29 @@ impl Clusters {
         }
     }
 
-    /// Notes the sizes, and warns if one cluster holds nearly everything or chance would do as well.
+    /// Notes the sizes, and warns if one cluster holds nearly everything.
     fn add_verdict(&mut self, component_count: usize, options: &ClusterOptions) {
         let sizes = &self.sizes[..self.count];
         let clusters = counted(self.count, "cluster");
         self.notes.push(Note::remark(format!("{clusters} of {} nodes", summary::sizes_in_words(sizes))));
         if self.count == 1 && options.count.is_none() {
-            self.notes
-                .push(Note::warning(format!("no split of this graph beats chance; {COUNT} forces one")));
+            self.notes.push(Note::warning(format!("no split raises the modularity; {COUNT} forces one")));
         }
         if self.count <= component_count || options.balance.is_some() {
             return;
         }
         let largest_share = sizes[0] as f64 / sizes.iter().sum::<usize>() as f64;
         if largest_share > (LOPSIDED_OVER_MEAN / self.count as f64).clamp(0.5, 0.9) {
-            let remedy = match options.objective {
-                Objective::Cut => format!("try {} or {BALANCE}", OBJECTIVE.set_to(Objective::Modularity)),
-                Objective::Modularity => format!("{BALANCE} gives even parts"),
+            let remedy = if options.charge.is_some() || options.resolution.is_some() {
+                format!("try another {COUNT}")
+            } else if options.objective == Objective::Cut {
+                format!("try {} or {BALANCE}", OBJECTIVE.set_to(Objective::Modularity))
+            } else {
+                format!("{BALANCE} gives even parts")
             };
             self.notes.push(Note::warning(format!(
                 "the answer is lopsided: the largest cluster has {:.1}% of the nodes; {remedy}",
                 100.0 * largest_share
-            )));
-        }
-        if let Some(chance) = self.chance_modularity.filter(|chance| self.modularity < CHANCE_MARGIN * chance)
-        {
-            self.notes.push(Note::warning(format!(
-                "the clusters may mean nothing: their modularity is {:.3}, and the same edges rewired at random reach {chance:.3}",
-                self.modularity
             )));
         }
     }

@@ -42,6 +42,12 @@ const MIN_EIGENVALUES_SHOWN: usize = 13;
 /// The search is repeated on a rewired graph only for these numbers of edges. With fewer, one random graph says little
 /// about the next. With more it would take longer than all the rest, since without communities it is slow to settle.
 const EDGES_TO_REWIRE: RangeInclusive<usize> = 200..=200_000;
+/// A modularity counts as better than chance from this many times the rewired graph's. The margin is for the longer
+/// search that the real graph gets.
+const CHANCE_MARGIN: f64 = 1.1;
+/// Every start gets the V-cycles before this one, and only the best gets the rest.
+const FIRST_CYCLE_OF_WINNER: u64 = 1;
+/// The other counts that a note names.
 const RUNNERS_UP: usize = 3;
 /// A cluster counts as more than a dangling piece from this share of the mean volume. A judgement.
 const MIN_SHARE_OF_MEAN_VOLUME: f64 = 0.2;
@@ -79,17 +85,20 @@ pub(super) fn partition(
     let (winner, chance_modularity) =
         rayon::join(|| contest.run(&communities, &spectrum, count), || contest.by_chance(count));
     let mut winner = winner?;
+    let mut chance_modularity = chance_modularity?;
     if options.count.is_none() {
         notes.push(contest.note_on_count(&communities, count, component_count));
     } else if options.resolution.is_none() {
-        winner = contest.unless_far_cleaner(winner, contest.at_necks(&communities, count), notes);
+        let at_necks = contest.at_necks(&communities, count);
+        if contest.prefers_necks(&winner, &at_necks, notes) {
+            winner = at_necks;
+            // An uneven cut has a low modularity however real it is, so chance is no measure for it.
+            chance_modularity = None;
+        }
     }
+    notes.extend(contest.warn_of_chance(&winner, chance_modularity));
     let labels = contest.order.positions.iter().map(|&position| winner[position as usize]).collect();
-    Ok(Partition {
-        labels,
-        eigenvalues: spectrum.eigenvalues().to_vec(),
-        chance_modularity: chance_modularity?,
-    })
+    Ok(Partition { labels, eigenvalues: spectrum.eigenvalues().to_vec(), chance_modularity })
 }
 
 /// The number of communities in an undirected graph without strays, up to the most that are ever chosen.
@@ -170,12 +179,13 @@ impl<'a> Contest<'a> {
             starts.push(spectral);
         }
 
-        let first_cycle =
-            |start: &Vec<usize>| self.improved(&self.network, start.clone(), FULL_SEARCH.start..1);
+        let first_cycle = |start: &Vec<usize>| {
+            self.improved(&self.network, start.clone(), FULL_SEARCH.start..FIRST_CYCLE_OF_WINNER)
+        };
         let results: Vec<Vec<usize>> = starts.par_iter().map(first_cycle).collect::<Result<_>>()?;
         let scored = results.into_iter().map(|labels| (self.modularity(&labels), labels));
         let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, labels)| labels).unwrap_or_default();
-        self.improved(&self.network, best, 1..FULL_SEARCH.end)
+        self.improved(&self.network, best, FIRST_CYCLE_OF_WINNER..FULL_SEARCH.end)
     }
 
     fn regularized_start(&self, count: usize) -> Result<Vec<usize>> {
@@ -200,6 +210,15 @@ impl<'a> Contest<'a> {
         let labels =
             self.improved(&rewired, merged.iter().map(|label| label % count).collect(), FULL_SEARCH)?;
         Ok(Some(rewired.score(&labels).modularity(1.0)))
+    }
+
+    fn warn_of_chance(&self, labels: &[usize], chance: Option<f64>) -> Option<Note> {
+        let modularity = self.network.score(labels).modularity(1.0);
+        let chance = chance.filter(|&chance| chance > 0.0 && modularity < CHANCE_MARGIN * chance)?;
+        Some(Note::warning(format!(
+            "the clusters may mean nothing: their modularity is {modularity:.3}, and the same edges rewired at random \
+             reach {chance:.3}"
+        )))
     }
 
     /// Says which count was chosen, and names the runners-up: the smaller counts that are the most distinct, because
@@ -246,14 +265,9 @@ impl<'a> Contest<'a> {
 
     /// Modularity likes even volumes, and would sooner cut through a large cluster than leave it beside a small one. So a
     /// graph that nearly falls apart `at_necks` is cut there, as one that does is cut between its components.
-    fn unless_far_cleaner(
-        &self,
-        winner: Vec<usize>,
-        at_necks: Vec<usize>,
-        notes: &mut Vec<Note>,
-    ) -> Vec<usize> {
-        let even = self.network.score(&winner);
-        let uneven = self.network.score(&at_necks);
+    fn prefers_necks(&self, winner: &[usize], at_necks: &[usize], notes: &mut Vec<Note>) -> bool {
+        let even = self.network.score(winner);
+        let uneven = self.network.score(at_necks);
         if NEARLY_DISCONNECTED * uneven.normalized_cut < even.normalized_cut {
             notes.push(Note::remark(format!(
                 "the graph nearly falls apart into these clusters, so they were preferred to more even ones with a \
@@ -261,13 +275,13 @@ impl<'a> Contest<'a> {
                 even.modularity(1.0),
                 RESOLUTION.set_to(1)
             )));
-            return at_necks;
+            return true;
         }
         if FAR_CLEANER * uneven.normalized_cut < even.normalized_cut
             && uneven.cut < even.cut
             && uneven.by_chance > even.by_chance
         {
-            // The resolution at which the two have the same modularity.
+            // The resolution at which the two have the same modularity. At half of it the cleaner cut wins clearly.
             let break_even = (even.cut - uneven.cut) / (uneven.by_chance - even.by_chance);
             notes.push(Note::warning(format!(
                 "clusters of less even size would cut {:.2}% of the weight, and these cut {:.2}%; {} prefers the cleaner cut",
@@ -276,7 +290,7 @@ impl<'a> Contest<'a> {
                 RESOLUTION.set_to(rounded(break_even / 2.0))
             )));
         }
-        winner
+        false
     }
 }
 

@@ -27,7 +27,7 @@ named_enum! {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ClusterOptions {
-    /// The number of clusters, besides stray components. By default it is that of the highest modularity, up to 48.
+    /// The number of clusters, besides stray components. By default it is that of the highest modularity, at present up to 48.
     /// For [`Objective::Cut`], the widest gap in the spectrum sets it.
     pub count: Option<usize>,
     /// The seed of k-means, and of the order in which nodes are moved.

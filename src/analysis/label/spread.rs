@@ -174,7 +174,9 @@ fn describe(method: LabelMethod, is_forced: bool, labels: usize, validation: Opt
         Some(LabelAccuracy { accuracy, majority, count }) => format!(
             "the cross-validated accuracy is {accuracy:.4} on {count} of them, and the majority class gets {majority:.4}"
         ),
-        None => "they are too few to cross-validate, so the confidence is not calibrated".into(),
+        None => {
+            "none can be held out and found again from the others, so the confidence is not calibrated".into()
+        }
     };
     let choice = if is_forced { String::new() } else { format!(" ({})", METHOD.set_to(method)) };
     Note::remark(format!("{name}{choice} from {}; {verdict}", counted(labels, "label")))

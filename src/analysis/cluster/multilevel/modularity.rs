@@ -24,9 +24,9 @@ const MIN_CYCLE_GAIN: f64 = 5e-4;
 /// The V-cycles of a full search. Each gains a fraction of what the last did, so more would only take time on a graph
 /// without structure.
 pub(in crate::analysis::cluster) const FULL_SEARCH: Range<u64> = 0..4;
-/// The most visits that one round of moves makes, for each node. A graph with communities needs two or three. One without
-/// would take dozens, for gains that mean nothing.
-const MAX_VISITS_PER_NODE: usize = 10;
+/// The most work of one round of moves, in passes over all edges. A graph with communities needs two or three. One without
+/// would take dozens, for gains that mean nothing, and a hub could be visited again after every move.
+const MAX_PASSES: usize = 10;
 
 /// Whether moves may leave a cluster empty.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,8 +98,11 @@ impl Search<'_> {
         let mut queue: VecDeque<usize> = (0..n).collect();
         let mut is_queued = vec![true; n];
         let mut ties = Ties::new(n);
-        for _ in 0..MAX_VISITS_PER_NODE * n {
-            let Some(node) = queue.pop_front() else { break };
+        let mut work_left = MAX_PASSES * (n + 2 * network.edge_count());
+        while work_left > 0
+            && let Some(node) = queue.pop_front()
+        {
+            work_left = work_left.saturating_sub(1 + network.edges.row(node).len());
             is_queued[node] = false;
             let home = labels[node];
             if self.count == ClusterCount::Fixed && members[home] == 1 {
