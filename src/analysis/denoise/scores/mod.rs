@@ -252,7 +252,8 @@ fn weigh(node: usize, residuals: &[f64], innovations: &Innovations, runs: Vec<st
             let shared = shift.times.start.max(run.times.start)..shift.times.end.min(run.times.end);
             2 * shared.len() > shift.times.len()
         };
-        let straying = || shifts.iter().filter(within).map(|shift| shift.evidence).fold(0.0, f64::max);
+        let surprise = innovations.surprise(&run.times).max(0.0);
+        let straying = || shifts.iter().filter(within).map(|shift| shift.evidence).fold(surprise, f64::max);
         let is_stuck = run.evidence.sqrt() >= MIN_SCORE;
         faults.push(fault(
             run.times.clone(),

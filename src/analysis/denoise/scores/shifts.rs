@@ -5,6 +5,7 @@
 //! evidence is twice the logarithm of the likelihood ratio, which for normal noise would be the square of the shift
 //! in standard deviations. For each δ of a grid, Viterbi's algorithm finds the best stretches in one pass.
 
+use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use super::robust::spread;
@@ -114,6 +115,14 @@ impl Innovations {
                 / (reading.own.powi(2) + inherited.powi(2));
             (reading.time, or_zero(self.evidence(k..k + 1, shift)).max(0.0))
         })
+    }
+
+    /// How much less likely the readings at these `times` are than typical ones, as evidence. A normal density's
+    /// mean is 1/√2 of its peak, which is a cost of ln 2.
+    pub fn surprise(&self, times: &Range<usize>) -> f64 {
+        let first = self.readings.partition_point(|reading| reading.time < times.start);
+        let within = self.readings[first..].iter().take_while(|reading| reading.time < times.end);
+        within.map(|reading| cost(reading.innovation) - LN_2).sum()
     }
 
     /// The best stretches for each shift of the grid. Those of different shifts may overlap.
