@@ -110,6 +110,8 @@ fn uneven_blobs_are_cut_at_their_neck_unless_a_resolution_is_given() {
     let graph = blobs(3000, 2400, 6.0);
     let uneven = cluster(&graph, 2).unwrap();
     assert!(agreement(&uneven, 3000, |i| i / 2400) > 0.95);
+    assert!(!uneven.notes.iter().any(|note| note.is_warning()));
+    assert!(agreement(&cluster(&blobs(1000, 940, 7.0), 2).unwrap(), 1000, |i| i / 940) > 0.95);
     let even = with(&graph, Some(2), |options| options.resolution = Some(1.0));
     assert!(even.modularity > uneven.modularity + 0.1);
 }
@@ -205,4 +207,12 @@ fn splinters_are_merged_and_a_clique_is_one_cluster() {
 
     let clique = with(&graph(9, (0..9).flat_map(|i| (0..i).map(move |j| (i, j)))), None, |_| ());
     assert!(clique.count == 1 && warns(&clique, "no split"));
+}
+
+#[test]
+fn the_baseline_survives_a_rewiring_that_breaks_the_graph_up() {
+    // Half of a binary tree's nodes are leaves, and two leaves that are paired come loose.
+    let tree = graph(2000, (1..2000).map(|i| (i, (i - 1) / 2)));
+    let chance = cluster(&tree, 4).unwrap().chance_modularity.unwrap();
+    assert!((0.65..0.75).contains(&chance), "{chance}");
 }

@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-PARTS = ["clusters", "knn", "label", "time"]
+PARTS = ["clusters", "knn", "label", "sensors"]
 
 
 def run(folders: list[Path], scratch: Path, repeats: int) -> None:

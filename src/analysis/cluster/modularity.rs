@@ -49,13 +49,15 @@ const CHANCE_MARGIN: f64 = 1.1;
 const FIRST_CYCLE_OF_WINNER: u64 = 1;
 /// The other counts that a note names.
 const RUNNERS_UP: usize = 3;
-/// A cluster counts as more than a dangling piece from this share of the mean volume. A judgement.
-const MIN_SHARE_OF_MEAN_VOLUME: f64 = 0.2;
-/// The partition at the narrowest necks is taken if its normalized cut is this many times lower than the winner's. Separate
-/// clouds of points are far beyond that, and the communities of real networks well below.
-const NEARLY_DISCONNECTED: f64 = 10.0;
+/// At the narrowest necks, a cluster counts as more than a clump of outliers from this many nodes, and from one in this many
+/// of the mean size. Both are judgements.
+const MIN_NODES_AT_NECKS: usize = 12;
+const MEAN_OVER_MIN_SIZE: usize = 20;
+/// The partition at those necks is taken if its normalized cut is this many times lower than the winner's. Separate clouds
+/// of points are mostly far beyond that, and the communities of real networks below.
+const NEARLY_DISCONNECTED: f64 = 30.0;
 /// From this factor on it is at least pointed out. A judgement.
-const FAR_CLEANER: f64 = 4.0;
+const FAR_CLEANER: f64 = 8.0;
 
 /// Divides an undirected graph without strays.
 pub(super) fn partition(
@@ -137,7 +139,15 @@ impl<'a> Contest<'a> {
 
     /// The `communities`, merged to `count` clusters with the narrowest necks between them.
     fn at_necks(&self, communities: &Communities, count: usize) -> Vec<usize> {
-        communities.labels(&communities.merges(by_density(count)), count)
+        communities.labels(&communities.merges(self.by_density(count)), count)
+    }
+
+    /// Merging by density, on the way to `count` clusters.
+    fn by_density(&self, count: usize) -> Linkage {
+        let mean_size = self.network.node_count() / count;
+        Linkage::Density {
+            min_size: (mean_size / MEAN_OVER_MIN_SIZE).max(MIN_NODES_AT_NECKS).min(mean_size / 2),
+        }
     }
 
     fn improved(&self, network: &Network, labels: Vec<usize>, cycles: Range<u64>) -> Result<Vec<usize>> {
@@ -205,8 +215,11 @@ impl<'a> Contest<'a> {
             return Ok(None);
         }
         let rewired = self.network.rewired(self.options.seed);
-        // Rewiring may break pieces off, and merging cannot join those. They are dealt out among the clusters.
-        let merged = self.merged(&self.communities(&rewired, count)?, count);
+        // Rewiring may break small pieces off. They use up no cluster, and are dealt out among them.
+        let communities = self.communities(&rewired, count)?;
+        let merges = communities.merges(Linkage::Modularity { resolution: self.resolution });
+        let loose_pieces = communities.count() - merges.len() - 1;
+        let merged = rewired.by_falling_volume(communities.labels(&merges, count + loose_pieces));
         let labels =
             self.improved(&rewired, merged.iter().map(|label| label % count).collect(), FULL_SEARCH)?;
         Ok(Some(rewired.score(&labels).modularity(1.0)))
@@ -224,7 +237,7 @@ impl<'a> Contest<'a> {
     /// Says which count was chosen, and names the runners-up: the smaller counts that are the most distinct, because
     /// the merge that would end them crosses a far thinner neck than the merge that made them.
     fn note_on_count(&self, communities: &Communities, count: usize, component_count: usize) -> Note {
-        let merges = communities.merges(by_density(count));
+        let merges = communities.merges(self.by_density(count));
         let mut distinct: Vec<(usize, f64)> = Vec::new();
         for (made, pair) in merges.windows(2).enumerate() {
             let remaining = communities.count() - made - 1;
@@ -255,12 +268,13 @@ impl<'a> Contest<'a> {
         } else {
             "which has the highest modularity"
         };
+        let condition = if self.options.resolution.is_some() { " at this resolution" } else { "" };
         let others = if runners_up.is_empty() {
             String::new()
         } else {
             format!("; the runners-up are {}", runners_up.join(", "))
         };
-        Note::remark(format!("chose {}, {reason}{others}", COUNT.set_to(count)))
+        Note::remark(format!("chose {}, {reason}{condition}{others}", COUNT.set_to(count)))
     }
 
     /// Modularity likes even volumes, and would sooner cut through a large cluster than leave it beside a small one. So a
@@ -292,9 +306,4 @@ impl<'a> Contest<'a> {
         }
         false
     }
-}
-
-/// Merging by density, on the way to `count` clusters.
-fn by_density(count: usize) -> Linkage {
-    Linkage::Density { min_volume: MIN_SHARE_OF_MEAN_VOLUME / count as f64 }
 }

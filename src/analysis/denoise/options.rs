@@ -11,7 +11,8 @@ use crate::resources::Resources;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DenoiseOptions {
-    /// τ. With 0, only the gaps are filled. By default one for all signals is chosen from the data.
+    /// τ. With 0, only the gaps are filled. By default one for all signals is chosen from the data. With `time` it is
+    /// the sum of several weights, and cannot be compared with a τ without.
     pub strength: Option<f64>,
     /// The noise's standard deviation, by which the strength is chosen better.
     pub noise: Option<f64>,
@@ -20,7 +21,7 @@ pub struct DenoiseOptions {
     /// The columns are consecutive, evenly spaced times, and are smoothed over the graph and time together. That
     /// takes the combinatorial Laplacian.
     pub time: bool,
-    /// Also say how unexpected each value is.
+    /// Also say how unexpected each value is. With fewer than 20 columns, that ignores time.
     pub scores: bool,
     /// What the notes call the columns. By default they are numbered from 1.
     pub signal_names: Vec<String>,

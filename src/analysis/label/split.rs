@@ -1,7 +1,6 @@
 //! Labelling a data set from the training part of a split, and scoring that on the test part.
 
-use super::scores::{argmax, class_counts};
-use super::spread::{LabelOptions, Labelled, known_labels, label_with};
+use super::spread::{LabelOptions, Labelled, label_with};
 use super::validation::LabelAccuracy;
 use crate::data::{Dataset, Labels, Part, Split, Splitting, Task};
 use crate::error::{Error, Result};
@@ -59,11 +58,18 @@ pub(crate) fn label_split(dataset: &Dataset, split: &Split, options: &LabelOptio
     }
     let mut labelled = label_with(dataset.graph(), &given, options)?;
 
-    let commonest = &given.classes()[argmax(&class_counts(&known_labels(&given), given.classes().len()))];
     let tested: Vec<(Option<&str>, &str)> =
         split.items(Part::Test).filter_map(|node| Some((labelled.name(node), truth.name(node)?))).collect();
-    let test =
-        LabelAccuracy::of(tested.iter().map(|&(answer, class)| (answer == Some(class), class == commonest)));
+    // A training part often has as many labels of each class, so the baseline is the test part's own commonest class.
+    let mut class_sizes = vec![0; truth.classes().len()];
+    for class in split.items(Part::Test).filter_map(|node| truth.class(node)) {
+        class_sizes[class] += 1;
+    }
+    let commonest =
+        truth.classes().iter().zip(class_sizes).max_by_key(|&(_, size)| size).map(|(name, _)| name.as_str());
+    let test = LabelAccuracy::of(
+        tested.iter().map(|&(answer, class)| (answer == Some(class), Some(class) == commonest)),
+    );
     let unanswered = tested.iter().filter(|(answer, _)| answer.is_none()).count();
     if unanswered > 0 {
         let text = format!("{unanswered} of {} test nodes get no class, and count as wrong", tested.len());

@@ -22,7 +22,7 @@ const HOPELESS_DEFICIT: f64 = 2.0;
 pub struct LabelAccuracy {
     /// The share of the nodes that got it, in 0…1.
     pub accuracy: f64,
-    /// The share that is in the commonest class of the given labels, which is what always answering that would get.
+    /// The share that is in their commonest class, which is what always answering that would get.
     pub majority: f64,
     /// The number of nodes.
     pub count: usize,

@@ -11,9 +11,9 @@ pub(in crate::analysis::cluster) enum Linkage {
     /// The community of the least volume joins the neighbour that leaves the highest modularity at this `resolution`. It
     /// evens out the volumes.
     Modularity { resolution: f64 },
-    /// The two that are most densely tied, which keeps the narrowest necks for last. But first each community below
-    /// `min_volume` joins a neighbour, so that outliers and dangling trees never use up a cluster.
-    Density { min_volume: f64 },
+    /// The two that are most densely tied, which keeps the narrowest necks for last. But first each community of fewer
+    /// than `min_size` nodes joins a neighbour, so that outliers and dangling trees never use up a cluster.
+    Density { min_size: usize },
 }
 
 /// One community joining another.
@@ -42,13 +42,18 @@ impl Merge {
 /// All merges in order, for a `network` with a node for each community.
 pub(super) fn merges(network: &Network, linkage: Linkage) -> Vec<Merge> {
     let neighbors = network.edges.rows().map(Iterator::collect).collect();
-    let mut merger = Merger { volumes: network.volumes.clone(), neighbors, merges: Vec::new() };
+    let mut merger = Merger {
+        volumes: network.volumes.clone(),
+        sizes: network.sizes.clone(),
+        neighbors,
+        merges: Vec::new(),
+    };
     match linkage {
         Linkage::Modularity { resolution } => {
-            merger.absorb_smallest(f64::INFINITY, &|merge| -merge.loss(resolution))
+            merger.absorb_smallest(usize::MAX, &|merge| -merge.loss(resolution))
         }
-        Linkage::Density { min_volume } => {
-            merger.absorb_smallest(min_volume, &Merge::density);
+        Linkage::Density { min_size } => {
+            merger.absorb_smallest(min_size, &Merge::density);
             merger.join_densest();
         }
     }
@@ -61,18 +66,19 @@ pub(super) fn merges(network: &Network, linkage: Linkage) -> Vec<Merge> {
 /// of date stays in its queue, and is passed over when it comes up.
 struct Merger {
     volumes: Vec<f64>,
+    sizes: Vec<usize>,
     neighbors: Vec<BTreeMap<usize, f64>>,
     merges: Vec<Merge>,
 }
 
 impl Merger {
-    /// As long as there is a community below `min_volume`, the smallest makes the merge with the highest `appeal`.
-    fn absorb_smallest(&mut self, min_volume: f64, appeal: &dyn Fn(&Merge) -> f64) {
+    /// As long as there are communities below `min_size`, that of the least volume makes the merge with the highest `appeal`.
+    fn absorb_smallest(&mut self, min_size: usize, appeal: &dyn Fn(&Merge) -> f64) {
         let entry = |community: usize, volume: f64| Reverse((volume.to_bits(), community));
         let mut smallest: BinaryHeap<_> =
             self.volumes.iter().enumerate().map(|(c, &volume)| entry(c, volume)).collect();
         while let Some(Reverse((volume_bits, community))) = smallest.pop() {
-            if self.volumes[community].to_bits() != volume_bits || self.volumes[community] >= min_volume {
+            if self.volumes[community].to_bits() != volume_bits || self.sizes[community] >= min_size {
                 continue;
             }
             if let Some(merge) = self.offers(community).max_by(|a, b| appeal(a).total_cmp(&appeal(b))) {
@@ -115,6 +121,7 @@ impl Merger {
     fn carry_out(&mut self, merge: Merge) {
         let Merge { absorbed, into, .. } = merge;
         self.volumes[into] += merge.absorbed_volume;
+        self.sizes[into] += self.sizes[absorbed];
         for (other, weight) in std::mem::take(&mut self.neighbors[absorbed]) {
             self.neighbors[other].remove(&absorbed);
             if other != into {

@@ -99,6 +99,18 @@ impl Network {
         }
     }
 
+    /// The same partition, with its clusters numbered by falling volume.
+    pub fn by_falling_volume(&self, labels: Vec<usize>) -> Vec<usize> {
+        let mut volumes = vec![0.0; labels.len()];
+        for (&label, volume) in labels.iter().zip(&self.volumes) {
+            volumes[label] += volume;
+        }
+        let mut clusters: Vec<u32> = (0..labels.len() as u32).collect();
+        clusters.sort_by(|&a, &b| f64::total_cmp(&volumes[b as usize], &volumes[a as usize]));
+        let order = Permutation::new(clusters);
+        labels.into_iter().map(|label| order.position(label)).collect()
+    }
+
     /// Groups nodes that have the same one of the `labels`.
     ///
     /// The nodes are visited once, from `first` on. One that is still alone joins the neighbouring group with the highest

@@ -98,7 +98,9 @@ impl Anomalies {
         let levels = with_silent_sensors(laplacian, usual_levels(&readings), resources, notes)?;
         let mut series = Series::from_fn(levels.len(), readings.steps, |i, t| readings.row(i)[t] - levels[i]);
         // `max` ignores the NaN of a gap.
-        let unit = power_of_two(series.values.iter().fold(0.0, |largest, x| x.abs().max(largest)));
+        let largest = series.values.iter().fold(0.0, |largest, x| x.abs().max(largest));
+        // Constant readings have no scale of their own.
+        let unit = if largest > 0.0 { power_of_two(largest) } else { 1.0 };
         series.values.iter_mut().for_each(|value| *value /= unit);
         Ok(Self { series, levels, unit })
     }
