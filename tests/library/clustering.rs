@@ -111,7 +111,10 @@ fn uneven_blobs_are_cut_at_their_neck_unless_a_resolution_is_given() {
     let uneven = cluster(&graph, 2).unwrap();
     assert!(agreement(&uneven, 3000, |i| i / 2400) > 0.95);
     assert!(!uneven.notes.iter().any(|note| note.is_warning()));
-    assert!(agreement(&cluster(&blobs(1000, 940, 7.0), 2).unwrap(), 1000, |i| i / 940) > 0.95);
+    // A blob this small would be set aside as a stray if it were not connected.
+    let with_small_blob = blobs(1000, 940, 6.0);
+    assert_eq!(with_small_blob.components().len(), 1);
+    assert!(agreement(&cluster(&with_small_blob, 2).unwrap(), 1000, |i| i / 940) > 0.95);
     let even = with(&graph, Some(2), |options| options.resolution = Some(1.0));
     assert!(even.modularity > uneven.modularity + 0.1);
 }

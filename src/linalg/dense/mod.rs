@@ -2,7 +2,7 @@
 //!
 //! 1. A is reduced to a real tridiagonal T = WᴴAW. With vectors, `householder` reflections do that in one stage, and
 //!    for a large sparse matrix Lanczos' recurrence makes the `start`. For eigenvalues alone, the `two_stage` reduction
-//!    is faster.
+//!    is faster, unless the recurrence gets nearly all the way (`lanczos_values`).
 //! 2. `divide` and conquer gives T = Z·Λ·Zᵀ.
 //! 3. The back-transformation gives U = WZ.
 //!
@@ -12,6 +12,7 @@
 mod divide;
 mod householder;
 mod lanczos;
+mod lanczos_values;
 mod lanes;
 pub mod probe;
 mod progress;
@@ -131,8 +132,17 @@ pub(crate) fn eigenvalues<T: Scalar>(
     if matrix.size() <= MAX_FAER_SIZE {
         return Ok(decompose(matrix, null, progress)?.values);
     }
-    let mut band = to_band(matrix);
-    band.narrow(&stage(progress, 0.0..NARROWED))?;
+    let reducing = stage(progress, 0.0..NARROWED);
+    let order = narrowest_band(matrix.pattern());
+    if !band_pays(&order)
+        && start::is_worth_trying(matrix)
+        && let Some(tridiagonal) = lanczos_values::tridiagonal(matrix, null, &reducing)?
+    {
+        progress(CHASED)?;
+        return divide::eigenvalues(&tridiagonal);
+    }
+    let mut band = to_band(matrix, &order);
+    band.narrow(&reducing)?;
     let tridiagonal = two_stage::tridiagonalize(band);
     progress(CHASED)?;
     divide::eigenvalues(&tridiagonal)
@@ -153,12 +163,16 @@ fn to_hermitian<T: Scalar>(matrix: &SparseMatrix<T>, null: Option<&[f64]>) -> He
     })
 }
 
-/// The matrix in band storage, with its rows and columns ordered for a narrow band.
-fn to_band<T: Scalar>(matrix: &SparseMatrix<T>) -> Band<T> {
+/// Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
+fn band_pays(order: &BandOrder) -> bool {
+    4 * order.bandwidth < order.permutation.nodes.len()
+}
+
+/// The matrix in band storage, with its rows and columns in this `order`. A band that does not pay is stored whole.
+fn to_band<T: Scalar>(matrix: &SparseMatrix<T>, order: &BandOrder) -> Band<T> {
     let n = matrix.size();
-    let BandOrder { permutation, bandwidth } = narrowest_band(matrix.pattern());
-    // Narrowing a band of width w takes 6n²w operations and a dense matrix 4n³/3, so a band pays up to about n/4.
-    let width = if 4 * bandwidth < n { bandwidth } else { n };
+    let permutation = &order.permutation;
+    let width = if band_pays(order) { order.bandwidth } else { n };
     Band::new(n, width, &|j, column: &mut [T]| {
         for (i, entry) in matrix.row(permutation.node(j)) {
             if let Some(below_diagonal) = permutation.position(i).checked_sub(j) {

@@ -11,6 +11,7 @@ use super::progress::unreported;
 use super::{ascending_order, divide, start, to_band, to_hermitian, two_stage};
 use crate::error::Result;
 use crate::linalg::SparseMatrix;
+use crate::linalg::sparse::order::narrowest_band;
 
 /// The seconds of each step of a decomposition with vectors.
 pub struct OneStage {
@@ -46,7 +47,7 @@ pub struct TwoStage {
 
 /// Times the reduction in two stages.
 pub fn two_stage(matrix: &SparseMatrix<f64>) -> Result<TwoStage> {
-    let mut band = to_band(matrix);
+    let mut band = to_band(matrix, &narrowest_band(matrix.pattern()));
     let mut clock = Instant::now();
     band.narrow(&unreported)?;
     let to_band = lap(&mut clock);

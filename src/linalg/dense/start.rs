@@ -81,7 +81,7 @@ pub(super) fn reduction<T: Scalar>(
 }
 
 /// CᴴAC. Each strip of its columns is computed from the diagonal down.
-fn trailing_matrix<T: Scalar>(matrix: &SparseMatrix<T>, c: MatRef<'_, T>) -> Hermitian<T> {
+pub(super) fn trailing_matrix<T: Scalar>(matrix: &SparseMatrix<T>, c: MatRef<'_, T>) -> Hermitian<T> {
     let size = c.ncols();
     let mut result = Hermitian::zeros(size);
     let strips =

@@ -117,6 +117,9 @@ fn check<T: Scalar>(name: &str, lower: Mat<T>) -> bool {
         case.assert_pairs(diagonalize(reduction, &unreported));
     }
     case.assert_values(&eigenvalues(&sparse, None, &unreported).unwrap());
+    if let Some(tridiagonal) = lanczos_values::tridiagonal(&sparse, None, &unreported).unwrap() {
+        case.assert_values(&divide::eigenvalues(&tridiagonal).unwrap());
+    }
     let Some(reduction) = start::reduction(&sparse, None, &unreported).unwrap() else { return false };
     case.assert_pairs(diagonalize(reduction, &unreported));
     true
