@@ -1,6 +1,6 @@
 //! The clusters of the highest modularity. No one method finds them on every graph, so several compete:
 //!
-//! | Start | Where it does best |
+//! | Start | What it is there for |
 //! |---|---|
 //! | Communities, merged by modularity | Networks with hubs and many small communities |
 //! | Communities, merged by density | Clouds of points with outliers |
