@@ -25,6 +25,9 @@ named_enum! {
         Dense = "dense",
         /// Half of the channels go through residual layers and half past them all, as in CSPNet.
         Partial = "partial",
+        /// A learned linear map of it is added to the output, before the activation (Luo et al. 2024). A node's own
+        /// features then count apart from its neighbours', however unlike those are.
+        Linear = "linear",
     }
 }
 

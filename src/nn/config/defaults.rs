@@ -22,6 +22,7 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
         // Schlichtkrull et al. 2018.
         Task::Nodes if kind.is_relational(spec) => Recipe { epochs: 50, ..unregularized(base) },
         Task::Nodes if spec.multi_label && kind != Sgc => for_many_labels(base, spec.many_graphs),
+        Task::Nodes if settings.skip == Some(Skip::Linear) && kind != Sgc => for_depth(base),
         Task::Nodes if skips => {
             Recipe { hidden: vec![64], input_dropout: 0.8, weight_decay: 5e-3, decay_all: true, ..base }
         }
@@ -105,6 +106,11 @@ fn unregularized(base: Recipe) -> Recipe {
         select: Select::Loss,
         ..base
     }
+}
+
+/// What Luo et al. 2024 train 12 layers with on Minesweeper.
+fn for_depth(base: Recipe) -> Recipe {
+    Recipe { hidden: vec![64], norm: Norm::Batch, dropout: 0.2, epochs: 2000, ..unregularized(base) }
 }
 
 /// One layer of 10 filters with 20 coefficients each: the GC10 of Defferrard et al. 2016.

@@ -48,7 +48,7 @@ impl ModelKind {
 impl Recipe {
     /// Whether a linear map brings the features to the hidden width before the first layer.
     pub(crate) fn embeds_features(&self) -> bool {
-        self.skip != Skip::None || self.positional > 0
+        !matches!(self.skip, Skip::None | Skip::Linear) || self.positional > 0
     }
 
     /// Whether the last layer cannot give the logits itself, because a read-out or a skip follows it, or because

@@ -137,7 +137,7 @@ settings! {
     layers: usize = 2, "N" in 1.0..=256.0;
     /// The width of the hidden layers, or of each in turn
     hidden: Vec<usize> = vec![16], "N,…" in 1.0..=65536.0;
-    /// How a layer's input gets past it: none, residual, dense or partial
+    /// How a layer's input gets past it: none, residual, dense, partial or linear
     skip: Skip = Skip::None, "KIND";
     /// How a layer's output is standardised: none, batch or layer
     norm: Norm = Norm::None, "KIND";

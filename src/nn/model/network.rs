@@ -1,7 +1,8 @@
 //! A network has four parts, of which the recipe may leave out the first and the last:
 //!
 //! 1. The entry maps the features, and any positional encodings, linearly to the hidden width.
-//! 2. The layers work on the graph. Each is followed by normalisation, ReLU, its skip connection and pooling.
+//! 2. The layers work on the graph. Each is followed by normalisation, ReLU, its skip connection and pooling. A linear
+//!    skip joins earlier, before the normalisation.
 //! 3. The task's read-out makes a row per example.
 //! 4. The head, a perceptron, gives the logits. Without a head the last layer gives them, with nothing after it.
 
@@ -36,6 +37,8 @@ pub(crate) struct Network<T: Real> {
 /// A layer, and the normalisation after it.
 struct Stage<T: Real> {
     layer: Box<dyn Layer<T>>,
+    /// The map of a linear skip.
+    skip: Option<Linear>,
     /// A layer that gives the logits has none.
     normalizer: Option<Normalizer>,
 }
@@ -101,6 +104,8 @@ impl<T: Real> Network<T> {
 
             self.parameters.begin_layer(format!("{name}{}", i + 1));
             let layer = layers::build(config.kind, &mut self.parameters, slot, recipe, domain);
+            let skip =
+                (recipe.skip == Skip::Linear).then(|| Linear::uniform(&mut self.parameters, "skip.", shape));
             let normalizer =
                 (!gives_logits).then(|| Normalizer::new(&mut self.parameters, "norm", recipe.norm, outputs));
 
@@ -108,7 +113,7 @@ impl<T: Real> Network<T> {
             let carried = if recipe.skip == Skip::Dense { inputs } else { 0 };
             let values = values_on_tape(layer.as_ref(), domain, shape, carried);
             self.values_per_node += values as f64 * domain.nodes as f64 / finest.nodes as f64;
-            self.stages.push(Stage { layer, normalizer });
+            self.stages.push(Stage { layer, skip, normalizer });
 
             inputs = carried + outputs;
             previous_outputs = Some(outputs);
@@ -155,12 +160,16 @@ impl<T: Real> Network<T> {
             // The features have had their dropout already.
             let takes_features = i == 0 && self.entry.is_none();
             let input = if takes_features { x } else { tape.dropout(x, self.layer_dropout) };
-            let y = stage.layer.forward_with_edges(tape, domain, input, &mut edge_state);
+            let mut y = stage.layer.forward_with_edges(tape, domain, input, &mut edge_state);
+            if let Some(skip) = &stage.skip {
+                let skipped = skip.apply(tape, input);
+                y = tape.sum(y, skipped);
+            }
             let Some(normalizer) = &stage.normalizer else { return batch.read_out(tape, y) };
             let y = normalizer.apply(tape, y);
             let y = if self.is_complex { tape.complex_relu(y) } else { tape.relu(y) };
             x = match self.recipe.skip {
-                Skip::None => y,
+                Skip::None | Skip::Linear => y,
                 Skip::Residual | Skip::Partial => tape.sum(x, y),
                 Skip::Dense => tape.hcat(&[x, y]),
             };
