@@ -11,12 +11,14 @@ use super::simd::vectorized;
 /// The entries that one task of a pointwise operation takes: 256 KiB, which is worth waking a thread for.
 const ENTRIES_PER_TASK: usize = 1 << 16;
 /// A product with fewer multiplications takes some tens of microseconds, and is not shared among threads.
-const MIN_SHARED_PRODUCT: usize = 1 << 21;
+pub(super) const MIN_SHARED_PRODUCT: usize = 1 << 21;
 /// The numbers in a vector register of AVX-512, in single precision.
 const LANES: usize = 16;
 /// Threads share a product's inner dimension only if it is this many times the others, because each then needs a
 /// result of its own.
 const LONG_INNER_DIMENSION: usize = 16;
+/// The parts that it is then cut into. The number is fixed, so that the rounding does not depend on the threads.
+const INNER_PARTS: usize = 8;
 
 /// `f32` or `f64`.
 pub(crate) trait Real: Element<Factor = Self> + faer::traits::RealField + num_traits::Float {
@@ -79,7 +81,33 @@ pub(crate) fn sum_tiles<T: Real>(
             || add(first, rows, sums),
         );
     });
-    if runs == 1 {
+    add_up_runs(partial_sums, count)
+}
+
+/// The same as [`sum_tiles`], but `work` may also change the rows.
+pub(crate) fn update_and_sum_tiles<T: Real>(
+    data: &mut [T],
+    width: usize,
+    count: usize,
+    work: impl Fn(usize, &mut [T], &mut [T]) + Sync,
+) -> Vec<T> {
+    let length = ENTRIES_PER_TASK.next_multiple_of(width.max(1));
+    let mut partial_sums = vec![T::ZERO; data.len().div_ceil(length).max(1) * count];
+    let mut runs: Vec<_> = data.chunks_mut(length).zip(partial_sums.chunks_mut(count)).collect();
+    for_each_chunk(&mut runs, 1, &|at, runs| {
+        for (rows, sums) in runs {
+            vectorized(
+                #[inline(always)]
+                || work(at * length, rows, sums),
+            );
+        }
+    });
+    add_up_runs(partial_sums, count)
+}
+
+/// The totals of the `partial_sums`, which have `count` sums for each run.
+fn add_up_runs<T: Real>(partial_sums: Vec<T>, count: usize) -> Vec<T> {
+    if partial_sums.len() == count {
         return partial_sums;
     }
     (0..count).map(|j| T::of(partial_sums.chunks(count).map(|sums| sums[j].wide()).sum())).collect()
@@ -106,7 +134,7 @@ pub(crate) fn multiply<T: Real>(c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b
     let n = b.ncols();
     assert!(k == b.nrows() && c.shape() == (m, n), "cannot multiply {m}×{k} by {}×{n}", b.nrows());
     let threads = rayon::current_num_threads();
-    if threads == 1 || m * k * n < MIN_SHARED_PRODUCT {
+    if m * k * n < MIN_SHARED_PRODUCT {
         multiply_serially(c, add, a, b);
     } else if k > LONG_INNER_DIMENSION * m.max(n) {
         multiply_by_inner_parts(c, add, a, b);
@@ -125,10 +153,10 @@ fn multiply_serially<T: Real>(c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: 
     matmul(c, if add { Accum::Add } else { Accum::Replace }, a, b, T::ONE, Par::Seq);
 }
 
-/// Each thread multiplies a part of A's columns by the same part of B's rows, and the results are added in order.
+/// Each task multiplies a part of A's columns by the same part of B's rows, and the results are added in order.
 fn multiply_by_inner_parts<T: Real>(mut c: MatMut<'_, T>, add: bool, a: MatRef<'_, T>, b: MatRef<'_, T>) {
     let (m, n) = c.shape();
-    let length = a.ncols().div_ceil(rayon::current_num_threads());
+    let length = a.ncols().div_ceil(INNER_PARTS);
     let partial_product = |(a, b)| {
         let mut row_major = vec![T::ZERO; m * n];
         multiply_serially(

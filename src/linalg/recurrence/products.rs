@@ -11,6 +11,7 @@
 use faer::{Mat, MatRef};
 
 use super::PANEL;
+use super::kernel::TileStep;
 use super::passes::Step;
 use super::scaled::ScaledCsr;
 use crate::error::{Error, Result};
@@ -83,6 +84,19 @@ impl<T: Element> Csr<T> {
             let width = y.len() / self.height();
             self.for_kernel().step_rows(Step::new(scale, 0.0, f64::from(add)), x, y, width);
         }
+    }
+
+    /// Writes to `y` the rows of M·X from `first_row` on, on one thread.
+    pub fn multiply_rows(&self, first_row: usize, x: &Block<T>, y: &mut [T]) {
+        let tile = TileStep {
+            step: Step::PRODUCT,
+            width: x.width,
+            current: x.as_slice(),
+            first_held: 0,
+            first_row,
+            next: y,
+        };
+        self.for_kernel().step_tile(tile);
     }
 
     /// Y ← scale·Mᵀ·X, plus Y if `add`. The matrix must have a value per entry.

@@ -1,6 +1,7 @@
 //! X W + b: the layer of a multilayer perceptron, and the part that all other layers share.
 
 use super::{Domain, Layer, Parameters, Real, Shape, Tape, Var};
+use crate::nn::tape::Affine;
 
 pub(crate) struct Linear {
     weight: Var,
@@ -27,8 +28,18 @@ impl Linear {
 
     /// X W + b.
     pub fn apply<T: Real>(&self, tape: &mut Tape<'_, T>, x: Var) -> Var {
-        let xw = tape.matmul(x, self.weight);
-        tape.add_bias(xw, self.bias)
+        tape.affine(x, self.map())
+    }
+
+    /// Y + X W + b.
+    pub fn add_to<T: Real>(&self, tape: &mut Tape<'_, T>, y: Var, x: Var) -> Var {
+        let mapped = self.apply(tape, x);
+        tape.sum(y, mapped)
+    }
+
+    /// W and b.
+    pub fn map(&self) -> Affine {
+        Affine { weight: self.weight, bias: self.bias }
     }
 
     /// G X W + b. Since (GX)W = G(XW), the `filter` G runs on the narrower side.
@@ -38,14 +49,14 @@ impl Linear {
         x: Var,
         filter: impl FnOnce(&mut Tape<'a, T>, Var) -> Var,
     ) -> Var {
-        let y = if is_cheaper_to_filter_last(tape, x, self.weight) {
+        if is_cheaper_to_filter_last(tape, x, self.weight) {
             let xw = tape.matmul(x, self.weight);
-            filter(tape, xw)
+            let gxw = filter(tape, xw);
+            tape.add_bias(gxw, self.bias)
         } else {
             let gx = filter(tape, x);
-            tape.matmul(gx, self.weight)
-        };
-        tape.add_bias(y, self.bias)
+            self.apply(tape, gx)
+        }
     }
 }
 

@@ -52,6 +52,19 @@ pub(crate) trait Layer<T: Real>: Send + Sync {
         self.forward(tape, domain, x)
     }
 
+    /// The same, plus the `skip`'s linear map of the input.
+    fn forward_with_skip<'a>(
+        &'a self,
+        tape: &mut Tape<'a, T>,
+        domain: &'a Domain<T>,
+        x: Var,
+        edge_state: &mut Option<Var>,
+        skip: &Linear,
+    ) -> Var {
+        let y = self.forward_with_edges(tape, domain, x, edge_state);
+        skip.add_to(tape, y, x)
+    }
+
     /// About how many blocks of its output's size it needs in training, for the estimate of memory. By default
     /// that is a value and a gradient for each hop.
     fn blocks_on_tape(&self, _domain: &Domain<T>) -> usize {

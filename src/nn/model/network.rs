@@ -11,7 +11,7 @@ use crate::linalg::Real;
 use crate::nn::config::{ModelConfig, ModelKind, Norm, Recipe, Skip};
 use crate::nn::layers::{self, Layer, Linear, Normalizer, Parameters, Shape, Slot};
 use crate::nn::prepare::{Batch, Domain, PreparedData};
-use crate::nn::tape::{BlockPool, Tape, Var};
+use crate::nn::tape::{Activation, BlockPool, Tape, Var};
 
 // The estimate of memory counts blocks on the tape. These two figures are rough judgements.
 /// The blocks of a layer's output width that its dropout, bias, normalisation, activation and skip add.
@@ -156,34 +156,46 @@ impl<T: Real> Network<T> {
         };
         let mut domain = batch.domain.as_ref();
         let mut edge_state = None;
+        // The features have had their dropout already.
+        let mut has_had_dropout = self.entry.is_none();
         for (i, stage) in self.stages.iter().enumerate() {
-            // The features have had their dropout already.
-            let takes_features = i == 0 && self.entry.is_none();
-            let input = if takes_features { x } else { tape.dropout(x, self.layer_dropout) };
-            let mut y = stage.layer.forward_with_edges(tape, domain, input, &mut edge_state);
-            if let Some(skip) = &stage.skip {
-                let skipped = skip.apply(tape, input);
-                y = tape.sum(y, skipped);
-            }
-            let Some(normalizer) = &stage.normalizer else { return batch.read_out(tape, y) };
-            let y = normalizer.apply(tape, y);
-            let y = if self.is_complex { tape.complex_relu(y) } else { tape.relu(y) };
-            x = match self.recipe.skip {
-                Skip::None | Skip::Linear => y,
-                Skip::Residual | Skip::Partial => tape.sum(x, y),
-                Skip::Dense => tape.hcat(&[x, y]),
+            let input = if has_had_dropout { x } else { tape.dropout(x, self.layer_dropout) };
+            let y = match &stage.skip {
+                Some(skip) => stage.layer.forward_with_skip(tape, domain, input, &mut edge_state, skip),
+                None => stage.layer.forward_with_edges(tape, domain, input, &mut edge_state),
             };
+            let Some(normalizer) = &stage.normalizer else { return batch.read_out(tape, y) };
+            // Where ReLU's result goes only to the next layer, that layer's dropout is done in the same pass.
+            has_had_dropout = i + 1 < self.stages.len()
+                && matches!(self.recipe.skip, Skip::None | Skip::Linear)
+                && domain.pooling.is_none()
+                && !self.is_complex;
+            let dropout = if has_had_dropout { self.layer_dropout } else { 0.0 };
+            let y = self.activate(tape, normalizer, x, y, dropout);
+            x = if self.recipe.skip == Skip::Dense { tape.hcat(&[x, y]) } else { y };
             if let Some(pooling) = &domain.pooling {
                 x = tape.max_pool(&pooling.groups, x);
                 bypass = bypass.map(|bypass| tape.max_pool(&pooling.groups, bypass));
                 domain = &pooling.coarse;
             }
+            tape.release_all_but(&[Some(x), bypass, edge_state]);
         }
         if let Some(bypass) = bypass {
             x = tape.hcat(&[x, bypass]);
         }
         let x = batch.read_out(tape, x);
         self.apply_head(tape, x)
+    }
+
+    /// Normalises a layer's output `y`, applies ReLU and the `dropout`, and adds its input `x` if the skip is a sum.
+    fn activate(&self, tape: &mut Tape<'_, T>, normalizer: &Normalizer, x: Var, y: Var, dropout: f64) -> Var {
+        let residual = matches!(self.recipe.skip, Skip::Residual | Skip::Partial).then_some(x);
+        if !self.is_complex {
+            return normalizer.apply_with(tape, y, Activation { relu: true, dropout, residual });
+        }
+        let y = normalizer.apply(tape, y);
+        let y = tape.complex_relu(y);
+        residual.map_or(y, |x| tape.sum(x, y))
     }
 
     /// The head has ReLU between its linear maps, and dropout before the last.

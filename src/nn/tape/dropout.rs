@@ -15,16 +15,18 @@ const MURMUR_SECOND: u32 = 0xc2b2_ae35;
 
 /// Which entries one dropout keeps.
 #[derive(Clone, Copy)]
-struct Mask {
+pub(super) struct Mask {
     key: u64,
     /// An entry whose hash is below this is dropped.
     threshold: u32,
+    /// The factor on the entries that are kept, which keeps the mean.
+    scale: f64,
 }
 
 impl Mask {
     /// A mask that drops the share `rate` of all positions.
     fn new(key: u64, rate: f64) -> Self {
-        Self { key, threshold: (rate * 2f64.powi(32)) as u32 }
+        Self { key, threshold: (rate * 2f64.powi(32)) as u32, scale: 1.0 / (1.0 - rate) }
     }
 
     /// The hash works on 32 bits, because vector units can multiply those. Each round takes in half of the key.
@@ -36,8 +38,20 @@ impl Mask {
         x ^ (x >> 16) >= self.threshold
     }
 
-    /// The stored entries of `matrix` that are kept, times `scale`.
-    fn apply_to_sparse<T: Real>(self, matrix: &Csr<T>, scale: T) -> Csr<T> {
+    /// Drops and scales the `entries`, of which the first has the position `first`.
+    #[inline(always)]
+    pub fn apply<T: Real>(self, entries: &mut [T], first: usize) {
+        let scale = T::of(self.scale);
+        let mut position = first as u32;
+        for entry in entries {
+            *entry *= if self.keeps(position) { scale } else { T::ZERO };
+            position = position.wrapping_add(1);
+        }
+    }
+
+    /// The stored entries of `matrix` that are kept, scaled.
+    fn apply_to_sparse<T: Real>(self, matrix: &Csr<T>) -> Csr<T> {
+        let scale = T::of(self.scale);
         let mut keep = vec![false; matrix.values().len()];
         in_tiles(&mut keep, 1, |first, keep| {
             keep.iter_mut().enumerate().for_each(|(i, keep)| *keep = self.keeps((first + i) as u32));
@@ -50,30 +64,39 @@ impl<T: Real> Tape<'_, T> {
     /// In training, zeroes the share `rate` of the entries and scales the rest up to keep the mean. Sparse
     /// features lose stored entries, and stay sparse.
     pub fn dropout(&mut self, x: Var, rate: f64) -> Var {
-        let Some(seed) = self.training_seed else { return x };
-        if rate <= 0.0 {
-            return x;
-        }
-        // Its place on the tape gives each dropout of a pass a different mask.
-        let mask = Mask::new(hash::pair(seed, self.next_var().0 as u64), rate);
-        let scale = T::of(1.0 / (1.0 - rate));
+        let Some(mask) = self.mask_after(0, rate) else { return x };
         if let Value::Sparse(matrix) = &self.values[x.0] {
-            let kept = mask.apply_to_sparse(matrix, scale);
+            let kept = mask.apply_to_sparse(matrix);
             return self.push(Value::Sparse(Cow::Owned(kept)), None);
         }
-        let masked =
-            move |position: usize, x: T| x * if mask.keeps(position as u32) { scale } else { T::ZERO };
         let mut y = self.block_like(x);
         let input = self.value(x).as_slice();
-        in_tiles(y.as_mut_slice(), 1, |first, y| {
-            y.iter_mut().zip(&input[first..]).enumerate().for_each(|(i, (y, &x))| *y = masked(first + i, x));
-        });
+        in_tiles(
+            y.as_mut_slice(),
+            1,
+            #[inline(always)]
+            |first, y| {
+                y.copy_from_slice(&input[first..][..y.len()]);
+                mask.apply(y, first);
+            },
+        );
         self.record(y, [x], move |back, mut g| {
-            in_tiles(g.as_mut_slice(), 1, |first, g| {
-                g.iter_mut().enumerate().for_each(|(i, g)| *g = masked(first + i, *g));
-            });
+            in_tiles(
+                g.as_mut_slice(),
+                1,
+                #[inline(always)]
+                |first, g| mask.apply(g, first),
+            );
             back.add(x, g);
         })
+    }
+
+    /// The mask of a dropout that comes after so many more `steps`, unless nothing is to be dropped. Its place among the
+    /// steps of the pass gives each dropout a different mask.
+    pub(super) fn mask_after(&self, steps: usize, rate: f64) -> Option<Mask> {
+        let seed = self.training_seed.filter(|_| rate > 0.0)?;
+        let place = self.values.len() + self.fused_steps + steps;
+        Some(Mask::new(hash::pair(seed, place as u64), rate))
     }
 
     /// In training, gives each column a random sign.

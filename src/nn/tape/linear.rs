@@ -9,8 +9,8 @@ use crate::linalg::{Real, in_tiles, multiply, sum_tiles};
 const MIN_RUN: usize = 256;
 
 impl<T: Real> Tape<'_, T> {
-    /// XW. X may be sparse.
-    pub fn matmul(&mut self, x: Var, w: Var) -> Var {
+    /// XW for any X, sparse or dense, and in any shape.
+    pub(super) fn whole_product(&mut self, x: Var, w: Var) -> Var {
         let mut y = self.pool.take(self.rows(x), self.width(w));
         match &self.values[x.0] {
             Value::Sparse(x) => x.multiply(1.0, self.value(w).as_slice(), y.as_mut_slice(), false),

@@ -7,6 +7,7 @@
 //! In the operations, `x` and `y` are the argument and the result, `g` is the gradient of the result, and `dx` is
 //! the gradient of `x`.
 
+mod affine;
 #[cfg(test)]
 pub(super) mod check;
 mod dropout;
@@ -16,12 +17,17 @@ mod max_pool;
 mod norm;
 mod pointwise;
 mod pool;
+mod rectifier;
 mod shape;
+mod standardize;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 
+pub(super) use affine::Affine;
 pub(super) use graph::Propagator;
-pub(super) use norm::RunningMoments;
+pub(super) use norm::{Activation, Normalization, RunningMoments};
 pub(super) use pool::BlockPool;
 
 use crate::linalg::Block;
@@ -38,6 +44,8 @@ enum Value<'a, T: Real> {
     Borrowed(&'a Block<T>),
     /// Input features, which have no gradient.
     Sparse(Cow<'a, Csr<T>>),
+    /// A result that nothing needs any more, whose block has gone back to the pool.
+    Released,
 }
 
 impl<T: Real> Value<'_, T> {
@@ -46,6 +54,7 @@ impl<T: Real> Value<'_, T> {
             Self::Computed(block) => block,
             Self::Borrowed(block) => block,
             Self::Sparse(_) => unreachable!("sparse features meet a weight before anything else"),
+            Self::Released => unreachable!("a released value is not used again"),
         }
     }
 }
@@ -63,6 +72,9 @@ pub(crate) struct Tape<'a, T: Real> {
     pool: &'a mut BlockPool<T>,
     /// The seed of this pass's random choices. Only a training pass has one.
     training_seed: Option<u64>,
+    /// The steps that were done within larger operations, and so have no value on the tape. Dropout counts them, so that
+    /// its masks do not depend on which steps are fused.
+    fused_steps: usize,
 }
 
 impl<'a, T: Real> Tape<'a, T> {
@@ -84,6 +96,7 @@ impl<'a, T: Real> Tape<'a, T> {
             parameter_count: parameters.len(),
             pool,
             training_seed,
+            fused_steps: 0,
         }
     }
 
@@ -128,6 +141,23 @@ impl<'a, T: Real> Tape<'a, T> {
         self.pool.take(rows, width)
     }
 
+    /// Outside training, gives back the blocks of all results but those that are still `needed`. The next operations
+    /// then write to memory that is in the cache. In training, the backward pass needs them all.
+    pub fn release_all_but(&mut self, needed: &[Option<Var>]) {
+        if self.training_seed.is_some() {
+            return;
+        }
+        for (index, value) in self.values.iter_mut().enumerate() {
+            let is_needed = needed.iter().flatten().any(|x| x.0 == index);
+            if matches!(value, Value::Computed(_))
+                && !is_needed
+                && let Value::Computed(block) = std::mem::replace(value, Value::Released)
+            {
+                self.pool.give(block);
+            }
+        }
+    }
+
     /// The backward pass: given the gradient of `output`, the gradient of each parameter that it depends on.
     pub fn gradients(mut self, output: Var, gradient: Block<T>) -> Vec<Option<Block<T>>> {
         let mut back = Backward {
@@ -151,6 +181,11 @@ impl<'a, T: Real> Tape<'a, T> {
     /// The index that the next value will get, for a backward rule that reads its operation's result.
     fn next_var(&self) -> Var {
         Var(self.values.len())
+    }
+
+    /// Notes that the next operation does this many `steps` in addition to its own.
+    fn count_fused(&mut self, steps: usize) {
+        self.fused_steps += steps;
     }
 
     fn push(&mut self, value: Value<'a, T>, rule: Option<BackwardRule<'a, T>>) -> Var {

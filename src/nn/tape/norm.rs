@@ -1,13 +1,12 @@
-//! Standardisation y = (x − μ)/σ, over each row or over each column.
+//! What follows a layer, in one operation: normalisation, ReLU, dropout and a residual sum.
 //!
-//! Either way the gradient is dx = (g − mean(g) − y·mean(g·y))/σ, with the means over the same row or column.
+//! Only the input is kept for the backward pass. That computes the steps between again, which is faster than reading them.
 
-use super::{Tape, Var};
-use crate::linalg::Block;
-use crate::linalg::{Real, dot, in_tiles, sum_tiles};
-
-/// Added to a variance, so that σ is never 0. It is PyTorch's default.
-const EPSILON: f64 = 1e-5;
+use super::affine::add_entries;
+use super::rectifier::Rectifier;
+use super::standardize::{ColumnMoments, Scaler};
+use super::{Tape, Var, add_scaled};
+use crate::linalg::{Real, in_tiles};
 
 /// The parameters in which batch normalisation keeps each channel's mean and variance over past batches.
 #[derive(Clone, Copy)]
@@ -16,128 +15,100 @@ pub(crate) struct RunningMoments {
     pub variance: Var,
 }
 
+/// The parameters of a normalisation.
+#[derive(Clone, Copy)]
+pub(crate) struct Normalization {
+    /// Without these, each row is standardised (Ba et al. 2016). With them each column is (Ioffe and Szegedy 2015): in
+    /// training by the batch's mean and variance, and otherwise by these. In place of a gradient they get the batch's
+    /// figures, which the optimiser averages into them.
+    pub running: Option<RunningMoments>,
+    pub gamma: Var,
+    pub beta: Option<Var>,
+}
+
+/// What follows the normalisation, in this order.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Activation {
+    pub relu: bool,
+    /// The share of the entries that is dropped in training.
+    pub dropout: f64,
+    /// A value to be added.
+    pub residual: Option<Var>,
+}
+
 impl<T: Real> Tape<'_, T> {
-    /// Standardises each row (Ba et al. 2016).
-    pub fn layer_norm(&mut self, x: Var) -> Var {
-        let result = self.next_var();
-        let mut y = self.block_like(x);
-        let input = self.value(x).as_slice();
-        let width = y.width;
-        // A mean is taken as a dot product with this row, because `dot` is vectorised and a plain sum is not.
-        let share = T::of(1.0 / width as f64);
-        let averaging = vec![share; width];
-        in_tiles(y.as_mut_slice(), width, |first, y| {
-            for (y, x) in y.chunks_exact_mut(width).zip(input[first..].chunks_exact(width)) {
-                centre(y, x, &averaging);
-                let scale = inverse_deviation(dot(y, y) * share);
-                for y in y {
-                    *y *= scale;
-                }
-            }
-        });
-        self.record(y, [x], move |back, mut g| {
-            let input = back.value(x);
-            let output = back.value(result);
-            in_tiles(g.as_mut_slice(), width, |first, g| {
-                let mut centred = vec![T::ZERO; width];
-                for (g, i) in g.chunks_exact_mut(width).zip(first / width..) {
-                    centre(&mut centred, input.row(i), &averaging);
-                    let scale = inverse_deviation(dot(&centred, &centred) * share);
-                    let y = output.row(i);
-                    let mean_g = dot(g, &averaging);
-                    let mean_gy = dot(g, y) * share;
-                    for (g, &y) in g.iter_mut().zip(y) {
-                        *g = scale * (*g - mean_g - y * mean_gy);
-                    }
-                }
-            });
-            back.add(x, g);
-        })
-    }
-
-    /// Standardises each column (Ioffe and Szegedy 2015): in training by the batch's mean and variance, and
-    /// otherwise by the `running` ones. In place of a gradient those get the batch's figures, which the optimiser
-    /// averages into them.
-    pub fn batch_norm(&mut self, x: Var, running: RunningMoments) -> Var {
-        let result = self.next_var();
-        let mut y = self.block_like(x);
-        let input = self.value(x).as_slice();
-        let width = y.width;
-        let (mean, variance) = if self.training_seed.is_some() {
-            column_moments(self.value(x))
-        } else {
-            (self.value(running.mean).as_slice().to_vec(), self.value(running.variance).as_slice().to_vec())
+    /// The normalisation, if there is one, and then the `activation`.
+    pub fn normalize(&mut self, x: Var, norm: Option<Normalization>, activation: Activation) -> Var {
+        let Activation { relu, dropout, residual } = activation;
+        // Step by step, standardising, γ, β and ReLU would each be an operation.
+        let steps = norm.map_or(0, |norm| 2 + usize::from(norm.beta.is_some())) + usize::from(relu);
+        let mask = self.mask_after(steps, dropout);
+        let Some(fused) =
+            (steps + usize::from(mask.is_some()) + usize::from(residual.is_some())).checked_sub(1)
+        else {
+            return x;
         };
-        let scale: Vec<T> = variance.iter().map(|&variance| inverse_deviation(variance)).collect();
-        in_tiles(y.as_mut_slice(), width, |first, y| {
-            for (y, x) in y.chunks_exact_mut(width).zip(input[first..].chunks_exact(width)) {
-                for (((y, &x), &mean), &scale) in y.iter_mut().zip(x).zip(&mean).zip(&scale) {
-                    *y = (x - mean) * scale;
+        self.count_fused(fused);
+        let rectifier = Rectifier { floor: if relu { T::ZERO } else { T::neg_infinity() }, mask };
+        let scaler = norm.map(|norm| self.scaler(x, norm));
+
+        let mut y = self.block_like(x);
+        let width = y.width;
+        let input = self.value(x).as_slice();
+        let addend = residual.map(|residual| self.value(residual).as_slice());
+        in_tiles(
+            y.as_mut_slice(),
+            width,
+            #[inline(always)]
+            |first, y| {
+                let x = &input[first..][..y.len()];
+                match &scaler {
+                    Some(scaler) => scaler.apply(y, x),
+                    None => y.copy_from_slice(x),
                 }
+                rectifier.apply(y, first);
+                if let Some(addend) = addend {
+                    add_entries(y, &addend[first..]);
+                }
+            },
+        );
+
+        let arguments = [x].into_iter().chain(residual).chain(norm.map(|norm| norm.gamma));
+        self.record(y, arguments, move |back, mut g| {
+            if let Some(residual) = residual {
+                back.accumulate(residual, |dr, add| add_scaled(dr, add, T::ONE, &g));
             }
-        });
-        self.record(y, [x, running.mean], move |back, mut g| {
-            let rows = g.rows as f64;
-            batch_norm_backward(&mut g, back.value(result).as_slice(), &scale);
+            let input = back.value(x).as_slice();
+            let Some((norm, scaler)) = norm.zip(scaler) else {
+                rectifier.backward(&mut g, input);
+                return back.add(x, g);
+            };
+            let sums = scaler.backward(&mut g, input, rectifier);
+            let (dgamma, dbeta) = sums.split_at(width);
+            back.add_partial_sums(norm.gamma, dgamma);
+            if let Some(beta) = norm.beta {
+                back.add_partial_sums(beta, dbeta);
+            }
+            if let Some((running, columns)) = norm.running.zip(scaler.columns) {
+                // As in PyTorch, the running variance is the unbiased estimate.
+                let rows = g.rows as f64;
+                let bessel_correction = T::of(rows / (rows - 1.0).max(1.0));
+                let unbiased: Vec<T> = columns.variance.iter().map(|&v| bessel_correction * v).collect();
+                back.add_partial_sums(running.mean, &columns.mean);
+                back.add_partial_sums(running.variance, &unbiased);
+            }
             back.add(x, g);
-            // As in PyTorch, the running variance is the unbiased estimate.
-            let bessel_correction = T::of(rows / (rows - 1.0).max(1.0));
-            let unbiased: Vec<T> = variance.iter().map(|&variance| bessel_correction * variance).collect();
-            back.add_partial_sums(running.mean, &mean);
-            back.add_partial_sums(running.variance, &unbiased);
         })
     }
-}
 
-/// y ← x − mean(x). Every entry of `averaging` is 1/length.
-#[inline(always)]
-fn centre<T: Real>(y: &mut [T], x: &[T], averaging: &[T]) {
-    let mean = dot(x, averaging);
-    for (y, &x) in y.iter_mut().zip(x) {
-        *y = x - mean;
+    /// The numbers with which `norm` works on `x`.
+    fn scaler(&self, x: Var, norm: Normalization) -> Scaler<T> {
+        let row = |parameter| self.value(parameter).as_slice().to_vec();
+        let width = self.width(x);
+        let columns = norm.running.map(|running| match self.training_seed {
+            Some(_) => ColumnMoments::of(self.value(x)),
+            None => ColumnMoments::new(row(running.mean), row(running.variance)),
+        });
+        Scaler::new(columns, row(norm.gamma), norm.beta.map_or_else(|| vec![T::ZERO; width], row))
     }
-}
-
-/// 1/σ.
-#[inline(always)]
-fn inverse_deviation<T: Real>(variance: T) -> T {
-    (variance + T::of(EPSILON)).sqrt().recip()
-}
-
-/// Turns the gradient `g` of the output `y` into that of the input. `scale` is each column's 1/σ.
-fn batch_norm_backward<T: Real>(g: &mut Block<T>, y: &[T], scale: &[T]) {
-    let width = g.width;
-    let mean_g = column_means(g.as_slice(), y, width, |g, _| g);
-    let mean_gy = column_means(g.as_slice(), y, width, |g, y| g * y);
-    in_tiles(g.as_mut_slice(), width, |first, g| {
-        for (g, y) in g.chunks_exact_mut(width).zip(y[first..].chunks_exact(width)) {
-            for ((((g, &y), &mean_g), &mean_gy), &scale) in
-                g.iter_mut().zip(y).zip(&mean_g).zip(&mean_gy).zip(scale)
-            {
-                *g = scale * (*g - mean_g - y * mean_gy);
-            }
-        }
-    });
-}
-
-/// Each column's mean, and its variance about that mean.
-fn column_moments<T: Real>(x: &Block<T>) -> (Vec<T>, Vec<T>) {
-    let entries = x.as_slice();
-    let mean = column_means(entries, entries, x.width, |x, _| x);
-    let mean_in_each_row = mean.repeat(x.rows);
-    let variance = column_means(entries, &mean_in_each_row, x.width, |x, mean| (x - mean) * (x - mean));
-    (mean, variance)
-}
-
-/// The mean of f(aᵢⱼ, bᵢⱼ) for each column j.
-fn column_means<T: Real>(a: &[T], b: &[T], width: usize, f: impl Fn(T, T) -> T + Sync) -> Vec<T> {
-    let sums = sum_tiles(a, width, width, |first, a, sums| {
-        for (a, b) in a.chunks_exact(width).zip(b[first..].chunks_exact(width)) {
-            for ((sum, &a), &b) in sums.iter_mut().zip(a).zip(b) {
-                *sum += f(a, b);
-            }
-        }
-    });
-    let share_of_a_row = T::of(width as f64 / a.len() as f64);
-    sums.into_iter().map(|sum| sum * share_of_a_row).collect()
 }

@@ -44,9 +44,11 @@ impl<T: Real> BlockPool<T> {
     fn remove_best_fit(&mut self, size: usize) -> Option<Block<T>> {
         let capacity = |i: usize| self.0[i].capacity();
         let similar = size / SIZE_FACTOR..=SIZE_FACTOR * size;
+        // Among equals the last to come back wins, since it is the most likely to be in the cache.
         let best = (0..self.0.len())
+            .rev()
             .filter(|&i| similar.contains(&capacity(i)))
             .min_by_key(|&i| (capacity(i) < size, capacity(i)))?;
-        Some(self.0.swap_remove(best))
+        Some(self.0.remove(best))
     }
 }
