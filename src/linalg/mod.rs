@@ -21,6 +21,7 @@ mod orthogonalize;
 mod pages;
 mod parts;
 mod precompiled;
+mod prefetch;
 mod products;
 mod real;
 pub(crate) mod recurrence;

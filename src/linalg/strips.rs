@@ -10,6 +10,7 @@ use faer::MatRef;
 use pulp::{Simd, WithSimd};
 
 use super::block::{Block, CACHE_LINE};
+use super::prefetch::prefetch;
 use super::real::Real;
 use super::simd::arch;
 
@@ -66,14 +67,19 @@ impl<T: Real> Strips<T> {
 
     /// C ← AB, plus C if `add`. C is row-major.
     pub fn multiply(&self, c: &mut [T], add: bool, a: MatRef<'_, T>) {
+        self.multiply_and_prefetch(c, add, a, &[]);
+    }
+
+    /// The same, while the `upcoming` entries are fetched from memory, a few with each patch.
+    pub fn multiply_and_prefetch(&self, c: &mut [T], add: bool, a: MatRef<'_, T>, upcoming: &[T]) {
         assert!(a.ncols() == self.rows && c.len() == a.nrows() * self.columns);
         let width = self.columns.next_multiple_of(Self::WIDTH);
         if width == self.columns {
-            return arch().dispatch(Product { c, width, add, a, b: self.lines.as_slice() });
+            return arch().dispatch(Product { c, width, add, a, b: self.lines.as_slice(), upcoming });
         }
         // The kernel writes whole strips, so it gets a wider copy of C.
         let mut padded = vec![T::ZERO; a.nrows() * width];
-        arch().dispatch(Product { c: &mut padded, width, add: false, a, b: self.lines.as_slice() });
+        arch().dispatch(Product { c: &mut padded, width, add: false, a, b: self.lines.as_slice(), upcoming });
         for (c, product) in c.chunks_exact_mut(self.columns).zip(padded.chunks_exact(width)) {
             for (c, &product) in c.iter_mut().zip(product) {
                 *c = if add { *c + product } else { product };
@@ -90,6 +96,8 @@ struct Product<'a, T> {
     add: bool,
     a: MatRef<'a, T>,
     b: &'a [T],
+    /// What is still to be prefetched.
+    upcoming: &'a [T],
 }
 
 impl<T: Real> WithSimd for Product<'_, T> {
@@ -119,7 +127,13 @@ impl<T: Real> Product<'_, T> {
     fn columns<S: Simd, const VECTORS: usize>(&mut self, simd: S, column: usize) {
         let rows = self.a.nrows();
         let mut row = 0;
+        let lanes = size_of::<T::SimdVec<S>>() / size_of::<T>();
+        let patches_left = (rows / PATCH_ROWS).max(1) * (self.width - column).div_ceil(VECTORS * lanes);
+        let share = self.upcoming.len().div_ceil(patches_left);
         while rows - row >= PATCH_ROWS {
+            let (now, later) = self.upcoming.split_at(share.min(self.upcoming.len()));
+            prefetch(now);
+            self.upcoming = later;
             self.patch::<S, PATCH_ROWS, VECTORS>(simd, row, column);
             row += PATCH_ROWS;
         }
@@ -147,6 +161,10 @@ impl<T: Real> Product<'_, T> {
         assert!(row + ROWS <= self.a.nrows() && column + VECTORS * lanes <= self.width);
         assert!(self.b.len() == depth * self.width && self.c.len() == self.a.nrows() * self.width);
 
+        // The patch arrives from memory while its sums are computed.
+        for i in row..row + ROWS {
+            prefetch(&self.c[i * self.width + column..][..VECTORS * lanes]);
+        }
         let mut sums = [[T::SimdVec::<S>::zeroed(); VECTORS]; ROWS];
         for k in 0..depth {
             let mut b = [T::SimdVec::<S>::zeroed(); VECTORS];

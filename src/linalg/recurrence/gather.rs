@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use crate::linalg::block::CACHE_LINE;
+use crate::linalg::prefetch::prefetch_line;
 use crate::linalg::scalar::Element;
 use crate::linalg::sparse::Pattern;
 
@@ -102,16 +103,5 @@ impl<'a, T: Element, const N: usize> Gather<'a, T, N> {
         for line in 0..size_of::<[T; N]>().div_ceil(CACHE_LINE) {
             prefetch_line(self.address(node).wrapping_byte_add(CACHE_LINE * line));
         }
-    }
-}
-
-/// Fetches into the second-level cache, which can await more lines at once than the first.
-#[inline(always)]
-fn prefetch_line<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is only a hint, and is harmless at any address. SSE is part of x86-64.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(_address.cast());
     }
 }

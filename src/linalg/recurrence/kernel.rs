@@ -7,6 +7,7 @@ use pulp::{Simd, WithSimd};
 
 use super::gather::{Gather, HeldRows};
 use super::passes::Step;
+use crate::linalg::block::CACHE_LINE;
 use crate::linalg::scalar::{Element, Scalar};
 use crate::linalg::sparse::Csr;
 
@@ -68,6 +69,10 @@ impl<T: Element> WithSimd for Kernel<'_, T> {
             take_groups!(false: 16, 8, 4, 2, 1);
         } else if const { size_of::<T>() == size_of::<f32>() } {
             // Training is in single precision. Its widths are those of hidden layers, and numbers of classes.
+            if const { size_of::<S::f32s>() == CACHE_LINE } {
+                // AVX-512 has the registers for these, and long reads suit the memory better.
+                take_groups!(true: 256, 128);
+            }
             take_groups!(true: 64, 32, 24, 16, 8, 7, 6, 5, 4, 3, 2, 1);
         } else {
             take_groups!(true: 16, 8, 4, 2, 1);

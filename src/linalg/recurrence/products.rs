@@ -96,7 +96,8 @@ impl<T: Element> Csr<T> {
             first_row,
             next: y,
         };
-        self.for_kernel().step_tile(tile);
+        // Other work comes between two tiles, so the processor does not foresee even an orderly graph's reads.
+        ScaledCsr::plain(self, true).step_tile(tile);
     }
 
     /// Y ← scale·Mᵀ·X, plus Y if `add`. The matrix must have a value per entry.

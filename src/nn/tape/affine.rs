@@ -71,14 +71,19 @@ impl<'a, T: Real> Tape<'a, T> {
             terms[0].operator.filter(|_| outputs < inputs).map(|m| (m, self.pool.take(y.rows, outputs)));
         let input = self.value(x);
         if let Some((_, xw)) = &mut narrowed {
-            parts.for_each_tile(xw, &|rows, xw, _| weights[0].multiply(xw, false, tile_of(input, &rows)));
+            parts.for_each_tile(xw, &|rows, xw, _| {
+                weights[0].multiply_and_prefetch(xw, false, tile_of(input, &rows), tile_after(input, &rows))
+            });
         }
         let biases: Vec<Var> = terms.iter().filter_map(|term| term.map.bias).collect();
         let bias_rows: Vec<&[T]> = biases.iter().map(|&b| self.value(b).as_slice()).collect();
         parts.for_each_tile(&mut y, &|rows, y, scratch| {
             match &narrowed {
                 Some((m, xw)) => m.multiply_rows(rows.start, xw, y),
-                None => weights[0].multiply(y, false, terms[0].propagated(input, &rows, scratch)),
+                None => {
+                    let mx = terms[0].propagated(input, &rows, scratch);
+                    weights[0].multiply_and_prefetch(y, false, mx, tile_after(input, &rows));
+                }
             }
             for (term, weight) in terms.iter().zip(&weights).skip(1) {
                 weight.multiply(y, true, term.propagated(input, &rows, scratch));
@@ -142,7 +147,8 @@ impl<T: Real> Backward<'_, '_, T> {
                         );
                     }
                     strips.replace(h);
-                    strips.multiply(dw, done > 0, tile_of(input, &rows).transpose());
+                    let upcoming = if k == 0 { tile_after(input, &rows) } else { &[] };
+                    strips.multiply_and_prefetch(dw, done > 0, tile_of(input, &rows).transpose(), upcoming);
                 }
                 if has_bias {
                     add_up_rows(db, &g.as_slice()[rows.start * outputs..rows.end * outputs]);
@@ -194,6 +200,11 @@ impl<T: Real> Term<'_, T> {
 
 fn tile_of<'x, T: Real>(x: &'x Block<T>, rows: &Range<usize>) -> MatRef<'x, T> {
     x.as_mat().subrows(rows.start, rows.len())
+}
+
+/// The entries of the tile that follows these `rows`.
+fn tile_after<'x, T: Real>(x: &'x Block<T>, rows: &Range<usize>) -> &'x [T] {
+    &x.as_slice()[rows.end * x.width..x.rows.min(rows.end + TILE_ROWS) * x.width]
 }
 
 /// Y ← Y + 1bᵀ.
