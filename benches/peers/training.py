@@ -1,4 +1,4 @@
-"""200 epochs of GCN, evaluated after each, beside PyG with sparse features and a cached Â."""
+"""GCN, evaluated after each epoch, beside PyG with a cached Â."""
 
 import statistics
 import subprocess
@@ -14,17 +14,25 @@ from torch_geometric.io import read_planetoid_data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
+from . import large
 from .graphs import block_model
 from .harness import BINARY, race, spectral, timed
 from .scale import PEAK
 
 
-def run(folders: list[Path], scratch: Path, repeats: int) -> None:
-    """Races on each Planetoid folder. Without one, measures how an epoch grows with the edges."""
+def run(inputs: list[Path], scratch: Path, repeats: int) -> None:
+    """Races Kipf's GCN on each Planetoid folder, and deep and wide ones on each .npz file.
+
+    Without either, measures how an epoch grows with the edges.
+    """
     warnings.filterwarnings("ignore")
-    for folder in folders:
-        compare(folder, repeats)
-    for nodes in [] if folders else [11_104, 111_104, 1_111_104]:
+    for path in inputs:
+        if path.suffix == ".npz":
+            for recipe in large.RECIPES:
+                large.compare(path, recipe, repeats)
+        else:
+            compare(path, repeats)
+    for nodes in [] if inputs else [11_104, 111_104, 1_111_104]:
         epoch(block_model(scratch, nodes), nodes, scratch, repeats)
 
 
