@@ -154,7 +154,7 @@ impl Graph {
         self.subgraph(&nodes)
     }
 
-    /// The graph on the `nodes` of some whole components, which must ascend. The time depends on their size alone.
+    /// The graph on these `nodes`, which must ascend. The time depends on their edges alone.
     pub(crate) fn subgraph(&self, nodes: &[usize]) -> Self {
         if nodes.len() == self.node_count() {
             return self.clone();

@@ -24,8 +24,11 @@
 // | `model`   | A network of layers, and a trained model that predicts                       |
 // | `train`   | The loss, the optimiser, the loop over epochs, and runs over seeds and folds |
 // | `tune`    | The search for a model, and experiments                                      |
+// | `lesson`  | The differences between the generations, measured on single layers           |
 mod config;
 mod layers;
+#[doc(hidden)]
+pub mod lesson;
 mod model;
 mod prepare;
 #[doc(hidden)]

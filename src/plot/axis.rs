@@ -6,6 +6,8 @@ use crate::note::rounded;
 const SPAN_PER_MARGIN: f64 = 25.0;
 /// A logarithmic axis reaches at least this many decades to each side of its middle, so it holds a power of ten.
 const MIN_HALF_DECADES: f64 = 0.55;
+/// A shorter logarithmic axis may hold only one power of ten, which shows no scale, so it gets ticks between them.
+const MAX_SUBDIVIDED_DECADES: f64 = 2.0;
 /// A margin below this share of the values' size means that they differ only by rounding.
 const MIN_RELATIVE_MARGIN: f64 = 1e-11;
 /// The most steps between ticks that fit along an axis.
@@ -48,6 +50,11 @@ impl Axis {
         Self { low: low - margin, high: high + margin, is_logarithmic }
     }
 
+    /// A linear axis that begins exactly at 0, for bars to stand on.
+    pub fn up_to(high: f64) -> Self {
+        Self { low: 0.0, high: if high > 0.0 { high } else { 1.0 }, is_logarithmic: false }
+    }
+
     /// How far along a value lies, from 0 to 1.
     pub fn fraction(&self, value: f64) -> f64 {
         let position = if self.is_logarithmic { value.log10() } else { value };
@@ -56,6 +63,9 @@ impl Axis {
 
     /// Evenly spaced round numbers, or powers of ten on a logarithmic axis.
     pub fn ticks(&self, whole_numbers_only: bool) -> Vec<Tick> {
+        if self.is_logarithmic && self.high - self.low < MAX_SUBDIVIDED_DECADES {
+            return self.ticks_within_decades();
+        }
         let mut step = self.round_step();
         if whole_numbers_only || self.is_logarithmic {
             step = step.max(1.0);
@@ -67,6 +77,14 @@ impl Axis {
             .take_while(|&position| position <= self.high)
             .map(|position| self.tick(position, step))
             .collect()
+    }
+
+    /// 1, 2 and 5 times each power of ten, on a logarithmic axis.
+    fn ticks_within_decades(&self) -> Vec<Tick> {
+        let powers = (self.low.floor() as i32..=self.high.floor() as i32).map(|decade| 10f64.powi(decade));
+        let values = powers.flat_map(|power| [power, 2.0 * power, 5.0 * power]);
+        let shown = values.filter(|value| (self.low..=self.high).contains(&value.log10()));
+        shown.map(|value| Tick { value, label: rounded(value) }).collect()
     }
 
     /// The least of 1, 2 and 5 times a power of ten that crosses the axis within `MAX_STEPS`.

@@ -4,18 +4,18 @@ use super::axis::Axis;
 use super::svg::{HEIGHT, INK, Point, Shape, Svg, WIDTH, palette_colour, shortened};
 
 /// The edges of the plotting area. A legend pushes its top down.
-const LEFT: f64 = 62.0;
-const TOP: f64 = 32.0;
-const RIGHT: f64 = WIDTH - 14.0;
-const BOTTOM: f64 = HEIGHT - 44.0;
-const GRID_COLOUR: &str = "#e6e6e6";
+pub(super) const LEFT: f64 = 62.0;
+pub(super) const TOP: f64 = 32.0;
+pub(super) const RIGHT: f64 = WIDTH - 14.0;
+pub(super) const BOTTOM: f64 = HEIGHT - 44.0;
+pub(super) const GRID_COLOUR: &str = "#e6e6e6";
 /// How far the baseline of a text lies below a point that the text is level with.
-const BASELINE_DROP: f64 = 4.0;
+pub(super) const BASELINE_DROP: f64 = 4.0;
 
 /// The legend is a small table above the plotting area.
-const LEGEND_COLUMNS: usize = 2;
+pub(super) const LEGEND_COLUMNS: usize = 2;
 const LEGEND_COLUMN_WIDTH: f64 = 175.0;
-const LEGEND_ROW_HEIGHT: f64 = 15.0;
+pub(super) const LEGEND_ROW_HEIGHT: f64 = 15.0;
 const MAX_LEGEND_ENTRIES: usize = 8;
 const MAX_LEGEND_LETTERS: usize = 24;
 
@@ -37,6 +37,8 @@ const MAX_LARGE_DOTS: usize = 150;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
     Line,
+    /// A line with a marker on each point.
+    MarkedLine,
     Dashed,
     Dots,
     /// Up from 0, and almost touching each other.
@@ -59,6 +61,7 @@ pub(super) struct Chart {
     x_title: &'static str,
     y_title: &'static str,
     x_is_logarithmic: bool,
+    y_is_logarithmic: bool,
     series: Vec<Series>,
 }
 
@@ -82,11 +85,15 @@ impl Area {
 impl Chart {
     /// An empty chart with linear axes.
     pub fn new(x_title: &'static str, y_title: &'static str) -> Self {
-        Self { x_title, y_title, x_is_logarithmic: false, series: Vec::new() }
+        Self { x_title, y_title, x_is_logarithmic: false, y_is_logarithmic: false, series: Vec::new() }
     }
 
     pub fn with_logarithmic_x(self) -> Self {
         Self { x_is_logarithmic: true, ..self }
+    }
+
+    pub fn with_logarithmic_y(self) -> Self {
+        Self { y_is_logarithmic: true, ..self }
     }
 
     /// Adds a series, without the points that are not finite. One without a name is not in the legend.
@@ -126,7 +133,11 @@ impl Chart {
                 }
             }
         }
-        Area { x_axis: Axis::around(&xs, self.x_is_logarithmic), y_axis: Axis::around(&ys, false), top }
+        Area {
+            x_axis: Axis::around(&xs, self.x_is_logarithmic),
+            y_axis: Axis::around(&ys, self.y_is_logarithmic),
+            top,
+        }
     }
 
     /// Whether x counts something, such as epochs. One or two whole numbers could be chance.
@@ -169,15 +180,23 @@ impl Chart {
     }
 }
 
+/// Where the legend's entry of this `index` begins.
+pub(super) fn legend_place(index: usize) -> Point {
+    let x = LEFT + LEGEND_COLUMN_WIDTH * (index % LEGEND_COLUMNS) as f64;
+    let y = TOP + 3.0 + LEGEND_ROW_HEIGHT * (index / LEGEND_COLUMNS) as f64;
+    [x, y]
+}
+
 /// Draws a sample of each series beside its name.
 fn draw_legend(svg: &mut Svg, entries: &[&Series]) {
     for (index, series) in entries.iter().enumerate() {
-        let x = LEFT + LEGEND_COLUMN_WIDTH * (index % LEGEND_COLUMNS) as f64;
-        let y = TOP + 3.0 + LEGEND_ROW_HEIGHT * (index / LEGEND_COLUMNS) as f64;
-        if series.style == Style::Dots {
-            series.draw(svg, &[[x + 10.0, y]], y);
-        } else {
-            series.draw(svg, &[[x, y], [x + 20.0, y]], y);
+        let [x, y] = legend_place(index);
+        let ends = [[x, y], [x + 20.0, y]];
+        let middle = [[x + 10.0, y]];
+        match series.style {
+            Style::Dots => series.draw(svg, &middle, y),
+            Style::MarkedLine => series.draw_marked_line(svg, &ends, &middle),
+            _ => series.draw(svg, &ends, y),
         }
         svg.text([x + 25.0, y + BASELINE_DROP], "start", "", &shortened(&series.name, MAX_LEGEND_LETTERS));
     }
@@ -189,6 +208,7 @@ impl Series {
         let colour = palette_colour(self.colour);
         match self.style {
             Style::Line => svg.polyline(pixels, colour, r#"stroke-width="1.6" stroke-linejoin="round""#),
+            Style::MarkedLine => self.draw_marked_line(svg, pixels, pixels),
             Style::Dashed => svg.polyline(pixels, colour, r#"stroke-width="1.6" stroke-dasharray="5 3""#),
             Style::Bars => {
                 let width = match pixels {
@@ -202,6 +222,11 @@ impl Series {
             Style::Dots => self.draw_markers(svg, pixels, 2.8),
             Style::NamedPoint => self.draw_markers(svg, pixels, 4.5),
         }
+    }
+
+    fn draw_marked_line(&self, svg: &mut Svg, line: &[Point], marks: &[Point]) {
+        svg.polyline(line, palette_colour(self.colour), r#"stroke-width="2" stroke-linejoin="round""#);
+        self.draw_markers(svg, marks, 3.2);
     }
 
     fn draw_markers(&self, svg: &mut Svg, pixels: &[Point], radius: f64) {

@@ -13,9 +13,11 @@
 
 // Sizes and offsets in these modules are in pixels unless they say otherwise, and are matters of taste.
 mod axis;
+mod bars;
 mod chart;
 mod colour_scale;
 mod figure;
+mod lesson;
 mod network;
 mod report;
 mod results;

@@ -5,7 +5,7 @@ use num_complex::Complex64;
 
 use super::colour_scale::{ColourScale, colour_at};
 use super::scene::sample;
-use super::svg::{HEIGHT, INK, Point, SKY_BLUE, Shape, Svg, WIDTH, palette_colour, shortened};
+use super::svg::{HEIGHT, INK, Point, SKY_BLUE, Shape, Svg, VERMILION, WIDTH, palette_colour, shortened};
 use super::{Panel, Scene};
 use crate::error::{Error, Result};
 use crate::linalg::Scalar;
@@ -103,6 +103,40 @@ impl Panel {
         let mut svg = draw_graph(scene, COLOUR_BAR_WIDTH, &prominence, &marker);
         draw_colour_bar(&mut svg, scale);
         Ok(Self::new(title, svg))
+    }
+
+    /// Where an impulse at the `source` has gone. Its `shares` of the peak are coloured by their logarithm, and grey
+    /// below the `floor`.
+    pub(super) fn impulse(
+        title: &str,
+        caption: &str,
+        scene: &Scene,
+        shares: &[f64],
+        source: usize,
+        floor: f64,
+    ) -> Self {
+        let scale = ColourScale { low: floor.log10(), high: 0.0, is_signed: false };
+        let marker = |i: usize| {
+            if shares[i] < floor {
+                Marker::disc(STRAY_COLOUR)
+            } else {
+                Marker::of_value(shares[i].log10(), scale)
+            }
+        };
+        let mut svg = draw_graph(scene, COLOUR_BAR_WIDTH, &|i| shares[i], &marker);
+        if let Ok(index) = scene.shown.binary_search(&source) {
+            let place = fit_to_panel(scene, COLOUR_BAR_WIDTH)[index];
+            svg.add(format_args!(r#"<g stroke="{}" stroke-width="1.5">"#, palette_colour(VERMILION)));
+            svg.marker(place, scene.node_radius() * HEIGHT + 2.5, Shape::Disc, "none");
+            svg.add("</g>");
+        }
+        let decades = (0..=-scale.low.round() as i32).map(|decade| -f64::from(decade));
+        let labels = decades.map(|exponent| (scale.fraction(exponent), rounded(10f64.powf(exponent))));
+        draw_labelled_colour_bar(&mut svg, scale, labels);
+        if scene.caption.is_none() {
+            svg.text([WIDTH / 2.0, HEIGHT - 8.0], "middle", "", caption);
+        }
+        Self::new(title, svg)
     }
 
     /// The phases of a complex signal in degrees, with arrowheads on some of a directed graph's edges. A value of 0
@@ -255,6 +289,16 @@ fn draw_names(svg: &mut Svg, scene: &Scene, pixels: &[Point], node_radius: f64) 
 
 /// Draws the palette as an upright bar, with the values at its ends and its middle.
 fn draw_colour_bar(svg: &mut Svg, scale: ColourScale) {
+    let label = |fraction: f64| colour_bar_label(scale.low + fraction * (scale.high - scale.low), scale);
+    draw_labelled_colour_bar(svg, scale, [0.0, 0.5, 1.0].map(|fraction| (fraction, label(fraction))));
+}
+
+/// The same with any `labels`, each at its fraction of the way up.
+fn draw_labelled_colour_bar(
+    svg: &mut Svg,
+    scale: ColourScale,
+    labels: impl IntoIterator<Item = (f64, String)>,
+) {
     const X: f64 = WIDTH - 58.0;
     const TOP: f64 = 70.0;
     const LENGTH: f64 = 200.0;
@@ -266,8 +310,7 @@ fn draw_colour_bar(svg: &mut Svg, scale: ColourScale) {
         let colour = colour_at(1.0 - f64::from(slice) / f64::from(SLICES - 1), scale.is_signed);
         svg.polyline(&[[X, y], [X, y + SLICE_HEIGHT]], &colour, r#"stroke-width="10""#);
     }
-    for fraction in [0.0, 0.5, 1.0] {
-        let label = colour_bar_label(scale.low + fraction * (scale.high - scale.low), scale);
+    for (fraction, label) in labels {
         svg.text([X + 8.0, TOP + LENGTH * (1.0 - fraction) + 4.0], "start", r#"font-size="10""#, &label);
     }
 }

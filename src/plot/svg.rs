@@ -13,6 +13,7 @@ pub(super) const PALETTE: [&str; 7] =
 /// The places of some colours in the palette.
 pub(super) const BLUE: usize = 0;
 pub(super) const ORANGE: usize = 1;
+pub(super) const GREEN: usize = 2;
 pub(super) const VERMILION: usize = 3;
 pub(super) const SKY_BLUE: usize = 5;
 pub(super) const BLACK: usize = 6;

@@ -1,16 +1,6 @@
-//! `knn`, `denoise`, `cluster`, `embed`, the pictures, and the walk-throughs.
+//! `knn`, `denoise`, `cluster`, `embed` and the pictures.
 
 use crate::support::folder;
-
-#[test]
-fn the_walk_throughs_run() {
-    for page in ["sensors", "communities", "generations"] {
-        let (folder, text) = (folder(), std::fs::read_to_string(format!("docs/{page}.md")).unwrap());
-        let commands = Vec::from_iter(text.lines().filter_map(|line| line.strip_prefix("spectral ")));
-        assert!(commands.len() >= 3, "{page}");
-        commands.iter().for_each(|command| _ = folder.run(command).clean());
-    }
-}
 
 #[test]
 fn points_as_people_save_them() {

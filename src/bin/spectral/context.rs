@@ -224,10 +224,15 @@ impl Context {
         options
     }
 
-    /// Writes the result: to the file of `-o`, laid out for a terminal, or in a format for a pipe.
-    pub fn emit(&self, table: &Table<'_>) -> Result {
+    /// Clears the progress bar out of the result's way.
+    pub fn begin_writing(&self) {
         self.enter(Phase::Write);
         self.bar.finish_and_clear();
+    }
+
+    /// Writes the result: to the file of `-o`, laid out for a terminal, or in a format for a pipe.
+    pub fn emit(&self, table: &Table<'_>) -> Result {
+        self.begin_writing();
         let mut options = self.table_options();
         let mut stdout = BufWriter::new(io::stdout().lock());
         let notes = if let Some(path) = self.output() {

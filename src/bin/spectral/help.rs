@@ -16,7 +16,7 @@ enum Verbs {
 /// The shared options that not every verb uses, by the names of their fields.
 const OFFERED: &[(&str, Verbs)] = &[
     // `predict` takes the charge from its model.
-    ("charge", Verbs::AllBut(&["info", "denoise", "label", "predict", "convert", "report"])),
+    ("charge", Verbs::AllBut(&["info", "denoise", "label", "predict", "generations", "convert", "report"])),
     // Snapshots matter only where they are counted, classified or written.
     ("period", Verbs::Only(&["info", "train", "predict", "compare", "convert"])),
     // `predict` takes these so that the flags of `train` can be repeated.
@@ -31,7 +31,17 @@ const OFFERED: &[(&str, Verbs)] = &[
     ("threads", Verbs::AllBut(&["download", "completions"])),
     (
         "seed",
-        Verbs::Only(&["fourier", "denoise", "cluster", "label", "train", "compare", "generate", "report"]),
+        Verbs::Only(&[
+            "fourier",
+            "denoise",
+            "cluster",
+            "label",
+            "train",
+            "compare",
+            "generations",
+            "generate",
+            "report",
+        ]),
     ),
     ("max_memory", Verbs::AllBut(&["completions"])),
 ];
@@ -46,6 +56,7 @@ const REWORDED: &[(&str, &str, &str)] = &[
     ("fourier", "seed", "With --density: the seed of the random vectors"),
     ("label", "output", OUTPUT_WITH_TEXT),
     ("predict", "output", OUTPUT_WITH_TEXT),
+    ("generations", "output", OUTPUT_WITH_TEXT),
     ("knn", "output", OUTPUT_WITH_TEXT),
     (
         "knn",

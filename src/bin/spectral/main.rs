@@ -4,6 +4,7 @@ mod arguments;
 mod context;
 mod experiment;
 mod explanation;
+mod findings;
 mod flags;
 mod help;
 mod paths;
@@ -47,6 +48,7 @@ enum Verb {
     Train(verbs::train::Args),
     Predict(verbs::predict::Args),
     Compare(verbs::compare::Args),
+    Generations(verbs::generations::Args),
     Knn(verbs::knn::Args),
     Generate(verbs::generate::Args),
     Convert(verbs::convert::Args),
@@ -95,6 +97,7 @@ fn run(Cli { verb, global }: Cli) -> Result {
         Verb::Train(args) => args.run(&context),
         Verb::Predict(args) => args.run(&context),
         Verb::Compare(args) => args.run(&context),
+        Verb::Generations(args) => args.run(&context),
         Verb::Knn(args) => args.run(&context),
         Verb::Generate(args) => args.run(&context),
         Verb::Convert(args) => args.run(&context),

@@ -11,6 +11,7 @@ pub mod embed;
 pub mod filter;
 pub mod fourier;
 pub mod generate;
+pub mod generations;
 pub mod info;
 pub mod knn;
 pub mod label;

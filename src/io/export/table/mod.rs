@@ -3,6 +3,7 @@
 mod clusters;
 mod digits;
 mod labelled;
+mod lesson;
 mod training;
 mod write;
 
