@@ -1,6 +1,6 @@
 //! The [`Dataset`], and how it is put together.
 
-use super::{Attributes, Examples, Features, Labels, Relations, Split, Task, TimedEdge};
+use super::{Attributes, Examples, Features, Labels, Relations, Split, Targets, Task, TimedEdge};
 use crate::error::{Error, Result, bare_choices, quoted};
 use crate::graph::{Graph, Nodes};
 use crate::note::Note;
@@ -22,10 +22,12 @@ pub struct Dataset {
     pub(super) graph: Graph,
     /// A row for each node.
     pub(super) features: Option<Features>,
-    /// At most one label for each example. A data set has these or `tags`, and never both.
+    /// At most one label for each example. A data set has only one of these, `tags` and `targets`.
     pub(super) labels: Option<Labels>,
     /// Many labels for each example: a column for each label, with 1 where it applies.
     pub(super) tags: Option<Features>,
+    /// Numbers to predict for each example.
+    pub(super) targets: Option<Targets>,
     pub(super) splits: Vec<Split>,
     /// What the labels and the splits belong to.
     pub(crate) examples: Examples,
@@ -49,6 +51,7 @@ impl Dataset {
             features: None,
             labels: None,
             tags: None,
+            targets: None,
             splits: Vec::new(),
             examples: Examples::Nodes,
             membership: None,
@@ -62,24 +65,38 @@ impl Dataset {
     /// The same with these features, which need a row per node.
     pub fn with_features(self, features: Features) -> Result<Self> {
         check_rows(features.height(), "features", self.graph.node_count(), Task::Nodes)?;
+        if features.width() == 0 && features.categories().len() == 0 {
+            return Err(Error::Invalid("there cannot be 0 features".into()));
+        }
         Ok(Self { features: Some(features), incomplete: None, ..self })
     }
 
     /// The same with a label, or none, for each of its [`examples`](Self::examples).
     pub fn with_labels(self, labels: Labels) -> Result<Self> {
         check_rows(labels.len(), "labels", self.example_count(), self.task())?;
-        Ok(Self { labels: Some(labels), tags: None, ..self })
+        Ok(Self { labels: Some(labels), tags: None, targets: None, ..self })
     }
 
     /// The same with many labels for each example: a column per label, with 1 where it applies and else 0.
     pub fn with_tags(self, tags: Features) -> Result<Self> {
         check_rows(tags.height(), "labels", self.example_count(), self.task())?;
+        if let Some((name, _)) = tags.categories().next() {
+            let message =
+                format!("where there are many labels, each is 0 or 1, but {} holds text", quoted(name));
+            return Err(Error::Invalid(message));
+        }
         if let Some(value) = tags.matrix.values().iter().find(|&&value| value != 1.0) {
             return Err(Error::Invalid(format!(
                 "where there are many labels, each is 0 or 1, and not {value}"
             )));
         }
-        Ok(Self { tags: Some(tags), labels: None, ..self })
+        Ok(Self { tags: Some(tags), labels: None, targets: None, ..self })
+    }
+
+    /// The same with numbers to predict for each example, in place of labels. Training is then a regression.
+    pub fn with_targets(self, targets: Targets) -> Result<Self> {
+        check_rows(targets.values().nrows(), "targets", self.example_count(), self.task())?;
+        Ok(Self { targets: Some(targets), labels: None, tags: None, ..self })
     }
 
     /// The same with these splits of its examples, in place of any it had.
@@ -109,6 +126,11 @@ impl Dataset {
     pub fn with_signals(self, names: Nodes, values: Features) -> Result<Self> {
         check_rows(values.width(), "each signal", self.graph.node_count(), Task::Nodes)?;
         check_rows(values.height(), "values", names.len(), Task::Signals)?;
+        if !values.is_plain() {
+            return Err(Error::Invalid(
+                "signals must be numbers, without gaps; denoise fills those in".into(),
+            ));
+        }
         Ok(self.with_examples(Examples::Signals(names, values)))
     }
 
@@ -120,7 +142,7 @@ impl Dataset {
 
     /// The same with other examples. Labels and splits are dropped, since they belonged to the former ones.
     fn with_examples(self, examples: Examples) -> Self {
-        Self { examples, labels: None, tags: None, splits: Vec::new(), ..self }
+        Self { examples, labels: None, tags: None, targets: None, splits: Vec::new(), ..self }
     }
 
     /// What is classified.
@@ -223,6 +245,11 @@ impl Dataset {
         self.labels.as_ref()
     }
 
+    /// The numbers to predict, if there are any.
+    pub fn targets(&self) -> Option<&Targets> {
+        self.targets.as_ref()
+    }
+
     /// The splits that come with it.
     pub fn splits(&self) -> &[Split] {
         &self.splits
@@ -230,7 +257,9 @@ impl Dataset {
 
     /// Whether example `i` has something to learn.
     pub(crate) fn is_labelled(&self, i: usize) -> bool {
-        self.tags.is_some() || self.labels().is_some_and(|labels| labels.class(i).is_some())
+        self.tags.is_some()
+            || self.labels().is_some_and(|labels| labels.class(i).is_some())
+            || self.targets().is_some_and(|targets| targets.knows(i))
     }
 }
 

@@ -40,6 +40,18 @@ impl Dataset {
             digest.add(edge.weight.to_bits());
         }
         digest.end_list();
+
+        // A data set without categories and targets must keep its hash, so these add nothing when they are absent.
+        for (name, values) in self.features().into_iter().flat_map(Features::categories) {
+            digest.add(hash::text(name));
+            digest.add_labels(Some(values));
+        }
+        if let Some(targets) = self.targets() {
+            for j in 0..targets.names().len() {
+                let rows = 0..targets.values().nrows();
+                digest.add_list(rows.map(|i| targets.get(i, j).map_or(u64::MAX, f64::to_bits)));
+            }
+        }
         digest.0
     }
 }

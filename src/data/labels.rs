@@ -46,6 +46,15 @@ impl Labels {
         Some(&self.classes[self.class(i)?])
     }
 
+    /// How many nodes each class has.
+    pub(crate) fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes.len()];
+        for &class in self.indices.iter().flatten() {
+            sizes[class as usize] += 1;
+        }
+        sizes
+    }
+
     /// The labels in which node i has the class that node `former[i]` had. A class without nodes is dropped.
     pub(super) fn rearranged(&self, former: &[Option<usize>]) -> Self {
         Self::new(former.iter().map(|&old| self.name(old?)))
@@ -54,14 +63,14 @@ impl Labels {
 
 /// Collects labels. Until it finishes, the classes are numbered in the order in which they first appear.
 #[derive(Default)]
-struct LabelsBuilder {
+pub(crate) struct LabelsBuilder {
     class_numbers: HashMap<String, u32>,
     /// For each node so far, the number of its class.
     node_numbers: Vec<Option<u32>>,
 }
 
 impl LabelsBuilder {
-    fn push(&mut self, label: Option<&str>) {
+    pub fn push(&mut self, label: Option<&str>) {
         let number = label.map(|name| self.number_of(name));
         self.node_numbers.push(number);
     }
@@ -77,7 +86,7 @@ impl LabelsBuilder {
     }
 
     /// Sorts the classes, and renumbers them in that order.
-    fn finish(self) -> Labels {
+    pub fn finish(self) -> Labels {
         let mut sorted: Vec<(String, u32)> = self.class_numbers.into_iter().collect();
         sorted.sort();
         if sorted.iter().all(|(name, _)| name.parse::<i64>().is_ok()) {

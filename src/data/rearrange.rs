@@ -30,6 +30,7 @@ impl Dataset {
             features: self.features.map(|features| features.rearranged(former)),
             labels: self.labels.map(|labels| labels.rearranged(&former_examples)),
             tags: self.tags.map(|tags| tags.rearranged(&former_examples)),
+            targets: self.targets.map(|targets| targets.rearranged(&former_examples)),
             splits: self.splits.iter().map(|split| split.rearranged(&former_examples)).collect(),
             examples,
             membership,

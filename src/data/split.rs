@@ -15,6 +15,18 @@ named_enum! {
     }
 }
 
+impl Part {
+    /// The part that a table's cell names, in any letter case.
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
+        match word.to_lowercase().as_str() {
+            "train" | "training" => Some(Self::Train),
+            "validation" | "valid" | "val" | "dev" => Some(Self::Validation),
+            "test" | "testing" => Some(Self::Test),
+            _ => None,
+        }
+    }
+}
+
 /// The part, if any, of each node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Split {
@@ -56,6 +68,11 @@ impl Split {
             self.parts.get(graph).copied().flatten()
         };
         Self { parts: (0..membership.len()).map(part_of).collect(), ..*self }
+    }
+
+    /// The same, where only the examples that `keep` accepts have a part.
+    pub(crate) fn restricted(&self, keep: impl Fn(usize) -> bool) -> Self {
+        Self::predefined(self.iter().enumerate().map(|(i, part)| part.filter(|_| keep(i))))
     }
 
     /// The split in which example i has the part that example `former[i]` had. A new example has none.

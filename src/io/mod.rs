@@ -35,12 +35,13 @@ pub use graph::formats::write_matrix_market;
 pub use graph::options::GraphOptions;
 pub use nodes::categories::{
     read_labels, read_labels_with, read_membership, read_membership_with, read_splits, read_splits_with,
+    read_targets, read_targets_with,
 };
 pub use nodes::coefficients::{Coefficients, read_coefficients};
 pub use nodes::gains::read_gains;
 pub use nodes::signals::{
     SignalOptions, Signals, read_features, read_features_with, read_points, read_points_with, read_samples,
-    read_samples_with, read_signals, read_signals_with,
+    read_samples_with, read_signals, read_signals_with, read_tags_with,
 };
 pub use read::{read_dataset, read_dataset_with, read_graph, read_graph_with};
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};

@@ -40,13 +40,16 @@ mod tests;
 mod train;
 mod tune;
 
-pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Task};
-pub(crate) use config::{Encoding, ModelConfig, Recipe, TaskSpec};
-pub use config::{ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};
+pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Targets, Task};
+pub(crate) use config::{Category, Columns, Encoding, ModelConfig, Recipe, TaskSpec};
+pub use config::{Generation, ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};
 pub(crate) use layers::Tensor;
+pub(crate) use model::Outputs;
 pub use model::{Model, Prediction};
-pub use train::baseline::{Baseline, Candidate, Comparison, compare_candidates};
-pub use train::{Epoch, LearnedResponse, Run, Score, TrainOptions, Trained, compare, train, train_with};
+pub use train::{
+    Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Score, TrainOptions, Trained, Watcher,
+    compare, compare_candidates, train, train_with,
+};
 pub use tune::experiment::{ExperimentOptions, Figures, Outcome, Record, experiment};
 pub use tune::grid::{Grid, GridCell, GridModel};
-pub use tune::search::{Choice, search};
+pub use tune::search::{Choice, Chosen, search, search_and_train};

@@ -6,7 +6,7 @@ use super::prepare::{Domain, PreparedData, TypedArc};
 use super::tape::BlockPool;
 use super::tape::check::{assert_gradients_match, random};
 use super::tasks::TaskGraph;
-use super::train::Targets;
+use super::train::Objective;
 use super::*;
 use crate::data::{Relations, TimedEdge};
 use crate::error::Error;
@@ -92,7 +92,7 @@ impl Built {
         }
         let recipe = kind.recipe(&settings, &spec).unwrap();
         let task = TaskGraph::new(dataset, &recipe, None).unwrap();
-        let encoding = Encoding::fit(&task, spec.many_graphs, Scaling::None);
+        let encoding = Encoding::fit(&task, dataset, Scaling::None, &mut Vec::new()).unwrap();
         let config = ModelConfig { kind, recipe, spec, encoding };
         let data =
             PreparedData::new(dataset, task, &config, None, &Resources::default(), &mut Vec::new()).unwrap();
@@ -164,6 +164,7 @@ fn every_gradient_of_deep_networks_matches_finite_differences() {
         "hidden=3 skip=residual norm=layer degree=2 input-dropout=0.2",
         "hidden=3 skip=dense norm=batch positional=2 degree=2 input-dropout=0.2",
         "hidden=5 skip=partial norm=none degree=2 input-dropout=0.2",
+        "hidden=3 skip=linear norm=batch degree=2 input-dropout=0.2",
     ];
     check_gradients(&nodes(12, false), &variants);
 }
@@ -192,9 +193,12 @@ fn the_gradient_of_each_loss_matches_finite_differences() {
     let tags = Features::from_rows(3, [vec![(0, 1.0), (2, 1.0)], vec![], vec![(1, 1.0)], vec![]]).unwrap();
     let one_label = bare().with_labels(Labels::new(["a", "c", "b", "a"].map(Some))).unwrap();
     let many_labels = bare().with_tags(tags).unwrap();
-    for dataset in [one_label, many_labels] {
+    let values =
+        faer::Mat::from_fn(4, CLASSES, |i, j| if i == j { f64::NAN } else { (i * i + 10 * j) as f64 });
+    let numbers = bare().with_targets(Targets::new(["x", "y", "z"], values).unwrap()).unwrap();
+    for dataset in [one_label, many_labels, numbers] {
         let targets =
-            Targets::new(&dataset, &Split::new([Some(Part::Train); 4]), 4.0, &mut Vec::new()).unwrap();
+            Objective::new(&dataset, &Split::new([Some(Part::Train); 4]), 4.0, &mut Vec::new()).unwrap();
         let items = [2, 0, 1];
         let logits = random(3, items.len(), CLASSES).as_slice().to_vec();
         let loss_after = |at: usize, step: f64| {

@@ -10,7 +10,7 @@ use crate::analysis::Denoised;
 use crate::error::Result;
 use crate::filter::{Density, Filtered, Response};
 use crate::linalg::Scalar;
-use crate::nn::{Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Trained};
+use crate::nn::{Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Score, Trained};
 
 const FREQUENCY_TITLE: &str = "eigenvalue λ";
 const GAIN_TITLE: &str = "gain g(λ)";
@@ -97,18 +97,21 @@ impl Panel {
 
     /// A run's loss, and its validation score, epoch by epoch.
     pub fn learning(run: &Run) -> [Self; 2] {
-        let mut loss = Chart::new("epoch", "cross-entropy");
+        let is_regression = run.train.is_of_targets();
+        let mut loss =
+            Chart::new("epoch", if is_regression { "standardised squared error" } else { "cross-entropy" });
         loss.add("training, with dropout", Line, BLUE, by_epoch(run, |epoch| Some(epoch.loss)));
         loss.add("validation", Dashed, ORANGE, by_epoch(run, |epoch| Some(epoch.validation.as_ref()?.loss)));
 
-        let accuracies = by_epoch(run, |epoch| Some(epoch.validation.as_ref()?.accuracy));
-        let kept_epoch = accuracies.get(run.kept - 1).copied();
-        let mut accuracy = Chart::new("epoch", "validation accuracy");
-        accuracy.add("", Line, ORANGE, accuracies);
+        let headline = headline(&run.train);
+        let figures = by_epoch(run, |epoch| (headline.figure)(epoch.validation.as_ref()?));
+        let kept_epoch = figures.get(run.kept - 1).copied();
+        let mut score = Chart::new("epoch", headline.on_validation);
+        score.add("", Line, ORANGE, figures);
         if let Some(point) = kept_epoch {
-            accuracy.add("kept", NamedPoint, BLACK, vec![point]);
+            score.add("kept", NamedPoint, BLACK, vec![point]);
         }
-        [Self::new("Loss", loss.draw()), Self::new("Accuracy", accuracy.draw())]
+        [Self::new("Loss", loss.draw()), Self::new(headline.title, score.draw())]
     }
 
     /// The gain of each layer of a trained model.
@@ -122,7 +125,7 @@ impl Panel {
         Self::new("Learned response", chart.draw())
     }
 
-    /// Each model's test accuracy, with its standard deviation, against the time to set it up and train it.
+    /// Each model's test score, with its standard deviation, against the time to set it up and train it.
     pub fn comparison(models: &[Trained]) -> Self {
         Self::accuracy_against_cost(models, None)
     }
@@ -133,21 +136,60 @@ impl Panel {
     }
 
     fn accuracy_against_cost(models: &[Trained], baseline: Option<&Baseline>) -> Self {
+        // Labelling has only an accuracy to show.
+        let first = models.first().filter(|_| baseline.is_none());
+        let headline = first.map_or(ACCURACY, |trained| headline(&trained.runs[0].train));
         let networks = models.iter().map(|trained| {
             let seconds_per_run = trained.spread(|run| Some(run.seconds)).map_or(0.0, |(seconds, _)| seconds);
-            let accuracy = trained.spread(|run| Some(run.test.as_ref()?.accuracy));
-            (trained.model.kind().name(), trained.setup_seconds + seconds_per_run, accuracy)
+            let score = trained.spread(|run| (headline.figure)(run.test.as_ref()?));
+            (trained.model.kind().name(), trained.setup_seconds + seconds_per_run, score)
         });
         let label =
             baseline.map(|baseline| (Candidate::Label.name(), baseline.seconds, baseline.test_accuracy));
-        let mut chart = Chart::new("seconds to set up and train", "test accuracy").with_logarithmic_x();
-        for (colour, (name, seconds, accuracy)) in networks.chain(label).enumerate() {
-            let Some((mean, deviation)) = accuracy else { continue };
+        let mut chart = Chart::new("seconds to set up and train", headline.on_test).with_logarithmic_x();
+        for (colour, (name, seconds, score)) in networks.chain(label).enumerate() {
+            let Some((mean, deviation)) = score else { continue };
             let error_bar = vec![[seconds, mean - deviation], [seconds, mean + deviation]];
             chart.add("", Line, colour, error_bar);
             chart.add(name, NamedPoint, colour, vec![[seconds, mean]]);
         }
-        Self::new("Accuracy against cost", chart.draw())
+        Self::new(&format!("{} against cost", headline.title), chart.draw())
+    }
+}
+
+/// The one figure that a chart shows of a score, and what it is called.
+struct Headline {
+    figure: fn(&Score) -> Option<f64>,
+    title: &'static str,
+    on_validation: &'static str,
+    on_test: &'static str,
+}
+
+const ACCURACY: Headline = Headline {
+    figure: |score| Some(score.accuracy),
+    title: "Accuracy",
+    on_validation: "validation accuracy",
+    on_test: "test accuracy",
+};
+
+/// The figure that says most on the task that has this `score`.
+fn headline(score: &Score) -> Headline {
+    if score.is_of_targets() {
+        Headline {
+            figure: |score| score.rmse,
+            title: "Error",
+            on_validation: "validation RMSE",
+            on_test: "test RMSE",
+        }
+    } else if score.auc.is_some() && score.is_skewed() {
+        Headline {
+            figure: |score| score.auc,
+            title: "AUC",
+            on_validation: "validation AUC",
+            on_test: "test AUC",
+        }
+    } else {
+        ACCURACY
     }
 }
 
@@ -216,7 +258,7 @@ fn add_polynomial(
 }
 
 /// A `figure` against the epoch, counted from 1. It is NaN, and so not drawn, where an epoch lacks it.
-fn by_epoch(run: &Run, figure: fn(&Epoch) -> Option<f64>) -> Vec<Point> {
+fn by_epoch(run: &Run, figure: impl Fn(&Epoch) -> Option<f64>) -> Vec<Point> {
     let point = |(index, epoch): (usize, &Epoch)| [(index + 1) as f64, figure(epoch).unwrap_or(f64::NAN)];
     run.history.iter().enumerate().map(point).collect()
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{Matrix, NewTriplets, Triplets, entries, triplets};
+use super::arrays::{Matrix, NewTriplets, Triplets, entries, into_array, triplets};
 use super::graph::{Names, PyGraph, Reading};
 use super::job::Job;
-use crate::data::{Dataset, Examples, Features, Labels, Part, Relations, Split, TimedEdge};
+use crate::data::{Dataset, Examples, Features, Labels, Part, Relations, Split, Targets, TimedEdge};
 use crate::io::{self, DownloadOptions, Published, SignalOptions};
 use crate::{Error, Result};
 
@@ -31,12 +31,21 @@ type Words = Vec<Option<String>>;
 /// For each edge: its source and target, weight, time and snapshot.
 type TimedEdges = Vec<([u32; 2], f64, f64, u32)>;
 
-fn features_of(py: Python<'_>, job: &Job, (values, names): Table<'_>) -> PyResult<Features> {
+/// Whether NaN marks a missing value, or is refused.
+#[derive(Clone, Copy, PartialEq)]
+enum Gaps {
+    Allowed,
+    Refused,
+}
+
+fn features_of(py: Python<'_>, job: &Job, (values, names): Table<'_>, gaps: Gaps) -> PyResult<Features> {
     let features = match values {
         Values::Dense(array) => {
             let matrix = Matrix::of(&array)?;
             let matrix = matrix.view()?;
-            job.run(py, || Features::new(matrix))?
+            job.run(py, || {
+                if gaps == Gaps::Allowed { Features::with_gaps(matrix) } else { Features::new(matrix) }
+            })?
         }
         Values::Sparse((height, width), triplets) => {
             let mut entries = entries(&triplets)?.peekable();
@@ -47,7 +56,11 @@ fn features_of(py: Python<'_>, job: &Job, (values, names): Table<'_>) -> PyResul
                 }
                 row
             };
-            job.run(py, || Features::from_rows(width, (0..height).map(take_row)))?
+            let rows = (0..height).map(take_row);
+            job.run(py, || match gaps {
+                Gaps::Allowed => Features::from_rows_with_gaps(width, rows),
+                Gaps::Refused => Features::from_rows(width, rows),
+            })?
         }
     };
     Ok(if names.is_empty() { features } else { features.with_names(names)? })
@@ -120,7 +133,7 @@ impl PyDataset {
         Names::of(&self.0.examples())
     }
 
-    /// Takes the features, the labels or the split from a file.
+    /// Takes the features, the labels, the targets or the split from a file.
     fn add_file(
         &mut self,
         py: Python<'_>,
@@ -140,6 +153,7 @@ impl PyDataset {
         self.0 = job.run(py, || match part {
             "features" => dataset.with_features(job.noted(io::read_features_with(path, &nodes, &options)?)),
             "labels" => dataset.with_labels(job.noted(io::read_labels_with(path, &examples, &options)?)),
+            "targets" => dataset.with_targets(job.noted(io::read_targets_with(path, &examples, &options)?)),
             "split" => dataset.with_splits(job.noted(io::read_splits_with(path, &examples, &options)?)),
             _ => Err(Error::Usage(format!("{part} cannot be a file; read it with pandas"))),
         })?;
@@ -149,8 +163,36 @@ impl PyDataset {
     // Python calls these by name when it unpickles, so each takes a job, even if it has no use for one.
 
     fn add_features(&mut self, py: Python<'_>, job: &Job, table: Table<'_>) -> PyResult<()> {
-        let features = features_of(py, job, table)?;
+        let features = features_of(py, job, table, Gaps::Refused)?;
         self.change(|dataset| dataset.with_features(features))
+    }
+
+    /// Features with gaps, and with the name and the values of each column of categories.
+    fn add_table(
+        &mut self,
+        py: Python<'_>,
+        job: &Job,
+        numbers: Table<'_>,
+        categories: Vec<(String, Words)>,
+    ) -> PyResult<()> {
+        let mut features = features_of(py, job, numbers, Gaps::Allowed)?;
+        for (name, words) in categories {
+            features = features.with_category(name, Labels::new(words))?;
+        }
+        self.change(|dataset| dataset.with_features(features))
+    }
+
+    /// NaN marks a value that is not known.
+    fn add_targets(&mut self, _job: &Job, names: Vec<String>, values: &Bound<'_, PyAny>) -> PyResult<()> {
+        let targets = Targets::new(names, Matrix::<f64>::of(values)?.view()?.to_owned())?;
+        self.change(|dataset| dataset.with_targets(targets))
+    }
+
+    /// Forgets the labels or targets that are one of the `marks`.
+    fn forget(&mut self, py: Python<'_>, job: &Job, marks: Vec<String>) -> PyResult<()> {
+        let dataset = self.take();
+        self.0 = job.run(py, || Ok(job.noted(dataset.with_unlabelled(&marks))))?;
+        Ok(())
     }
 
     fn add_graphs(&mut self, _job: &Job, graphs: Words, task: &str) -> PyResult<()> {
@@ -159,7 +201,7 @@ impl PyDataset {
 
     /// The `table` has a row for each signal.
     fn add_signals(&mut self, py: Python<'_>, job: &Job, names: Names, table: Table<'_>) -> PyResult<()> {
-        let values = features_of(py, job, table)?;
+        let values = features_of(py, job, table, Gaps::Refused)?;
         let names = job.run(py, || names.into_nodes(job))?;
         self.change(|dataset| dataset.with_signals(names, values))
     }
@@ -181,7 +223,7 @@ impl PyDataset {
     }
 
     fn add_tags(&mut self, py: Python<'_>, job: &Job, table: Table<'_>) -> PyResult<()> {
-        let tags = features_of(py, job, table)?;
+        let tags = features_of(py, job, table, Gaps::Refused)?;
         self.change(|dataset| dataset.with_tags(tags))
     }
 
@@ -216,7 +258,14 @@ impl PyDataset {
     fn put_inputs(&self, state: &Bound<'_, PyDict>) -> PyResult<()> {
         let dataset = &self.0;
         if let Some(features) = dataset.features() {
-            state.set_item("features", (table_of(state.py(), features),))?;
+            let numbers = table_of(state.py(), features);
+            if features.is_plain() {
+                state.set_item("features", (numbers,))?;
+            } else {
+                let categories: Vec<_> =
+                    features.categories().map(|(name, values)| (name, words_of(values))).collect();
+                state.set_item("table", (numbers, categories))?;
+            }
         }
         if let Some(graphs) = dataset.membership() {
             state.set_item("graphs", (words_of(graphs), self.task()))?;
@@ -246,6 +295,12 @@ impl PyDataset {
         }
         if let Some(tags) = dataset.tags() {
             state.set_item("tags", (table_of(state.py(), tags),))?;
+        }
+        if let Some(targets) = dataset.targets() {
+            state.set_item(
+                "targets",
+                (targets.names(), into_array(state.py(), targets.values().to_owned())?),
+            )?;
         }
         let mut splits = Vec::new();
         for split in dataset.splits() {

@@ -9,7 +9,7 @@ use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, rows_of};
 use crate::Result;
 use crate::io::Table;
-use crate::nn::{Grid, GridModel, Outcome};
+use crate::nn::{Grid, GridModel, ModelKind, Outcome};
 
 /// Python's form of a [`Grid`].
 #[derive(FromPyObject)]
@@ -56,10 +56,11 @@ impl From<Outcome> for PlainOutcome {
     }
 }
 
-impl From<PlainOutcome> for Outcome {
-    fn from(plain: PlainOutcome) -> Self {
-        let runs = plain.runs.into_iter().map(|figures| figures.into_iter().collect()).collect();
-        Self { hidden: plain.hidden, runs, resumed: 0 }
+impl PlainOutcome {
+    /// The outcome of a model of this `kind`.
+    fn into_outcome(self, kind: ModelKind) -> Outcome {
+        let runs = self.runs.into_iter().map(|figures| figures.into_iter().collect()).collect();
+        Outcome { kind, hidden: self.hidden, runs, resumed: 0 }
     }
 }
 
@@ -91,6 +92,10 @@ pub fn run_grid_cell(
 #[pyfunction]
 pub fn grid_rows(py: Python<'_>, grid: PlainGrid, outcomes: Vec<PlainOutcome>) -> PyResult<Rows<'_>> {
     let grid = grid.parse()?;
-    let outcomes: Vec<Outcome> = outcomes.into_iter().map(Outcome::from).collect();
+    let outcomes: Vec<Outcome> = outcomes
+        .into_iter()
+        .zip(grid.cells())
+        .map(|(plain, cell)| plain.into_outcome(cell.model.kind))
+        .collect();
     rows_of(py, &Table::of_outcomes(grid.rows(&outcomes)))
 }

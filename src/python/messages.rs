@@ -15,7 +15,8 @@ pub fn keyword(option: &Mention) -> String {
         "list" => "spectral download --list".into(),
         "no-header" => "header=False".into(),
         "density" => "spectral fourier --density".into(),
-        "signal-columns" => "table[columns]".into(),
+        "categorical" => "astype(\"category\")".into(),
+        "signal-columns" | "feature-columns" => "table[columns]".into(),
         name => name.replace('-', "_"),
     };
     match option.value() {

@@ -14,7 +14,7 @@ use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
 use crate::Result;
 use crate::io::{self, Table};
-use crate::nn::{self, Candidate, Model, ModelKind, Settings};
+use crate::nn::{self, Candidate, Model, ModelKind, Settings, Splitting};
 
 /// The library's prediction, as Python reads it.
 #[pyclass(frozen, get_all, name = "Prediction")]
@@ -26,6 +26,7 @@ pub struct PyPrediction {
     confidence: Py<PyArray1<f64>>,
     probabilities: NewArray,
     logits: NewArray,
+    values: Option<NewArray>,
 }
 
 #[pyclass(frozen, name = "Model")]
@@ -48,15 +49,11 @@ impl PyModel {
             _ => return Err(PyValueError::new_err("`budget` must be a number of seconds above 0")),
         };
         let trained = job.run(py, || {
-            let mut options = training.options(job)?;
-            let kind = if model == "auto" {
-                let choice = job.noted(nn::search(&dataset.0, budget, &options)?);
-                options.settings = choice.settings;
-                choice.kind
-            } else {
-                model.parse::<Candidate>()?.network()?
-            };
-            Ok(job.noted(nn::train_with(&dataset.0, kind, &options)?))
+            let options = training.options(job)?;
+            if model == "auto" {
+                return Ok(job.noted(nn::search_and_train(&dataset.0, budget, &options)?).trained);
+            }
+            Ok(job.noted(nn::train_with(&dataset.0, model.parse::<Candidate>()?.network()?, &options)?))
         })?;
         let runs = rows_of(py, &Table::of_runs(&trained))?;
         Ok((Self(trained.model), runs))
@@ -115,6 +112,30 @@ impl PyModel {
         self.0.classes()
     }
 
+    fn targets(&self) -> &[String] {
+        self.0.targets()
+    }
+
+    /// The figures and the baseline's, on all labelled examples or on the test part of the split of this index.
+    fn score(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        dataset: &PyDataset,
+        split_index: Option<usize>,
+    ) -> PyResult<Vec<(&'static str, f64)>> {
+        let score = job.run(py, || {
+            let prediction = job.noted(self.0.predict_with(&dataset.0, &job.resources)?);
+            Ok(job.noted(match split_index {
+                Some(index) => self.0.score_test_part(&dataset.0, &prediction, Splitting::Index(index), 0)?,
+                None => self.0.score(&dataset.0, &prediction)?,
+            }))
+        })?;
+        let score =
+            score.ok_or_else(|| PyValueError::new_err("there are no labels or targets to score against"))?;
+        Ok([score.figures(), score.baselines()].concat())
+    }
+
     fn settings(&self) -> SettingTexts {
         self.0.settings().given()
     }
@@ -128,6 +149,7 @@ impl PyModel {
             confidence: prediction.confidence.into_pyarray(py).unbind(),
             probabilities: into_array(py, prediction.probabilities)?,
             logits: into_array(py, prediction.logits)?,
+            values: prediction.values.map(|values| into_array(py, values)).transpose()?,
         })
     }
 }

@@ -48,6 +48,7 @@ impl Training {
             runs: self.runs,
             seed: self.seed,
             resources: job.resources.clone(),
+            watcher: None,
         })
     }
 }

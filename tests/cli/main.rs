@@ -1,9 +1,11 @@
 //! Tests that drive the real binary, as a user would.
 
+mod accounts;
 mod clustering;
 mod datasets;
 mod edge_lists;
 mod experiments;
+mod feature_tables;
 mod filter;
 mod formats;
 mod generations;
@@ -14,6 +16,8 @@ mod matrix_files;
 mod messages;
 mod output;
 mod points_and_flows;
+mod regression;
+mod scores;
 mod sensors;
 mod signals;
 mod support;

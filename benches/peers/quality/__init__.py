@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-PARTS = ["clusters", "knn", "label", "sensors"]
+PARTS = ["clusters", "knn", "label", "sensors", "tables", "learned_filters"]
 
 
 def run(folders: list[Path], scratch: Path, repeats: int) -> None:

@@ -91,6 +91,7 @@ pub fn label_with(graph: &Graph, given: &Labels, options: &LabelOptions) -> Resu
 
     let validation = LabelAccuracy::of_trials(&trials, argmax(&class_counts(&known, classes)));
     notes.push(describe(method, options.method.is_some(), known.len(), validation));
+    notes.extend(given.mark_warnings());
     notes.extend(doubts_about_labels(given, validation));
     notes.extend(doubts_about_nodes(&scores, graph.nodes()));
     let spread_class = |node: usize| scores.is_reached[node].then(|| argmax(scores.values.row(node)));

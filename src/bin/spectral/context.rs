@@ -4,23 +4,18 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::ValueEnum;
-use indicatif::{ProgressBar, ProgressStyle};
 use spectral_gcn::io::{Table, TableFormat, TableOptions};
 use spectral_gcn::{Note, Noted, Resources};
 
 use crate::paths::{check_folder, is_dash};
 use crate::timings::{Phase, Timings};
+use crate::voice::Voice;
 use crate::{Failure, Result, arguments, terminal};
 
 /// More threads than any machine has cores would only exhaust the system.
 const MAX_THREADS: i64 = 1024;
-/// The progress bar counts in thousandths, which is finer than it can show.
-const BAR_STEPS: u64 = 1000;
-/// Work that is over sooner than this shows no bar, which would only flicker.
-const BAR_DELAY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output and resources", next_display_order = 100)]
@@ -74,7 +69,7 @@ impl Format {
 /// One run of the command. A verb reads, speaks and writes its result through this.
 pub struct Context {
     args: GlobalArgs,
-    bar: ProgressBar,
+    pub voice: Voice,
     timings: Timings,
     /// Standard input can be read only once.
     stdin_taken: Cell<bool>,
@@ -89,11 +84,7 @@ impl Context {
         let threads = args.threads.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
         pool.build_global().map_err(|error| Failure::Usage(format!("{error}; try fewer --threads")))?;
-        let bar = if args.quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
-        if let Ok(style) = ProgressStyle::with_template("{msg} {bar:30} {percent}% {elapsed}") {
-            bar.set_style(style);
-        }
-        Ok(Self { args, bar, timings, stdin_taken: Cell::new(false) })
+        Ok(Self { voice: Voice::new(args.quiet), args, timings, stdin_taken: Cell::new(false) })
     }
 
     /// Charges the time from now on to `phase`.
@@ -114,13 +105,8 @@ impl Context {
 
     /// The memory limit, and a callback that moves the progress bar.
     pub fn resources(&self) -> Resources {
-        let bar = self.bar.clone();
-        let resources = Resources::default().with_progress(move |stage, done| {
-            if bar.elapsed() > BAR_DELAY {
-                bar.set_message(stage.to_owned());
-                bar.set_position((BAR_STEPS as f64 * done) as u64);
-            }
-        });
+        let voice = self.voice.clone();
+        let resources = Resources::default().with_progress(move |stage, done| voice.progress(stage, done));
         match self.args.max_memory {
             Some(bytes) => resources.with_max_memory(bytes),
             None => resources,
@@ -144,39 +130,23 @@ impl Context {
     /// Shows each of the library's notes, as a warning or as a remark.
     pub fn notes(&self, notes: &[Note]) {
         for note in notes {
-            if note.is_warning() {
-                self.warn(note);
-            } else {
-                self.remark(note);
-            }
+            self.voice.note(note);
         }
     }
 
     /// A reason to doubt the result. `--quiet` does not hide it.
     pub fn warn(&self, text: impl Display) {
-        self.say("warning: ", text);
+        self.voice.say("warning: ", text);
     }
 
     /// A figure that was asked for, and has no place in the table. `--quiet` does not hide it.
     pub fn report(&self, text: impl Display) {
-        self.say("result: ", text);
+        self.voice.say("result: ", text);
     }
 
     /// A choice that was made for the user. `--quiet` hides it.
     pub fn remark(&self, text: impl Display) {
-        if !self.args.quiet {
-            self.say("note: ", text);
-        }
-    }
-
-    /// Writes a line to stderr, above the progress bar if that is showing.
-    fn say(&self, prefix: &str, text: impl Display) {
-        let write = || {
-            // A closed stderr is no reason to stop.
-            let _ = writeln!(io::stderr(), "{prefix}{text}");
-        };
-        let bar_is_showing = self.bar.position() > 0 && !self.bar.is_finished();
-        if bar_is_showing { self.bar.suspend(write) } else { write() }
+        self.voice.remark(text);
     }
 
     /// The file given with `-o`.
@@ -217,6 +187,11 @@ impl Context {
         }
     }
 
+    /// The format of a result that goes to standard output, and is not laid out for reading.
+    pub fn piped_format(&self) -> TableFormat {
+        self.args.format.and_then(Format::table_format).unwrap_or(TableFormat::Csv)
+    }
+
     /// How any table of this run is written.
     pub fn table_options(&self) -> TableOptions {
         let mut options = TableOptions::default();
@@ -227,7 +202,7 @@ impl Context {
     /// Clears the progress bar out of the result's way.
     pub fn begin_writing(&self) {
         self.enter(Phase::Write);
-        self.bar.finish_and_clear();
+        self.voice.end_progress();
     }
 
     /// Writes the result: to the file of `-o`, laid out for a terminal, or in a format for a pipe.
@@ -242,8 +217,7 @@ impl Context {
             terminal::show(table, &mut stdout)?;
             Vec::new()
         } else {
-            let format = self.args.format.and_then(Format::table_format).unwrap_or(TableFormat::Csv);
-            table.write(&mut stdout, format, &options)?
+            table.write(&mut stdout, self.piped_format(), &options)?
         };
         stdout.flush()?;
         self.notes(&notes);
@@ -252,13 +226,13 @@ impl Context {
 
     /// Clears the progress bar, and reports the timings if they were asked for.
     pub fn finish(&self, succeeded: bool) {
-        self.bar.finish_and_clear();
+        self.voice.end_progress();
         // This adds the last phase's time to its total.
         self.enter(Phase::Write);
         if self.args.timings && succeeded {
             for phase in Phase::ALL {
                 let seconds = self.timings.total(phase).as_secs_f64();
-                self.say("time ", format_args!("{} {seconds:.6}", phase.name()));
+                self.voice.say("time ", format_args!("{} {seconds:.6}", phase.name()));
             }
         }
     }

@@ -19,10 +19,6 @@ const OFFERED: &[(&str, Verbs)] = &[
     ("charge", Verbs::AllBut(&["info", "denoise", "label", "predict", "generations", "convert", "report"])),
     // Snapshots matter only where they are counted, classified or written.
     ("period", Verbs::Only(&["info", "train", "predict", "compare", "convert"])),
-    // `predict` takes these so that the flags of `train` can be repeated.
-    ("labels", Verbs::AllBut(&["predict"])),
-    ("label_column", Verbs::AllBut(&["predict"])),
-    ("tags", Verbs::AllBut(&["predict"])),
     ("output", Verbs::AllBut(&["completions"])),
     ("format", Verbs::AllBut(&["report", "completions"])),
     ("raw_names", Verbs::AllBut(&["generate", "download", "completions"])),
@@ -37,6 +33,7 @@ const OFFERED: &[(&str, Verbs)] = &[
             "cluster",
             "label",
             "train",
+            "predict",
             "compare",
             "generations",
             "generate",
@@ -55,6 +52,7 @@ const REWORDED: &[(&str, &str, &str)] = &[
     ("matrix", "output", "Write to a file, by its extension: .csv, .tsv, .json, .npy or .mtx"),
     ("fourier", "seed", "With --density: the seed of the random vectors"),
     ("label", "output", OUTPUT_WITH_TEXT),
+    ("predict", "seed", "With a rule for --split: the seed that it was drawn with"),
     ("predict", "output", OUTPUT_WITH_TEXT),
     ("generations", "output", OUTPUT_WITH_TEXT),
     ("knn", "output", OUTPUT_WITH_TEXT),

@@ -7,10 +7,12 @@ mod explanation;
 mod findings;
 mod flags;
 mod help;
+mod live;
 mod paths;
 mod terminal;
 mod timings;
 mod verbs;
+mod voice;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

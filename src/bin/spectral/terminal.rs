@@ -17,6 +17,8 @@ const MAX_CELL_WIDTH: usize = 48;
 const ASSUMED_WIDTH: usize = 100;
 /// The names and one column of values are shown however narrow the screen is.
 const MIN_COLUMNS: usize = 2;
+/// The letters that a column keeps free for values still to come: enough for 0.00123456, or a model's name.
+const ROOM_FOR_A_VALUE: usize = 10;
 const COLUMN_GAP: &str = "  ";
 /// Numbers of these magnitudes are written without an exponent, in at most eleven characters.
 const PLAIN_MAGNITUDES: Range<f64> = 1e-4..1e9;
@@ -85,6 +87,49 @@ pub fn show(table: &Table<'_>, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "({height} rows, {width} columns; pipe this or give -o FILE to get them all)")?;
     }
     Ok(())
+}
+
+/// The columns of a table whose rows are shown one by one, before the later ones are known.
+pub struct Layout {
+    /// The width and the alignment of each column that fits the screen.
+    columns: Vec<(usize, Alignment)>,
+    omits_columns: bool,
+}
+
+impl Layout {
+    /// Leaves room for rows like the `first`.
+    pub fn new(header: &[String], first: &[Cell<'_>]) -> Self {
+        let mut columns = Vec::new();
+        let mut free_width = screen_width();
+        for (name, cell) in header.iter().zip(first) {
+            let (room, alignment) = match cell {
+                Cell::Text(_) => (ROOM_FOR_A_VALUE, Alignment::Left),
+                Cell::Number(_) => (ROOM_FOR_A_VALUE, Alignment::Right),
+                _ => (0, Alignment::Right),
+            };
+            let width = room.max(measure_text_width(name)).max(measure_text_width(&text_of(cell)));
+            if columns.len() >= MIN_COLUMNS && width + COLUMN_GAP.len() > free_width {
+                break;
+            }
+            free_width = free_width.saturating_sub(width + COLUMN_GAP.len());
+            columns.push((width, alignment));
+        }
+        Self { omits_columns: columns.len() < header.len(), columns }
+    }
+
+    pub fn omits_columns(&self) -> bool {
+        self.omits_columns
+    }
+
+    /// One row, or the header.
+    pub fn line(&self, cells: &[Cell<'_>]) -> String {
+        let mut line = String::new();
+        for (cell, &(width, alignment)) in cells.iter().zip(&self.columns) {
+            line += &pad_str(&text_of(cell), width, alignment, None);
+            line += COLUMN_GAP;
+        }
+        if self.omits_columns { line + "…" } else { line.trim_end().into() }
+    }
 }
 
 /// The whole table as aligned lines, however long and wide it is.

@@ -28,7 +28,7 @@ pub(super) fn draw(
     // Where the nodes of many graphs are classified, the graphs are split, so that each stays whole.
     let whole_graphs = if dataset.task() == Task::Nodes { dataset.membership() } else { None };
     let needs_classes = matches!(rule, Splitting::PerClass { .. } | Splitting::Balanced(_));
-    if needs_classes && (whole_graphs.is_some() || dataset.tags().is_some()) {
+    if needs_classes && (whole_graphs.is_some() || dataset.tags().is_some() || dataset.targets().is_some()) {
         return Err(inapplicable("what is split here has no one class; use random:60/20/20"));
     }
     if let Some(membership) = whole_graphs {
@@ -39,6 +39,10 @@ pub(super) fn draw(
     let names = dataset.examples();
     match dataset.labels() {
         Some(labels) => Shuffled::new(labels, &names, seed).split(rule, fold, notes),
+        None if dataset.targets().is_some() => {
+            let known = Labels::new((0..names.len()).map(|i| dataset.is_labelled(i).then_some("")));
+            Shuffled::new(&known, &names, seed).split(rule, fold, notes)
+        }
         None => Shuffled::new(&single_class(names.len()), &names, seed).split(rule, fold, notes),
     }
 }

@@ -2,15 +2,15 @@
 //! must be there.
 
 use super::read_text;
-use crate::data::{Dataset, Features, Labels, Split, Task};
+use crate::data::{Dataset, Features, Labels, Split, Targets, Task};
 use crate::error::Result;
 use crate::graph::Nodes;
 use crate::io::files::bundle::{Bundle, Member};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::formats;
 use crate::io::nodes::attributes::Origin;
-use crate::io::nodes::categories::{graphs_from, labels_from, splits_from};
-use crate::io::nodes::signals::{features_from, samples_from};
+use crate::io::nodes::categories::{graphs_from, labels_from, splits_from, targets_from};
+use crate::io::nodes::signals::{features_from, numbers_from, samples_from};
 use crate::io::text::{Source, lines};
 use crate::io::{GraphFormat, GraphOptions, SignalOptions};
 use crate::note::{Note, Noted};
@@ -20,6 +20,8 @@ pub(in crate::io) const FEATURES_FILE: &str = "features.csv";
 pub(in crate::io) const LABELS_FILE: &str = "labels.csv";
 /// The labels where each node may have many: a column of 0 and 1 for each label.
 pub(in crate::io) const TAGS_FILE: &str = "tags.csv";
+/// The numbers to predict.
+pub(in crate::io) const TARGETS_FILE: &str = "targets.csv";
 pub(in crate::io) const SPLIT_FILE: &str = "split.csv";
 /// The graph that each node belongs to.
 pub(in crate::io) const GRAPHS_FILE: &str = "graphs.csv";
@@ -71,7 +73,7 @@ impl Folder<'_> {
     /// Reads all but the edges.
     fn read_contents(&mut self, nodes: &Nodes) -> Result<Contents> {
         let features = self.read_table(FEATURES_FILE, nodes, features_from)?;
-        let tags = self.read_table(TAGS_FILE, nodes, features_from)?;
+        let tags = self.read_table(TAGS_FILE, nodes, numbers_from)?;
         let graphs = self.read_table(GRAPHS_FILE, nodes, graphs_from)?;
         let signals = self.read_table(SIGNALS_FILE, nodes, samples_from)?;
         let task = if self.labels_are_of_graphs()? && graphs.is_some() { Task::Graphs } else { Task::Nodes };
@@ -82,8 +84,12 @@ impl Folder<'_> {
             _ => nodes.clone(),
         };
         let labels = self.read_table(LABELS_FILE, &examples, labels_from)?;
+        // A data set has labels or targets, and a folder with both is one for classification.
+        let has_classes = labels.is_some() || tags.is_some();
+        let targets =
+            if has_classes { None } else { self.read_table(TARGETS_FILE, &examples, targets_from)? };
         let splits = self.read_table(SPLIT_FILE, &examples, splits_from)?;
-        Ok(Contents { features, tags, graphs, task, signals, labels, splits })
+        Ok(Contents { features, tags, graphs, task, signals, labels, targets, splits })
     }
 
     /// Reads the file `name`, if it is there, and matches its rows to `row_names`.
@@ -98,9 +104,10 @@ impl Folder<'_> {
         Ok(Some(read(file, row_names, &self.options)?.tell(self.notes)))
     }
 
-    /// Whether there are labels, and the heading of their first column starts with `graph`, as `graph_id` does.
+    /// Whether there are labels or targets, and the heading of their first column starts with `graph`, as `graph_id` does.
     fn labels_are_of_graphs(&self) -> Result<bool> {
-        let Some(labels) = self.bundle.sibling(self.edges, LABELS_FILE) else { return Ok(false) };
+        let beside_edges = |name| self.bundle.sibling(self.edges, name);
+        let Some(labels) = beside_edges(LABELS_FILE).or(beside_edges(TARGETS_FILE)) else { return Ok(false) };
         Ok(headings(&read_text(self.bundle, labels)?).next().is_some_and(|first| first.starts_with("graph")))
     }
 }
@@ -117,6 +124,7 @@ struct Contents {
     /// The signals' names, and a row of values for each.
     signals: Option<(Nodes, Features)>,
     labels: Option<Labels>,
+    targets: Option<Targets>,
     splits: Option<Vec<Split>>,
 }
 
@@ -137,6 +145,9 @@ impl Contents {
         }
         if let Some(labels) = self.labels {
             dataset = dataset.with_labels(labels)?;
+        }
+        if let Some(targets) = self.targets {
+            dataset = dataset.with_targets(targets)?;
         }
         if let Some(splits) = self.splits {
             dataset = dataset.with_splits(splits)?;

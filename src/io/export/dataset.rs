@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::table::{Cell, Table, TableOptions};
-use crate::data::{Column, Dataset, Examples, Features, Labels, Part, Split, Task};
+use crate::data::{Column, Dataset, Examples, Features, Labels, Part, Split, Targets, Task};
 use crate::error::{Error, Result, file_name};
 use crate::graph::Nodes;
 use crate::io::datasets::tables::{
-    EDGES_FILE, FEATURES_FILE, GRAPHS_FILE, LABELS_FILE, SIGNALS_FILE, SPLIT_FILE, TAGS_FILE,
+    EDGES_FILE, FEATURES_FILE, GRAPHS_FILE, LABELS_FILE, SIGNALS_FILE, SPLIT_FILE, TAGS_FILE, TARGETS_FILE,
 };
 use crate::note::Note;
 use crate::option::DIRECTED;
@@ -41,6 +41,7 @@ fn write_folder(folder: &Path, dataset: &Dataset, options: &TableOptions) -> Res
         (FEATURES_FILE, dataset.features().map(|features| table_of_numbers(nodes, features, "x"))),
         (LABELS_FILE, labels.map(|labels| table_of_labels([example_header, "label"], &examples, labels))),
         (TAGS_FILE, dataset.tags().map(|tags| table_of_numbers(nodes, tags, "label"))),
+        (TARGETS_FILE, dataset.targets().map(|targets| table_of_targets(example_header, &examples, targets))),
         (SPLIT_FILE, table_of_splits(example_header, &examples, dataset.splits())),
         (GRAPHS_FILE, dataset.membership().map(|graphs| table_of_labels(["node", "graph"], nodes, graphs))),
         (SIGNALS_FILE, signals_as_columns.as_ref().map(|signals| table_of_numbers(nodes, signals, ""))),
@@ -102,7 +103,8 @@ fn table_of_edges(dataset: &Dataset) -> Table<'_> {
     Table::of_edges(dataset.graph())
 }
 
-/// `node`, then the columns of `values` with their zeros written out. Unnamed columns are numbered after `prefix`.
+/// `node`, then the columns of `values` with their zeros written out, and then their categories. Unnamed columns are
+/// numbered after `prefix`.
 fn table_of_numbers<'a>(nodes: &'a Nodes, values: &'a Features, prefix: &str) -> Table<'a> {
     let mut header = vec!["node".to_owned()];
     if values.names().is_empty() {
@@ -110,12 +112,23 @@ fn table_of_numbers<'a>(nodes: &'a Nodes, values: &'a Features, prefix: &str) ->
     } else {
         header.extend_from_slice(values.names());
     }
+    header.extend(values.categories().map(|(name, _)| name.to_owned()));
     Table::new(header, nodes.len(), move |i, row| {
         row.push(Cell::text(nodes.name(i)));
         row.resize(1 + values.width(), Cell::Integer(0));
         for (j, value) in values.row(i) {
-            row[1 + j] = Cell::Number(value);
+            row[1 + j] = if value.is_nan() { Cell::Empty } else { Cell::Number(value) };
         }
+        row.extend(values.categories().map(|(_, column)| column.name(i).map_or(Cell::Empty, Cell::text)));
+    })
+}
+
+/// Each example with its targets, as far as they are known.
+fn table_of_targets<'a>(example_header: &str, examples: &'a Nodes, targets: &'a Targets) -> Table<'a> {
+    let header = [example_header].into_iter().chain(targets.names().iter().map(String::as_str));
+    Table::new(header, examples.len(), move |i, row| {
+        row.push(Cell::text(examples.name(i)));
+        row.extend((0..targets.names().len()).map(|j| Cell::from(targets.get(i, j))));
     })
 }
 

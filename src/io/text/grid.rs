@@ -115,6 +115,14 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// The cells of one row in these `columns`, as text. The row is read again only once.
+    pub fn texts(&self, row: usize, columns: &[usize]) -> Vec<String> {
+        match self.layout.rows(self.cells.starts[row]).next_row() {
+            Ok(Some(row)) => columns.iter().map(|&column| row.cell(column).to_owned()).collect(),
+            _ => vec![String::new(); columns.len()],
+        }
+    }
+
     /// A cell as a number, or NaN.
     pub fn value(&self, row: usize, column: usize) -> f64 {
         self.cells.values[row * self.width + column]
@@ -135,9 +143,14 @@ impl<'a> Grid<'a> {
         let fault = if is_missing(&cell) {
             format!("the value {} is missing; {remedy}", quoted(&cell))
         } else {
-            format!("{}; correct the cell", self.notation.fault(&cell))
+            format!("{}; correct the cell", self.fault(row, column))
         };
         Err(self.error(row, format!("in column {}, {fault}", column + 1)))
+    }
+
+    /// Why a cell that is not missing is no number.
+    pub fn fault(&self, row: usize, column: usize) -> String {
+        self.notation.fault(&self.text(row, column))
     }
 
     /// An error on the line of this row.

@@ -22,7 +22,7 @@ pub(super) use columns::find_column;
 pub(super) use grid::Grid;
 pub(super) use layout::TableLayout;
 pub(super) use notation::Notation;
-pub(super) use number::{is_missing, is_text, plain_number};
+pub(super) use number::{is_missing, is_text, plain_number, without_decimal_zero};
 pub(super) use rows::{Row, Rows};
 pub(super) use separator::Separator;
 pub(super) use source::Source;

@@ -19,6 +19,14 @@ pub(in crate::io) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// `1` for `1.0`, which is how pandas writes whole numbers once their column has a gap.
+pub(in crate::io) fn without_decimal_zero(cell: &str) -> &str {
+    match cell.strip_suffix(".0") {
+        Some(digits) if digits.parse::<i64>().is_ok() => digits,
+        _ => cell,
+    }
+}
+
 /// 1 for True and 0 for False, as a mask or an adjacency matrix may be saved.
 pub(super) fn truth_value(cell: &str) -> Option<f64> {
     if cell.eq_ignore_ascii_case("true") {

@@ -82,6 +82,7 @@ fn why_task_ignores(setting: &str, spec: &TaskSpec) -> Option<&'static str> {
         }
         "history" if task != Task::Edges => "only edges in time have snapshots",
         "minority-weight" if spec.multi_label => "with many labels for each example there is no rarest class",
+        "minority-weight" if spec.regression => "targets are numbers, so there is no rarest class",
         _ => return None,
     };
     Some(reason)

@@ -9,8 +9,10 @@ named_enum! {
         Last = "last",
         /// The one of lowest validation loss.
         Loss = "loss",
-        /// The one of highest validation accuracy, or F1 where the task has one.
+        /// The one of highest validation accuracy. With many labels and for edges it is F1, and for targets the lowest loss.
         Accuracy = "accuracy",
+        /// For two classes, the one of the largest area under the ROC curve in validation.
+        Auc = "auc",
     }
 }
 
@@ -58,7 +60,7 @@ named_enum! {
 named_enum! {
     /// How features are scaled.
     pub enum Scaling {
-        /// By rows if they are like a bag of words, with none negative and most zero; otherwise standard.
+        /// By rows if they are a bag of words: all counts, and mostly zero. Otherwise by columns.
         Auto = "auto",
         /// Each node's features are divided by the sum of their absolute values.
         Rows = "rows",
@@ -68,5 +70,7 @@ named_enum! {
         Standard = "standard",
         /// They stay as they are.
         None = "none",
+        /// As `Standard`, but a column of 0 and 1 stays as it is, so that a rare 1 does not become huge.
+        Columns = "columns",
     }
 }

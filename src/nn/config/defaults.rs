@@ -9,7 +9,8 @@ use super::settings::{Recipe, Settings};
 use super::task_spec::TaskSpec;
 use crate::data::Task;
 
-/// The defaults of a model on a task. Of the `settings`, only pooling and skips choose between recipes.
+/// The defaults of a model on a task. Of the `settings`, only pooling, skips and what rules those out choose
+/// between recipes.
 pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> Recipe {
     let base = for_nodes(kind);
     let pools = settings.pool.is_some_and(|size| size > 1);
@@ -26,8 +27,22 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
         Task::Nodes if skips => {
             Recipe { hidden: vec![64], input_dropout: 0.8, weight_decay: 5e-3, decay_all: true, ..base }
         }
+        // With any skip given, even `none`, a table gets the recipe that other features get.
+        Task::Nodes if settings.skip.is_none() && (spec.hints.mixed_table || spec.regression) => {
+            for_tables(kind, settings, base)
+        }
         Task::Nodes => base,
     };
+    // A dropped input makes a predicted number noisy, and biased once nothing is dropped.
+    if spec.regression {
+        recipe.dropout = 0.0;
+        recipe.input_dropout = 0.0;
+        recipe.filter_dropout = 0.0;
+    }
+    // The loss is ruled by the common class, and says little about how well the rare one is found.
+    if spec.hints.skewed_pair && recipe.select != Select::Last {
+        recipe.select = Select::Auc;
+    }
     // SGC is one linear layer on every task.
     if kind == Sgc {
         recipe.layers = 1;
@@ -105,6 +120,29 @@ fn unregularized(base: Recipe) -> Recipe {
         patience: 0,
         select: Select::Loss,
         ..base
+    }
+}
+
+/// For a table of facts about the nodes. Words in a bag stand in for each other, but a dropped age is lost, so no input
+/// is dropped. A node's own row may say more than its neighbours' do, so layers that only mix them get a linear skip.
+fn for_tables(kind: ModelKind, settings: &Settings, base: Recipe) -> Recipe {
+    let plain = Recipe { input_dropout: 0.0, filter_dropout: 0.0, ..base };
+    if !matches!(kind, Bruna | Spline | Polynomial | Chebyshev | Gcn | Mlp) {
+        return plain;
+    }
+    // A skip needs a head, and with a head a list of widths would mean another network.
+    let fixes_shape =
+        settings.head == Some(0) || settings.hidden.as_ref().is_some_and(|widths| widths.len() > 1);
+    let needs_skip = !matches!(kind, Chebyshev | Mlp) && !fixes_shape;
+    Recipe {
+        skip: if needs_skip { Skip::Linear } else { Skip::None },
+        hidden: vec![32],
+        dropout: 0.3,
+        weight_decay: 2e-3,
+        decay_all: true,
+        epochs: 500,
+        patience: 100,
+        ..plain
     }
 }
 

@@ -39,11 +39,35 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// How a spectral layer stores its filter g(λ).
+    pub enum Generation {
+        /// As gains on the eigenvectors of one graph.
+        First = "first",
+        /// As the coefficients of a polynomial, which needs no eigenvectors and suits any graph.
+        Second = "second",
+        /// Not at all: the simplified GCN has a fixed filter, and learns only how to mix the channels.
+        Third = "third",
+    }
+}
+
 use ModelKind::*;
 
 impl ModelKind {
     /// The generations of GCN in their order, and the baseline.
     pub const GENERATIONS: &'static [Self] = &[Bruna, Spline, Polynomial, Chebyshev, Gcn, Sgc, Mlp];
+
+    /// Its generation, unless it is no spectral filter.
+    pub fn generation(self) -> Option<Generation> {
+        match self {
+            Bruna | Spline => Some(Generation::First),
+            Polynomial | Chebyshev | Magnet | Gpr | Bernstein | Chebyshev2 | Jacobi => {
+                Some(Generation::Second)
+            }
+            Gcn | Sgc | Appnp => Some(Generation::Third),
+            Mlp | Gated => None,
+        }
+    }
 
     /// Whether the layer works in the Fourier basis, and so belongs to one graph.
     pub(crate) fn needs_basis(self) -> bool {

@@ -14,10 +14,10 @@ mod value;
 
 pub(super) use applicability::check_use;
 pub use choices::{Norm, Readout, Scaling, Select, Skip};
-pub use kind::ModelKind;
+pub use kind::{Generation, ModelKind};
 pub(crate) use settings::Recipe;
 pub use settings::{Setting, Settings};
-pub(crate) use task_spec::TaskSpec;
+pub(crate) use task_spec::{Hints, TaskSpec};
 
 use crate::graph::Nodes;
 use crate::option::OptionName;
@@ -42,12 +42,44 @@ pub(crate) enum Encoding {
     /// There were none on many graphs, so each node's degree was one-hot encoded in this many columns.
     Degrees(usize),
     /// The data set had features.
-    Columns {
-        width: usize,
-        /// Empty if the columns had no names.
-        names: Vec<String>,
-        scaling: Scaling,
-        /// For standard scaling, each column's mean and standard deviation. If empty, they are measured anew.
-        moments: Vec<[f64; 2]>,
-    },
+    Columns(Columns),
+}
+
+/// How a table of features becomes a matrix. Its columns are the numbers, then a flag for each of those that has gaps,
+/// and then the categories' values.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Columns {
+    /// How many columns of numbers there are.
+    pub width: usize,
+    /// Their names, or none.
+    pub names: Vec<String>,
+    pub scaling: Scaling,
+    /// For standardising, each one's mean and standard deviation. If empty, they are measured anew.
+    pub moments: Vec<[f64; 2]>,
+    /// Those that had gaps in training, in ascending order.
+    pub flagged: Vec<usize>,
+    /// The columns of categories.
+    pub categories: Vec<Category>,
+}
+
+impl Columns {
+    /// Unnamed numbers without gaps, of which nothing has been measured.
+    pub fn plain(width: usize, scaling: Scaling) -> Self {
+        Self {
+            width,
+            names: Vec::new(),
+            scaling,
+            moments: Vec::new(),
+            flagged: Vec::new(),
+            categories: Vec::new(),
+        }
+    }
+}
+
+/// A feature whose values are categories.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Category {
+    pub name: String,
+    /// The values that have a column of 0 and 1 each. `None` is a missing value.
+    pub values: Vec<Option<String>>,
 }

@@ -21,7 +21,7 @@ impl ModelKind {
         let given = settings.filtered(|name| self.uses(name, spec))?;
         let defaults = defaults::recipe(self, &given, spec);
         let has_one_dropout_rate =
-            defaults.input_dropout == defaults.dropout && !spec.classifies_whole_inputs();
+            defaults.input_dropout == defaults.dropout && !spec.classifies_whole_inputs() && !spec.regression;
         let mut recipe = defaults.with(&given);
         if given.input_dropout.is_none() && has_one_dropout_rate {
             recipe.input_dropout = recipe.dropout;

@@ -155,7 +155,7 @@ settings! {
     head_width: usize = 0, "N" in 0.0..=65536.0;
     /// Leave out the biases
     no_bias: bool = false, "";
-    /// How features are scaled: auto, rows, binary, standard or none
+    /// How features are scaled: auto, rows, columns, binary, standard or none
     scale_features: Scaling = Scaling::Auto, "RULE";
     /// The share of a layer's inputs that is dropped in training; for whole graphs and signals, only the last's
     dropout: f64 = 0.5, "P" in 0.0..=0.99;
@@ -181,7 +181,7 @@ settings! {
     epochs: usize = 200, "N" in 1.0..=1e9;
     /// Stop after this many epochs without a better validation result; 0 never stops early
     patience: usize = 0, "N";
-    /// Which epoch is kept: last, loss or accuracy
+    /// Which epoch is kept: last, loss, accuracy or auc
     select: Select = Select::Loss, "RULE";
     /// How many training examples make one step, or whole graphs or snapshots of them; 0 is all
     batch_size: usize = 0, "N";

@@ -8,6 +8,8 @@ pub(crate) struct TaskSpec {
     pub task: Task,
     /// Whether an example may have many labels.
     pub multi_label: bool,
+    /// Whether numbers are predicted, and not classes.
+    pub regression: bool,
     /// Whether the nodes belong to many graphs.
     pub many_graphs: bool,
     /// The names of the edges' types. It is empty if they have none, or if the task cannot use them.
@@ -16,6 +18,17 @@ pub(crate) struct TaskSpec {
     pub period: Option<f64>,
     /// Whether the edges have different weights, if that is known.
     pub weighted: Option<bool>,
+    /// What only training knows.
+    pub hints: Hints,
+}
+
+/// What chooses among the default recipes, and is of no use once there is a recipe.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Hints {
+    /// Whether the features are a table of columns of different kinds or units.
+    pub mixed_table: bool,
+    /// Whether there are two classes, and one is much the commoner in training.
+    pub skewed_pair: bool,
 }
 
 impl TaskSpec {
@@ -26,6 +39,8 @@ impl TaskSpec {
         Self {
             task,
             multi_label: dataset.tags().is_some(),
+            regression: dataset.targets().is_some(),
+            hints: Hints::default(),
             many_graphs: dataset.membership().is_some(),
             relations: if keeps_types { dataset.relations().to_vec() } else { Vec::new() },
             period: if let Examples::Edges(_, period) = dataset.examples { Some(period) } else { None },

@@ -7,7 +7,7 @@ mod prediction;
 pub(super) use network::Network;
 pub use prediction::Prediction;
 
-use super::config::{Encoding, ModelConfig, ModelKind, Settings, TaskSpec};
+use super::config::{Columns, Encoding, ModelConfig, ModelKind, Settings, TaskSpec};
 use super::layers::Tensor;
 use super::prepare::PreparedData;
 use super::tape::BlockPool;
@@ -29,11 +29,27 @@ const TIME_COLUMN: OptionName = OptionName("time-column");
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) config: ModelConfig,
-    pub(crate) classes: Vec<String>,
+    pub(crate) outputs: Outputs,
     /// The hash of the training graph, if the weights belong to its Fourier basis or to its nodes.
     pub(crate) fingerprint: Option<u64>,
     /// The weights, by name.
     pub(crate) tensors: Vec<Tensor>,
+}
+
+/// What a network's outputs stand for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outputs {
+    /// The classes, or the targets.
+    pub names: Vec<String>,
+    /// Each target's mean and standard deviation in training. An output counts deviations from that mean. It is empty for
+    /// classes.
+    pub moments: Vec<[f64; 2]>,
+}
+
+impl Outputs {
+    pub fn classes(names: Vec<String>) -> Self {
+        Self { names, moments: Vec::new() }
+    }
 }
 
 impl Model {
@@ -57,12 +73,23 @@ impl Model {
         self.config.recipe.settings()
     }
 
-    /// The classes that it tells apart.
+    /// The classes that it tells apart. A model of targets has none.
     pub fn classes(&self) -> &[String] {
-        &self.classes
+        if self.config.spec.regression { &[] } else { &self.outputs.names }
     }
 
-    /// Classifies a data set, whose graph need not be the one it was trained on. A model that works in the
+    /// The names of the numbers that it predicts. A model of classes has none.
+    pub fn targets(&self) -> &[String] {
+        if self.config.spec.regression { &self.outputs.names } else { &[] }
+    }
+
+    /// The features that it takes as categories, for [`SignalOptions::categorical`](crate::io::SignalOptions::categorical).
+    pub fn categorical_features(&self) -> Vec<String> {
+        let Encoding::Columns(columns) = &self.config.encoding else { return Vec::new() };
+        columns.categories.iter().map(|category| category.name.clone()).collect()
+    }
+
+    /// Predicts for each example of a data set, whose graph need not be the one it was trained on. A model that works in the
     /// Fourier basis, or on signals, refuses another graph.
     pub fn predict(&self, dataset: &Dataset) -> Result<Prediction> {
         Ok(self.predict_with(dataset, &Resources::default())?.value)
@@ -83,13 +110,17 @@ impl Model {
                 "the model's outputs overflow; give features like those it was trained on".into(),
             ));
         }
-        let value = Prediction::from_logits(logits, self.classes.len(), self.config.spec.multi_label);
+        let value = if self.config.spec.regression {
+            Prediction::of_targets(&logits, &self.outputs.moments)
+        } else {
+            Prediction::from_logits(logits, self.outputs.names.len(), self.config.spec.multi_label)
+        };
         Ok(Noted { value, notes })
     }
 
     /// Runs the network on all examples. The result has a row for each, with a logit per class.
     fn logits(&self, data: &PreparedData<f32>, resources: &Resources) -> Result<Vec<f32>> {
-        let classes = self.classes.len();
+        let classes = self.outputs.names.len();
         let network = Network::new(&self.config, classes, data);
         let weights = network.parameters.import(&self.tensors)?;
         let bytes = size_of::<f32>() as f64 * data.rows_in_batch(&self.config) * network.values_per_node;
@@ -153,7 +184,7 @@ impl Model {
             return Ok(None);
         }
         let nodes = dataset.graph().nodes();
-        if let Encoding::Columns { names, .. } = &self.config.encoding
+        if let Encoding::Columns(Columns { names, .. }) = &self.config.encoding
             && names.len() == nodes.len()
             && names.iter().all(|name| nodes.position(name).is_some())
         {
@@ -179,6 +210,9 @@ impl Model {
             notes.push(Note::warning(format!(
                 "the model was trained without weights, and these edges have some; {UNWEIGHTED} leaves them out"
             )));
+        }
+        if let (Encoding::Columns(columns), Some(features)) = (&self.config.encoding, dataset.features()) {
+            notes.extend(columns.warnings_of_new_values(features));
         }
         notes
     }

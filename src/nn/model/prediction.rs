@@ -1,10 +1,11 @@
-//! From a network's logits to labels and probabilities.
+//! From a network's outputs to labels and probabilities, or to the values of targets.
 
 use faer::Mat;
 
 use super::logits::{argmax, sigmoid_in_place, softmax_in_place};
 
-/// A model's verdict on each of a data set's [`examples`](crate::nn::Dataset::examples).
+/// A model's verdict on each of a data set's [`examples`](crate::nn::Dataset::examples). A model of targets gives `values`, and
+/// leaves the labels, the confidence and the probabilities empty.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Prediction {
@@ -16,8 +17,10 @@ pub struct Prediction {
     pub confidence: Vec<f64>,
     /// A row for each, and a column per class.
     pub probabilities: Mat<f64>,
-    /// The same before the softmax or the sigmoid.
+    /// The same before the softmax or the sigmoid. For targets, it is the standardised `values`.
     pub logits: Mat<f64>,
+    /// A row for each, and a column for each of [`Model::targets`](super::Model::targets), if there are any.
+    pub values: Option<Mat<f64>>,
 }
 
 impl Prediction {
@@ -32,7 +35,26 @@ impl Prediction {
 
         let to_probabilities = if multi_label { independent_probabilities } else { exclusive_probabilities };
         let confidence = values.chunks_exact_mut(classes).map(to_probabilities).collect();
-        Self { labels, tags, confidence, probabilities: matrix(&values), logits }
+        Self { labels, tags, confidence, probabilities: matrix(&values), logits, values: None }
+    }
+
+    /// `outputs` has a row per example, with an entry for each target. Those have been standardised by their `moments`.
+    pub(super) fn of_targets(outputs: &[f32], moments: &[[f64; 2]]) -> Self {
+        let targets = moments.len();
+        let examples = outputs.len() / targets;
+        let logits = Mat::from_fn(examples, targets, |i, j| f64::from(outputs[i * targets + j]));
+        let values = Mat::from_fn(examples, targets, |i, j| {
+            let [mean, deviation] = moments[j];
+            mean + deviation * logits[(i, j)]
+        });
+        Self {
+            labels: Vec::new(),
+            tags: None,
+            confidence: Vec::new(),
+            probabilities: Mat::zeros(examples, 0),
+            logits,
+            values: Some(values),
+        }
     }
 }
 

@@ -52,7 +52,7 @@ impl<T: Real> PreparedData<T> {
         let graph = if is_complex { task.graph.clone() } else { task.graph.to_undirected() };
         notes.extend(note_on_edges(dataset, &task.graph, config));
 
-        let mut inputs = encoding.apply(&task, resources)?;
+        let mut inputs = encoding.apply(&task, resources, notes)?;
         let mut positions = positional_encodings(&graph, recipe.positional, resources)?;
         let mut domain = if kind.is_relational(spec) {
             Domain::of_typed_edges(dataset, &spec.relations)?

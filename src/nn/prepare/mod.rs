@@ -12,6 +12,7 @@ mod encoding;
 mod inputs;
 mod operators;
 mod scaling;
+mod table;
 
 pub(super) use basis::FourierBasis;
 pub(super) use batch::Batch;

@@ -1,10 +1,11 @@
-//! Scales a matrix of features, and holds the result sparse or dense.
+//! Scales a matrix of numbers, puts columns of 0 and 1 beside it, and holds the result sparse or dense.
 
 use super::inputs::Inputs;
+use crate::data::{ColumnSummary, Features};
 use crate::error::Result;
 use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
-use crate::nn::config::Scaling;
+use crate::nn::config::{Columns, Scaling};
 use crate::option::SCALE_FEATURES;
 use crate::resources::Resources;
 
@@ -14,97 +15,100 @@ const SPARSE_RATIO: usize = 4;
 const DENSE_COPIES: f64 = 3.0;
 /// A column whose deviation is below this share of its mean is constant. A judgement, well above rounding error.
 const CONSTANT_COLUMN: f64 = 1e-10;
+/// The mean and the deviation of a column that stays as it is.
+const UNCHANGED: [f64; 2] = [0.0, 1.0];
 
-/// The rule that [`Scaling::Auto`] stands for on the features `x`. Any other rule is returned as it is.
-pub(super) fn resolve(scaling: Scaling, x: &Csr<f64>) -> Scaling {
-    if scaling != Scaling::Auto {
-        return scaling;
+/// The rule that `scaling` stands for on these `features`, which is never [`Scaling::Auto`], and the mean and the
+/// deviation of each column if the rule needs them.
+pub(super) fn measure(scaling: Scaling, features: &Features) -> (Scaling, Vec<[f64; 2]>) {
+    if matches!(scaling, Scaling::Rows | Scaling::Binary | Scaling::None) {
+        return (scaling, Vec::new());
     }
-    let mostly_zero = 2 * x.values().len() < x.height() * x.width();
-    let like_bag_of_words = mostly_zero && x.values().iter().all(|&value| value > 0.0);
-    if like_bag_of_words { Scaling::Rows } else { Scaling::Standard }
-}
-
-/// Each column's mean and standard deviation. A constant column gets the values that scale it to ±1 instead, or
-/// leave it at 0, so that it is not erased.
-pub(super) fn column_moments(x: &Csr<f64>) -> Vec<[f64; 2]> {
-    let n = x.height() as f64;
-    let mut means = vec![0.0; x.width()];
-    let mut zero_counts = vec![n; x.width()];
-    for (j, value) in x.rows().flatten() {
-        means[j] += value / n;
-        zero_counts[j] -= 1.0;
-    }
-    let mut squares = vec![0.0; x.width()];
-    for (j, value) in x.rows().flatten() {
-        squares[j] += (value - means[j]).powi(2);
-    }
-    let moments_of = |j: usize| {
-        let mean = means[j];
-        let deviation = ((squares[j] + zero_counts[j] * mean.powi(2)) / n).sqrt();
-        if deviation > CONSTANT_COLUMN * mean.abs() {
-            [mean, deviation]
-        } else if mean == 0.0 {
-            [0.0, 1.0]
+    let columns = features.summaries();
+    let rule = match scaling {
+        Scaling::Auto if features.is_bag_of_words(&columns) => return (Scaling::Rows, Vec::new()),
+        Scaling::Auto if columns.iter().any(|column| column.is_indicator) => Scaling::Columns,
+        Scaling::Auto => Scaling::Standard,
+        rule => rule,
+    };
+    let moments_of = |column: &ColumnSummary| {
+        if rule == Scaling::Columns && column.is_indicator {
+            UNCHANGED
         } else {
-            [0.0, mean.abs()]
+            standardizing_moments(column)
         }
     };
-    (0..x.width()).map(moments_of).collect()
+    (rule, columns.iter().map(moments_of).collect())
 }
 
-/// The features `x` after `scaling`, with column j moved to `model_columns[j]`. Standard scaling uses the
-/// `trained_moments`, or measures them if there are none.
+/// A column's mean and standard deviation. A constant column gets the values that scale it to ±1 instead, or leave it
+/// at 0, so that it is not erased.
+fn standardizing_moments(&ColumnSummary { mean, deviation, .. }: &ColumnSummary) -> [f64; 2] {
+    if deviation > CONSTANT_COLUMN * mean.abs() {
+        [mean, deviation]
+    } else if mean == 0.0 {
+        UNCHANGED
+    } else {
+        [0.0, mean.abs()]
+    }
+}
+
+/// The `numbers`, which are in the model's order, scaled as its `columns` say, and then the `indicators`. A gap becomes
+/// 0 after the scaling, which for a standardised column is its mean.
 pub(super) fn apply<T: Real>(
-    x: &Csr<f64>,
-    scaling: Scaling,
-    trained_moments: &[[f64; 2]],
-    model_columns: &[usize],
+    numbers: &Features,
+    indicators: &Csr<f64>,
+    columns: &Columns,
     resources: &Resources,
 ) -> Result<Inputs<T>> {
-    let scaling = resolve(scaling, x);
-    let width = x.width();
-    let rows = (0..x.height()).map(|i| scaled_row(x, i, scaling, model_columns));
-    // Subtracting a mean would fill in the zeros.
-    if scaling != Scaling::Standard && SPARSE_RATIO * x.values().len() < x.height() * width {
-        let rows = rows.map(|row| row.map(|(j, value)| (j, T::of(value))));
+    let (scaling, mut moments) = if columns.moments.is_empty() {
+        measure(columns.scaling, numbers)
+    } else {
+        (columns.scaling, columns.moments.clone())
+    };
+    let x = &numbers.matrix;
+    let width = x.width() + indicators.width();
+    moments.resize(width, UNCHANGED);
+    let standardized = |j: usize, value: f64| {
+        let [mean, deviation] = moments[j];
+        if value.is_nan() { T::ZERO } else { T::of((value - mean) / deviation) }
+    };
+    let stored_row = |i: usize| {
+        let indicators = indicators.row(i).map(|(j, value)| (x.width() + j, value));
+        scaled_row(x, i, scaling).chain(indicators).map(|(j, value)| (j, standardized(j, value)))
+    };
+
+    // Subtracting a mean fills in a column's zeros.
+    let centred: Vec<usize> = (0..x.width()).filter(|&j| moments[j][0] != 0.0).collect();
+    let entries = x.values().len() + indicators.values().len() + centred.len() * x.height();
+    if scaling != Scaling::Standard && SPARSE_RATIO * entries < x.height() * width {
+        let rows = (0..x.height()).map(|i| {
+            let zeros = centred.iter().filter(move |&&j| numbers.get(i, j) == 0.0);
+            stored_row(i).chain(zeros.map(|&j| (j, standardized(j, 0.0))))
+        });
         return Ok(Inputs::Sparse(Csr::from_rows(width, rows)));
     }
 
     let bytes = DENSE_COPIES * x.height() as f64 * width as f64 * size_of::<T>() as f64;
     let advice = format!("give {}, which keeps zeros", SCALE_FEATURES.set_to(Scaling::Rows));
     resources.admit(bytes, "holding the features as a dense matrix", &advice)?;
-    let moments = match scaling {
-        Scaling::Standard if trained_moments.is_empty() => column_moments(x),
-        Scaling::Standard => trained_moments.to_vec(),
-        _ => vec![[0.0, 1.0]; width],
-    };
-    let standardized = |j: usize, value: f64| {
-        let [mean, deviation] = moments[j];
-        T::of((value - mean) / deviation)
-    };
     let row_of_zeros: Vec<T> = (0..width).map(|j| standardized(j, 0.0)).collect();
     let mut dense = Block::zeros(x.height(), width);
-    for (dense_row, entries) in dense.as_mut_slice().chunks_exact_mut(width).zip(rows) {
+    for (i, dense_row) in dense.as_mut_slice().chunks_exact_mut(width).enumerate() {
         dense_row.copy_from_slice(&row_of_zeros);
-        for (j, value) in entries {
-            dense_row[j] = standardized(j, value);
+        for (j, value) in stored_row(i) {
+            dense_row[j] = value;
         }
     }
     Ok(Inputs::Dense(dense))
 }
 
-/// The stored entries of row `i` in the model's columns, after those rules of scaling that keep zeros.
-fn scaled_row(
-    x: &Csr<f64>,
-    i: usize,
-    scaling: Scaling,
-    model_columns: &[usize],
-) -> impl Iterator<Item = (usize, f64)> {
-    let divisor: f64 =
-        if scaling == Scaling::Rows { x.row(i).map(|(_, value)| value.abs()).sum() } else { 1.0 };
+/// The stored entries of row `i`, after those rules of scaling that keep zeros. A gap stays NaN.
+fn scaled_row(x: &Csr<f64>, i: usize, scaling: Scaling) -> impl Iterator<Item = (usize, f64)> {
+    let sizes = x.row(i).map(|(_, value)| value.abs()).filter(|size| !size.is_nan());
+    let divisor: f64 = if scaling == Scaling::Rows { sizes.sum() } else { 1.0 };
     x.row(i).map(move |(j, value)| {
-        let scaled = if scaling == Scaling::Binary { 1.0 } else { value / divisor };
-        (model_columns[j], scaled)
+        let is_binarised = scaling == Scaling::Binary && !value.is_nan();
+        (j, if is_binarised { 1.0 } else { value / divisor })
     })
 }

@@ -48,8 +48,8 @@ pub(super) fn task_graph<'a>(
     let features = features_of_copies(&copies, given)?;
     let graph = GraphBuilder::new(Nodes::numbered(copies.len())?).directed(true).edges(arcs).build()?.value;
     // The sample leaves the counts at 0. Their means over all snapshots would carry the future into each.
-    let original_rows = (0..of_nodes.graph.node_count()).map(|node| entries_after_counts(given, node));
-    let scaling_sample = Features::from_rows(features.width(), original_rows)?;
+    let zero_counts = vec![[0.0; 4]; of_nodes.graph.node_count()];
+    let scaling_sample = after_counts(given.cloned(), zero_counts.into_iter())?;
     let readout = Csr::from_rows(copies.len(), ends.into_iter().flatten().map(|copy| [(copy, 1.0)]));
     Ok(TaskGraph {
         graph,
@@ -110,23 +110,17 @@ impl Unrolled {
 
 /// For each copy, log(1 + count) of each count, and then the `given` features of its node.
 fn features_of_copies(copies: &[NodeCopy], given: Option<&Features>) -> Result<Features> {
-    let width = COUNT_NAMES.len() + given.map_or(0, Features::width);
-    let rows = copies.iter().map(|copy| {
-        let counts = copy.counts.into_iter().map(f64::ln_1p).enumerate();
-        counts.chain(entries_after_counts(given, copy.original))
-    });
-    let features = Features::from_rows(width, rows)?;
-    let given_names = match given {
-        None => &[],
-        // Either all columns have names or none has.
-        Some(given) if given.names().is_empty() => return Ok(features),
-        Some(given) => given.names(),
-    };
-    features.with_names(COUNT_NAMES.into_iter().chain(given_names.iter().map(String::as_str)))
+    let originals: Vec<Option<usize>> = copies.iter().map(|copy| Some(copy.original)).collect();
+    let given = given.map(|features| features.rearranged(&originals));
+    after_counts(given, copies.iter().map(|copy| copy.counts.map(f64::ln_1p)))
 }
 
-/// A node's row of the `given` features, moved to the columns after the counts.
-fn entries_after_counts(given: Option<&Features>, node: usize) -> impl Iterator<Item = (usize, f64)> {
-    let entries = given.into_iter().flat_map(move |features| features.row(node));
-    entries.map(|(j, value)| (COUNT_NAMES.len() + j, value))
+/// A row of `counts` for each node, followed by its `given` features.
+fn after_counts(given: Option<Features>, counts: impl Iterator<Item = [f64; 4]>) -> Result<Features> {
+    let rows = counts.map(|counts| counts.into_iter().enumerate());
+    let counts = Features::from_rows(COUNT_NAMES.len(), rows)?.with_names(COUNT_NAMES)?;
+    Ok(match given {
+        Some(given) => given.after(&counts),
+        None => counts,
+    })
 }

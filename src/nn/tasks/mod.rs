@@ -10,7 +10,7 @@ mod signals;
 use std::borrow::Cow;
 
 use super::config::{Recipe, Scaling};
-use crate::data::{Dataset, Examples, Features};
+use crate::data::{Dataset, Examples, Features, Part, Split};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Nodes};
 use crate::linalg::Csr;
@@ -22,7 +22,7 @@ pub(crate) struct TaskGraph<'a> {
     pub features: Option<Cow<'a, Features>>,
     /// The scaling that suits those features, unless the user chooses one.
     pub default_scaling: Scaling,
-    /// The rows that standard scaling measures its means and deviations on, if not on `features`.
+    /// The rows that statistics of the features are taken from, if not from all of `features`.
     pub scaling_sample: Option<Features>,
     /// A column per node, and equally many consecutive rows for each example. Each row combines the outputs of some
     /// nodes. Signals have none, since they are read at all nodes.
@@ -44,6 +44,19 @@ impl<'a> TaskGraph<'a> {
             Examples::Signals(_, values) => signals::task_graph(of_nodes, values, trained_order),
             Examples::Edges(edges, _) => edges::task_graph(&of_nodes, edges, recipe.history),
         }
+    }
+
+    /// Where a model will meet inputs that it has not seen, lets statistics come only from those that a `split` trains on.
+    /// The nodes of one graph are all seen in training, whatever their part.
+    pub fn sampled_for(self, dataset: &Dataset, split: &Split) -> Self {
+        let Some(features) = &self.features else { return self };
+        let rows: Vec<usize> = match (&dataset.examples, dataset.membership()) {
+            (Examples::Graphs, Some(membership)) => split.of_members(membership).items(Part::Train).collect(),
+            (Examples::Signals(..), _) | (Examples::Nodes, Some(_)) => split.items(Part::Train).collect(),
+            _ => return self,
+        };
+        let rows: Vec<Option<usize>> = rows.into_iter().map(Some).collect();
+        Self { scaling_sample: Some(features.rearranged(&rows)), ..self }
     }
 
     /// The task of classifying nodes, whose read-out is the identity. The other tasks start from it.

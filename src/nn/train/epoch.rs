@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::adam::Adam;
-use super::score::Score;
-use super::targets::Targets;
+use super::objective::Objective;
+use super::scores::Score;
 use crate::hash;
 use crate::linalg::Block;
 use crate::nn::config::Recipe;
@@ -20,7 +20,7 @@ pub(super) struct RunContext<'a> {
     pub data: &'a PreparedData<f32>,
     pub network: &'a Network<f32>,
     pub recipe: &'a Recipe,
-    pub targets: &'a Targets<'a>,
+    pub objective: &'a Objective<'a>,
     pub seed: u64,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Trainer<'a> {
 
     /// Makes a step of Adam for each batch, and returns the mean loss.
     pub fn train_epoch(&mut self, epochs_done: usize) -> f64 {
-        let RunContext { network, recipe, targets, seed, .. } = self.context;
+        let RunContext { network, recipe, objective, seed, .. } = self.context;
         let halvings = epochs_done.checked_div(recipe.halve_every).unwrap_or(0);
         self.adam.rate_factor = 0.5f64.powf(halvings as f64);
         self.batches.shuffle(hash::pair(seed, self.steps));
@@ -105,7 +105,7 @@ impl<'a> Trainer<'a> {
             // The loss turns a copy of the logits into their gradient.
             let mut gradient = tape.block_like(logits);
             gradient.as_mut_slice().copy_from_slice(tape.value(logits).as_slice());
-            let loss = targets.loss_and_gradient(&batch.items, gradient.as_mut_slice());
+            let loss = objective.loss_and_gradient(&batch.items, gradient.as_mut_slice());
             total_loss += batch.items.len() as f64 * loss;
 
             let gradients = tape.gradients(logits, gradient);
@@ -138,6 +138,6 @@ impl<'a> Evaluator<'a> {
         let mut logits = Vec::new();
         self.batches
             .for_each(|batch| logits.extend(self.context.network.evaluate(weights, batch, &mut self.pool)));
-        Some(self.context.targets.score(&self.batches.items, logits))
+        Some(self.context.objective.score(&self.batches.items, logits))
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::epoch::{Evaluator, RunContext, Trainer};
 use super::results::{Epoch, Run};
-use super::score::Score;
+use super::scores::Score;
 use crate::data::{Dataset, Part, Split};
 use crate::error::{Error, Result};
 use crate::linalg::Block;
@@ -108,19 +108,27 @@ struct BestEpoch {
 }
 
 /// Orders validation scores, from the best up. The second field only breaks ties.
-#[derive(PartialEq, PartialOrd)]
-struct Rank {
-    criterion: f64,
-    tie_break: f64,
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) struct Rank {
+    pub criterion: f64,
+    pub tie_break: f64,
+}
+
+impl Rank {
+    /// The rank of a `score` by a `rule`. Where a part has one class and so no AUC, the loss decides.
+    pub fn of(score: &Score, rule: Select) -> Self {
+        match (rule, score.auc) {
+            (Select::Accuracy, _) => Self { criterion: -score.main_metric(), tie_break: score.loss },
+            (Select::Auc, Some(auc)) => Self { criterion: 1.0 - auc, tie_break: score.loss },
+            (Select::Auc | Select::Loss | Select::Last, _) => Self { criterion: score.loss, tie_break: 0.0 },
+        }
+    }
 }
 
 impl EarlyStopping<'_> {
     /// Takes note of an epoch's validation `score`, and returns whether it is the best so far.
     fn observe(&mut self, epoch: usize, score: &Score) -> bool {
-        let rank = match self.recipe.select {
-            Select::Accuracy => Rank { criterion: -score.main_metric(), tie_break: score.loss },
-            Select::Loss | Select::Last => Rank { criterion: score.loss, tie_break: 0.0 },
-        };
+        let rank = Rank::of(score, self.recipe.select);
         let is_best = self.best.as_ref().is_none_or(|best| rank < best.rank);
         if is_best {
             self.best = Some(BestEpoch { epoch, rank });

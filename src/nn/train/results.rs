@@ -2,8 +2,9 @@
 
 use faer::Mat;
 
-use super::score::Score;
+use super::scores::{Score, warnings};
 use crate::nn::model::Model;
+use crate::note::Note;
 
 /// A model, and how its runs went.
 #[derive(Clone, Debug)]
@@ -39,6 +40,53 @@ impl Trained {
     pub fn spread(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<(f64, f64)> {
         spread(self.runs.iter().filter_map(figure))
     }
+
+    /// The name, the mean and the standard deviation of each figure on the test part, and then of the baseline's.
+    pub fn test_spreads(&self) -> Vec<(&'static str, f64, f64)> {
+        let Some(first) = self.runs.iter().find_map(|run| run.test.as_ref()) else { return Vec::new() };
+        let mut spreads = Vec::new();
+        for (name, _) in [first.figures(), first.baselines()].concat() {
+            let spread = self.spread(|run| run.test.as_ref()?.figure(name));
+            spreads.extend(spread.map(|(mean, deviation)| (name, mean, deviation)));
+        }
+        spreads
+    }
+
+    /// Warns if the model is no better than the baseline, or never names a class.
+    pub(crate) fn warnings(&self) -> Vec<Note> {
+        warnings_of_runs(self.model.kind().name(), &self.runs)
+    }
+}
+
+/// The same for some `runs` of the model of this `name`. They are judged on the test part, or else on the validation part.
+pub(crate) fn warnings_of_runs(name: &str, runs: &[Run]) -> Vec<Note> {
+    let scores: Vec<&Score> =
+        runs.iter().filter_map(|run| run.test.as_ref().or(run.validation.as_ref())).collect();
+    warnings(name, &scores)
+}
+
+/// How some [`Candidate`](crate::nn::Candidate)s did on the same splits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The networks, in the order in which they were asked for.
+    pub networks: Vec<Trained>,
+    /// Labelling, if it was asked for and can do the task.
+    pub baseline: Option<Baseline>,
+}
+
+/// How labelling did, over the seeds and folds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Baseline {
+    /// The mean and the sample standard deviation of the test accuracy, if the splits have a test part.
+    pub test_accuracy: Option<(f64, f64)>,
+    /// The same of the macro-F1.
+    pub test_macro_f1: Option<(f64, f64)>,
+    /// The mean time of a run.
+    pub seconds: f64,
+    /// How many of the networks come before it.
+    pub(crate) position: usize,
 }
 
 /// One training of one model, from one seed on one split.
@@ -66,10 +114,12 @@ pub struct Run {
 impl Run {
     /// The accuracy and the task's other [metrics](Score::metrics) on the test part, by their names.
     pub fn test_figures(&self) -> Vec<(&'static str, f64)> {
-        let Some(score) = &self.test else { return Vec::new() };
-        let mut figures = vec![("accuracy", score.accuracy)];
-        figures.extend(score.metrics());
-        figures
+        self.test.as_ref().map_or(Vec::new(), Score::figures)
+    }
+
+    /// What the best of several runs is chosen by. It is 0 without a validation part.
+    pub(crate) fn validation_loss(&self) -> f64 {
+        self.validation.as_ref().map_or(0.0, |score| score.loss)
     }
 }
 

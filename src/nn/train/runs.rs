@@ -1,6 +1,4 @@
 //! The runs of one prepared model, over seeds and folds. As many run at once as the threads and the memory allow.
-//!
-//! Runs are numbered through all folds of the first seed, then all folds of the second, and so on.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -8,17 +6,18 @@ use std::sync::{Mutex, PoisonError};
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::TrainOptions;
 use super::epoch::RunContext;
 use super::fit::{KeepGoing, fit};
+use super::objective::Objective;
+use super::options::TrainOptions;
 use super::results::{LearnedResponse, Run, Trained};
-use super::targets::Targets;
 use crate::data::{Dataset, Split, Task};
 use crate::error::Result;
 use crate::linalg::Block;
-use crate::nn::config::{HIDDEN, ModelConfig, Select};
+use crate::nn::config::{Encoding, HIDDEN, Hints, ModelConfig, Select};
 use crate::nn::model::{Model, Network};
 use crate::nn::prepare::PreparedData;
+use crate::nn::tasks::TaskGraph;
 use crate::note::{Note, Noted};
 use crate::option::{DEGREE, FREQUENCIES, OptionName};
 
@@ -37,15 +36,17 @@ pub(crate) struct PreparedModel<'a> {
     pub(super) options: &'a TrainOptions,
     pub(super) config: ModelConfig,
     pub(super) data: PreparedData<f32>,
-    /// The number of classes in the first split.
-    pub(super) classes: usize,
+    /// The number of classes or targets in the first split.
+    pub(super) outputs: usize,
+    /// Whether the statistics of the features come from the first split's training part, so that another split has others.
+    pub(super) is_fitted_to_split: bool,
     pub setup_seconds: f64,
 }
 
 /// What a run learned.
 pub(crate) struct Learned {
-    classes: Vec<String>,
-    weights: Vec<Block<f32>>,
+    model: Model,
+    response: Option<LearnedResponse>,
 }
 
 /// Gets a run's number, its figures and its weights as soon as it ends, on the thread that made it.
@@ -54,26 +55,23 @@ type OnRunEnd<'a> = dyn Fn(usize, &Run, Learned) -> Result<()> + Sync + 'a;
 /// What differs from one run to the next.
 pub(super) struct RunSetup<'a> {
     seed: u64,
-    split: Split,
-    pub targets: Targets<'a>,
-    notes: Vec<Note>,
+    pub split: Split,
+    pub objective: Objective<'a>,
+    pub notes: Vec<Note>,
 }
 
 impl<'a> RunSetup<'a> {
-    /// The seed, the split and the targets of the run of this `number`.
+    /// The seed, the split and the objective of the run of this `number`.
     pub fn new(
         dataset: &'a Dataset,
         options: &TrainOptions,
         number: usize,
         minority_weight: f64,
     ) -> Result<Self> {
-        let repetition = number / options.splitting.folds();
-        let fold = number % options.splitting.folds();
-        let seed = options.seed.wrapping_add(repetition as u64);
         let mut notes = Vec::new();
-        let split = options.splitting.split(dataset, repetition, fold, seed, &mut notes)?;
-        let targets = Targets::new(dataset, &split, minority_weight, &mut notes)?;
-        Ok(Self { seed, split, targets, notes })
+        let split = options.split_of(dataset, number, &mut notes)?;
+        let objective = Objective::new(dataset, &split, minority_weight, &mut notes)?;
+        Ok(Self { seed: options.seed_of(number), split, objective, notes })
     }
 }
 
@@ -89,15 +87,19 @@ impl<'a> PreparedModel<'a> {
     pub fn parameters_at(&self, width: usize) -> usize {
         let mut config = self.config.clone();
         config.recipe.hidden = vec![width];
-        Network::new(&config, self.classes, &self.data).parameters.count()
+        Network::new(&config, self.outputs, &self.data).parameters.count()
     }
 
-    /// Makes all the runs that the options ask for, and a model from the one of lowest validation loss.
-    pub(super) fn train(self) -> Result<Noted<Trained>> {
-        let numbers: Vec<usize> = (0..self.options.runs * self.options.splitting.folds()).collect();
+    /// Makes the runs of these `numbers`, and keeps the model of the one of lowest validation loss.
+    pub(super) fn train(
+        self,
+        numbers: &[usize],
+        on_run_end: &(dyn Fn(usize, &Run) + Sync),
+    ) -> Result<Noted<Trained>> {
         let best: Mutex<Option<BestRun>> = Mutex::new(None);
-        let runs = self.run(&numbers, &|number, run, learned| {
-            let loss = run.validation.as_ref().map_or(0.0, |score| score.loss);
+        let Noted { value: runs, notes } = self.run(numbers, &|number, run, learned| {
+            on_run_end(number, run);
+            let loss = run.validation_loss();
             let mut best = best.lock().unwrap_or_else(PoisonError::into_inner);
             // Of equal losses the lower number wins, whichever run ends first.
             if best.as_ref().is_none_or(|best| (loss, number) < (best.loss, best.number)) {
@@ -106,7 +108,9 @@ impl<'a> PreparedModel<'a> {
             Ok(())
         })?;
         let best = best.into_inner().unwrap_or_else(PoisonError::into_inner).expect("there is a run");
-        Ok(Noted { value: self.into_trained(runs.value, best), notes: runs.notes })
+        let Learned { model, response } = best.learned;
+        let best = numbers.iter().position(|&number| number == best.number).expect("it is one of them");
+        Ok(Noted { value: Trained { model, runs, best, setup_seconds: self.setup_seconds, response }, notes })
     }
 
     /// Makes the runs of these `numbers`, and reports the progress after each epoch.
@@ -121,34 +125,55 @@ impl<'a> PreparedModel<'a> {
         };
         self.in_parallel(numbers.len(), &|index| {
             let number = numbers[index];
-            let (run, learned) = self.run_once(self.setup(number)?, &report_progress)?;
+            let setup =
+                RunSetup::new(self.dataset, self.options, number, self.config.recipe.minority_weight)?;
+            let (run, learned) = self.run_once(setup, &report_progress)?;
             on_run_end(number, &run.value, learned)?;
             Ok(run)
         })
     }
 
-    /// Makes `count` runs with consecutive seeds, for a search. All have the first run's split, so that its test
-    /// part decides nothing.
-    pub fn run_on_first_split(&self, count: usize, keep_going: &KeepGoing<'_>) -> Result<Vec<Run>> {
+    /// Makes `count` runs with consecutive seeds on one `split`, for a search.
+    pub fn run_on(&self, split: &Split, count: usize, keep_going: &KeepGoing<'_>) -> Result<Vec<Run>> {
         let runs = self.in_parallel(count, &|index| {
-            let mut setup = self.setup(0)?;
-            setup.seed = setup.seed.wrapping_add(index as u64);
-            let (run, _) = self.run_once(setup, keep_going)?;
+            let mut notes = Vec::new();
+            let objective =
+                Objective::new(self.dataset, split, self.config.recipe.minority_weight, &mut notes)?;
+            let seed = self.options.seed.wrapping_add(index as u64);
+            let (run, _) =
+                self.run_once(RunSetup { seed, split: split.clone(), objective, notes }, keep_going)?;
             Ok(run)
         })?;
         Ok(runs.value)
     }
 
-    fn setup(&self, number: usize) -> Result<RunSetup<'a>> {
-        RunSetup::new(self.dataset, self.options, number, self.config.recipe.minority_weight)
+    /// The configuration and the data for a `split` whose training part encodes the features otherwise than the first's.
+    fn prepare_again(&self, split: &Split) -> Result<Option<(ModelConfig, PreparedData<f32>)>> {
+        if !self.is_fitted_to_split {
+            return Ok(None);
+        }
+        // The first split has said all that there is to say.
+        let notes = &mut Vec::new();
+        let recipe = &self.config.recipe;
+        let task = TaskGraph::new(self.dataset, recipe, None)?.sampled_for(self.dataset, split);
+        let encoding = Encoding::fit(&task, self.dataset, recipe.scale_features, notes)?;
+        if encoding == self.config.encoding {
+            return Ok(None);
+        }
+        let config = ModelConfig { encoding, ..self.config.clone() };
+        let basis = self.data.domain.basis.clone();
+        let data = PreparedData::new(self.dataset, task, &config, basis, &self.options.resources, notes)?;
+        Ok(Some((config, data)))
     }
 
-    /// Builds a network for the split's classes, and trains it.
+    /// Builds a network for the split's classes or targets, and trains it.
     fn run_once(&self, setup: RunSetup<'_>, keep_going: &KeepGoing<'_>) -> Result<(Noted<Run>, Learned)> {
-        let RunSetup { seed, split, targets, mut notes } = setup;
-        let recipe = &self.config.recipe;
-        let network = Network::new(&self.config, targets.classes.len(), &self.data);
-        let context = RunContext { data: &self.data, network: &network, recipe, targets: &targets, seed };
+        let RunSetup { seed, split, objective, mut notes } = setup;
+        let own = self.prepare_again(&split)?;
+        let (config, data) = own.as_ref().map_or((&self.config, &self.data), |(config, data)| (config, data));
+        let recipe = &config.recipe;
+        let network = Network::new(config, objective.outputs.names.len(), data);
+        let context = RunContext { data, network: &network, recipe, objective: &objective, seed };
         let (run, weights) = fit(context, self.dataset, &split, keep_going)?;
         let wants_validation = recipe.select != Select::Last || recipe.patience > 0;
         if wants_validation && run.validation.is_none() {
@@ -157,7 +182,17 @@ impl<'a> PreparedModel<'a> {
         if run.test.is_none() {
             notes.push(Note::remark("the split has no test part"));
         }
-        Ok((Noted { value: run, notes }, Learned { classes: targets.classes, weights }))
+
+        let mut config = config.clone();
+        config.spec.hints = Hints::default();
+        let is_tied_to_graph = config.kind.needs_basis() || config.spec.task == Task::Signals;
+        let fingerprint = is_tied_to_graph.then(|| self.dataset.graph().to_undirected().fingerprint());
+        let tensors = network.parameters.export(&weights);
+        let model = Model { config, outputs: objective.outputs, fingerprint, tensors };
+        Ok((
+            Noted { value: run, notes },
+            Learned { model, response: learned_response(&network, &weights, data) },
+        ))
     }
 
     /// Calls `run(0)` to `run(count − 1)` on several workers, and returns the results in that order. After an error
@@ -198,7 +233,7 @@ impl<'a> PreparedModel<'a> {
     /// How many of this many `runs` fit in memory at once, up to one for each thread. It fails if not even one does.
     fn workers(&self, runs: usize) -> Result<usize> {
         let resources = &self.options.resources;
-        let network = Network::new(&self.config, self.classes, &self.data);
+        let network = Network::new(&self.config, self.outputs, &self.data);
         let parameters = network.parameters.count();
         let rows = self.data.rows_in_batch(&self.config);
         let values = WEIGHT_COPIES * parameters as f64 + TAPES * rows * network.values_per_node;
@@ -213,18 +248,6 @@ impl<'a> PreparedModel<'a> {
             workers -= 1;
         }
         Ok(workers)
-    }
-
-    /// Makes a model of the `best` run's weights, and puts it with the figures of all `runs`.
-    fn into_trained(self, runs: Vec<Run>, best: BestRun) -> Trained {
-        let Self { dataset, config, data, setup_seconds, .. } = self;
-        let Learned { classes, weights } = best.learned;
-        let network = Network::new(&config, classes.len(), &data);
-        let response = learned_response(&network, &weights, &data);
-        let is_tied_to_graph = config.kind.needs_basis() || config.spec.task == Task::Signals;
-        let fingerprint = is_tied_to_graph.then(|| dataset.graph().to_undirected().fingerprint());
-        let model = Model { config, classes, fingerprint, tensors: network.parameters.export(&weights) };
-        Trained { model, runs, best: best.number, setup_seconds, response }
     }
 }
 

@@ -3,27 +3,29 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::TrainOptions;
-use super::results::Trained;
+use super::objective::is_skewed_pair;
+use super::options::TrainOptions;
+use super::results::{Run, Trained};
 use super::runs::{PreparedModel, RunSetup};
-use crate::data::Dataset;
+use crate::data::{Dataset, Features};
 use crate::error::{Error, Result};
 use crate::graph::Laplacian;
-use crate::nn::config::{Encoding, ModelConfig, ModelKind, Recipe, Settings, TaskSpec};
+use crate::nn::config::{Encoding, Hints, ModelConfig, ModelKind, Recipe, Select, Settings, TaskSpec};
 use crate::nn::prepare::{FourierBasis, PreparedData};
 use crate::nn::tasks::TaskGraph;
 use crate::note::Note;
 use crate::option::OptionName;
 
 const RUNS: OptionName = OptionName("runs");
+const SELECT: OptionName = OptionName("select");
 
 /// More runs than this are taken for a mistake. A judgement.
 const MAX_RUNS: usize = 100_000;
 
 /// What the models that are trained on one data set share.
 pub(crate) struct Session<'a> {
-    dataset: &'a Dataset,
-    options: &'a TrainOptions,
+    pub dataset: &'a Dataset,
+    pub options: &'a TrainOptions,
     pub spec: TaskSpec,
     /// The notes of all models so far, with repeats.
     pub notes: Vec<Note>,
@@ -46,13 +48,19 @@ impl<'a> Session<'a> {
         if !(1..=MAX_RUNS).contains(&options.runs) {
             return Err(Error::Usage(format!("{RUNS} must be between 1 and {MAX_RUNS}")));
         }
-        Ok(Self {
-            dataset,
-            options,
-            spec: TaskSpec::of(dataset),
-            notes: dataset.warnings(),
-            last_basis: None,
-        })
+        let notes = dataset.review();
+        options.watch(|watcher| watcher.notes(&notes));
+        // A fault in the split is reported when a model is prepared.
+        let first_split = options.split_of(dataset, 0, &mut Vec::new()).ok();
+        let hints = Hints {
+            mixed_table: dataset.features().is_some_and(Features::is_mixed_table),
+            skewed_pair: dataset
+                .labels()
+                .zip(first_split)
+                .is_some_and(|(labels, split)| is_skewed_pair(labels, &split)),
+        };
+        let spec = TaskSpec { hints, ..TaskSpec::of(dataset) };
+        Ok(Self { dataset, options, spec, notes, last_basis: None })
     }
 
     /// The notes in their order, without repeats.
@@ -68,9 +76,18 @@ impl<'a> Session<'a> {
         let recipe = kind.recipe(settings, &self.spec)?;
         let task = TaskGraph::new(dataset, &recipe, None)?;
         // The first split is made now, so that a fault in it shows before any time goes into the set-up.
-        let classes = RunSetup::new(dataset, options, 0, recipe.minority_weight)?.targets.classes.len();
-        let encoding = Encoding::fit(&task, self.spec.many_graphs, recipe.scale_features);
-        self.notes.push(encoding.note());
+        let first = RunSetup::new(dataset, options, 0, recipe.minority_weight)?;
+        if settings.select == Some(Select::Auc) && !first.objective.has_two_classes() {
+            return Err(Error::Usage(format!(
+                "{} needs two classes, with one for each example",
+                SELECT.set_to(Select::Auc)
+            )));
+        }
+        let outputs = first.objective.outputs.names.len();
+        let task = task.sampled_for(dataset, &first.split);
+        let is_fitted_to_split = task.scaling_sample.is_some();
+        self.notes.extend(first.notes);
+        let encoding = Encoding::fit(&task, dataset, recipe.scale_features, &mut self.notes)?;
 
         let cached = self.cached_basis(kind, &recipe);
         let known_basis = cached.as_ref().map(|cached| cached.basis.clone());
@@ -88,13 +105,21 @@ impl<'a> Session<'a> {
                 seconds: setup_seconds,
             });
         }
-        Ok(PreparedModel { dataset, options, config, data, classes, setup_seconds })
+        Ok(PreparedModel { dataset, options, config, data, outputs, is_fitted_to_split, setup_seconds })
     }
 
-    /// Prepares a model, makes all its runs, and keeps the weights of the best.
-    pub fn train(&mut self, kind: ModelKind, settings: &Settings) -> Result<Trained> {
-        let trained = self.prepare(kind, settings)?.train()?;
-        Ok(trained.tell(&mut self.notes))
+    /// Prepares a model, makes the runs of these `numbers`, and keeps the weights of the best. `on_run_end` gets each run's
+    /// number and figures.
+    pub fn train(
+        &mut self,
+        kind: ModelKind,
+        settings: &Settings,
+        numbers: &[usize],
+        on_run_end: &(dyn Fn(usize, &Run) + Sync),
+    ) -> Result<Trained> {
+        let prepared = self.prepare(kind, settings)?;
+        self.options.watch(|watcher| watcher.notes(&self.notes));
+        Ok(prepared.train(numbers, on_run_end)?.tell(&mut self.notes))
     }
 
     /// The last basis, if this model needs the same one.

@@ -6,12 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Features};
 use crate::error::Result;
 use crate::hash;
 use crate::nn::config::check_use;
-use crate::nn::train::{Session, spread};
-use crate::nn::{ModelKind, Recipe, Run, Settings, TrainOptions};
+use crate::nn::train::{Session, spread, warnings_of_runs};
+use crate::nn::{ModelKind, Recipe, Run, Score, Settings, TrainOptions};
 use crate::note::{Note, Noted};
 
 /// The widest layer that a budget of parameters may lead to, which is the limit of the setting `hidden`.
@@ -66,6 +66,8 @@ pub struct ExperimentOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// The model's kind.
+    pub kind: ModelKind,
     /// The width that met the budget, if there is one and the model has a width to choose.
     pub hidden: Option<usize>,
     /// Each run's figures.
@@ -95,7 +97,7 @@ pub fn experiment(
     }
     if let Some(reason) = kind.refusal(&session.spec) {
         let notes = vec![Note::warning(format!("{kind} is left out: {reason}"))];
-        return Ok(Noted { value: Outcome { hidden: None, runs: Vec::new(), resumed: 0 }, notes });
+        return Ok(Noted { value: Outcome { kind, hidden: None, runs: Vec::new(), resumed: 0 }, notes });
     }
 
     let mut settings = options.training.settings.with(&options.settings);
@@ -118,12 +120,14 @@ pub fn experiment(
             Some(record) => record.add(&keys[number], &figures_of(run, prepared.setup_seconds)),
             None => Ok(()),
         })?;
-        for (&number, run) in missing.iter().zip(trained.tell(&mut session.notes)) {
+        let trained = trained.tell(&mut session.notes);
+        session.notes.extend(warnings_of_runs(kind.name(), &trained));
+        for (&number, run) in missing.iter().zip(trained) {
             runs[number] = Some(figures_of(&run, prepared.setup_seconds));
         }
     }
     let resumed = runs.len() - missing.len();
-    let outcome = Outcome { hidden, runs: runs.into_iter().flatten().collect(), resumed };
+    let outcome = Outcome { kind, hidden, runs: runs.into_iter().flatten().collect(), resumed };
     Ok(Noted { value: outcome, notes: session.into_notes() })
 }
 
@@ -171,6 +175,10 @@ fn run_keys(dataset: &Dataset, kind: ModelKind, recipe: &Recipe, training: &Trai
     }
     words.push(kind.to_string());
     words.push(training.splitting.to_string());
+    // Records of format 1 may hold runs in which such a table was scaled as one matrix.
+    if dataset.features().is_some_and(Features::is_mixed_table) {
+        words.push("each column by its kind".into());
+    }
 
     let mut digest = hash::pair(TRAINING_VERSION, dataset.digest());
     for word in &words {
@@ -190,6 +198,9 @@ fn figures_of(run: &Run, setup_seconds: f64) -> Figures {
     let mut figures = BTreeMap::new();
     for (name, value) in run.test_figures() {
         figures.insert(format!("test_{name}"), value);
+    }
+    for (name, value) in run.test.iter().flat_map(Score::baselines) {
+        figures.insert(name.into(), value);
     }
     figures.insert("parameters".into(), run.parameters as f64);
     figures.insert("setup_seconds".into(), setup_seconds);

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._columns import is_mixed_table, split_by_kind, targets_of
 from ._graph import Graph, names_of
 from ._jobs import call, tell
-from ._names import Rows, classes_by_name, is_instance, is_pandas, labels_of, per_row, text, texts
+from ._names import Rows, is_instance, is_pandas, labels_of, per_row, text, texts
 from ._pickles import aligned, packed, unpacked
 from ._signals import Signals, numbers
 from ._sources import Reading, canonical
@@ -31,11 +32,14 @@ class Dataset:
 
     `source` is a `Graph`, or whatever makes one with the `options`. A file or a data set's name
     brings its own features, labels and splits, which those given here replace. Each of these goes
-    by order, or by name if it is a pandas object or a dict. The first three may also be files,
+    by order, or by name if it is a pandas object or a dict. The first four may also be files,
     or the names of a NetworkX graph's attributes.
 
-    - `features`: a row per node, dense or sparse. Without any, each node is its own.
-    - `labels`: a class for each example. None, NaN or absence leaves one unlabelled.
+    - `features`: a row per node, dense or sparse. Without any, each node is its own. A DataFrame
+      may have gaps, and columns of text or of pandas' categories.
+    - `labels`: a class for each example. None, NaN or absence leaves one unlabelled, and so does
+      the mark, or any of the marks, in `unlabelled`.
+    - `targets`: in place of labels, one or several numbers to predict for each example.
     - `split`: "train", "validation", "test" or None for each example, or a dict from those three
       words to masks, positions, or pandas' names.
     - `tags`: in place of labels, a column for each of many, with 1 where it applies.
@@ -63,6 +67,8 @@ class Dataset:
         graphs: Any = None,
         task: str | None = None,
         signals: Any = None,
+        targets: Any = None,
+        unlabelled: Any = None,
         **options: Unpack[Reading],
     ) -> None:
         if isinstance(source, Graph) and options:
@@ -71,6 +77,8 @@ class Dataset:
             raise TypeError("`task` goes with `graphs`")
         if labels is not None and tags is not None:
             raise TypeError("give `labels` or `tags`, and not both")
+        if targets is not None and (labels is not None or tags is not None):
+            raise TypeError("`targets` take the place of `labels` and `tags`")
         if signals is not None and (features is not None or graphs is not None):
             raise TypeError("`signals` take the place of `features` and `graphs`")
         if isinstance(split, str) and split.startswith(_RULES):
@@ -78,6 +86,7 @@ class Dataset:
         if is_instance(source, "networkx", "Graph"):
             features = _attribute_or_given(source, features)
             labels = _attribute_or_given(source, labels)
+            targets = _attribute_or_given(source, targets)
             split = _attribute_or_given(source, split)
         #: The given labels, by the names of their classes.
         self._classes: dict[str, Any] = {}
@@ -94,6 +103,14 @@ class Dataset:
             call(self._inner.add_tags, _table(tags, self._examples(), "the tags"))
         if labels is not None:
             self._add_labels(labels)
+        if targets is not None:
+            self._add_targets(targets)
+        if unlabelled is not None:
+            marks = [text(mark) for mark in np.ravel(np.array(unlabelled, object))]
+            call(self._inner.forget, marks)
+        elif "-1" in self._classes and "0" in self._classes:
+            # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
+            tell([(True, "the label -1 is a class; None, NaN or `unlabelled` leaves one unlabelled")])
         if split is not None:
             self._add_split(split)
 
@@ -109,6 +126,8 @@ class Dataset:
     def _add_features(self, features: Any) -> None:
         if isinstance(features, str | os.PathLike):
             self._add_file("features", features)
+        elif is_mixed_table(features):
+            call(self._inner.add_table, *split_by_kind(features, self.graph._rows))
         else:
             call(self._inner.add_features, _table(features, self.graph._rows, "the features"))
 
@@ -125,8 +144,14 @@ class Dataset:
             self._add_file("labels", given)
             return
         labels = per_row(given, self._examples(), "labels")
-        self._classes = classes_by_name(labels)
+        self._classes = {text(label): label for label in labels if label is not None}
         call(self._inner.add_labels, texts(labels))
+
+    def _add_targets(self, given: Any) -> None:
+        if isinstance(given, str | os.PathLike):
+            self._add_file("targets", given)
+        else:
+            call(self._inner.add_targets, *targets_of(given, self._examples()))
 
     def _add_split(self, split: Any) -> None:
         if isinstance(split, str | os.PathLike):

@@ -66,7 +66,10 @@ def as_dataset(dataset: Dataset | str | os.PathLike[str]) -> Dataset:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Prediction:
-    """A model's verdict, with a row for each example."""
+    """A model's verdict, with a row for each example.
+
+    A model of targets gives `values`, and leaves the labels and their probabilities empty.
+    """
 
     #: Their names.
     examples: Sequence[Any]
@@ -80,6 +83,8 @@ class Prediction:
     probabilities: NDArray[np.float64]
     #: The same before the softmax or the sigmoid.
     logits: NDArray[np.float64]
+    #: A column for each of the model's `targets`, if it has any.
+    values: NDArray[np.float64] | None = None
 
 
 class Model:
@@ -118,13 +123,18 @@ class Model:
         return self._inner.kind()
 
     @property
+    def targets(self) -> tuple[str, ...]:
+        """The names of the numbers that it predicts. A model of classes has none."""
+        return tuple(self._inner.targets())
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The value of every setting that it was trained with, and of those that its kind ignores."""
         texts = self._inner.settings()
         return {name.replace("-", "_"): _value_of(name, text) for name, text in texts}
 
     def predict(self, dataset: Dataset | str | os.PathLike[str]) -> Prediction:
-        """Classifies every example. A model that works in the basis refuses another graph."""
+        """Predicts for every example. A model that works in the basis refuses another graph."""
         dataset = as_dataset(dataset)
         prediction = call(self._inner.predict, dataset._inner)
         return Prediction(
@@ -134,7 +144,17 @@ class Model:
             confidence=prediction.confidence,
             probabilities=prediction.probabilities,
             logits=prediction.logits,
+            values=prediction.values,
         )
+
+    def score(
+        self, dataset: Dataset | str | os.PathLike[str], *, split_index: int | None = None
+    ) -> dict[str, float]:
+        """How well it meets the data set's labels or targets, and how well the baseline does.
+
+        All labelled examples count, or with `split_index` the test part of that split of the data.
+        """
+        return dict(call(self._inner.score, as_dataset(dataset)._inner, split_index))
 
     def _class_array(self) -> NDArray[Any]:
         """The classes as an array of their one scalar type, or else of objects."""
@@ -148,6 +168,8 @@ class Model:
         call(self._inner.save, path)
 
     def __repr__(self) -> str:
+        if self.targets:
+            return f"<Model {self.kind} of the targets {', '.join(self.targets)}>"
         return f"<Model {self.kind} of {len(self.classes)} classes>"
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -174,7 +196,7 @@ def train(
 
     `model` is "bruna", "spline", "polynomial", "chebyshev", "gcn", "sgc", "mlp", "appnp", "gpr",
     "bernstein", "chebyshev2", "jacobi", "magnet" or "gated". "auto" picks one and its settings by
-    validation loss, within a `budget` of seconds, 120 by default.
+    validation, within a `budget` of seconds, 120 by default.
 
     The data set's own split is used, or else a stratified one. `split` is a rule in its place,
     such as "random:60/20/20" or "per-class:20/30", `split_index` picks one of several, and `folds`

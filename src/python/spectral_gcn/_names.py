@@ -194,15 +194,6 @@ def texts(labels: list[Any]) -> list[str | None]:
     return [None if label is None else text(label) for label in labels]
 
 
-def classes_by_name(labels: list[Any]) -> dict[str, Any]:
-    """The user's object for each class's name."""
-    classes = {text(label): label for label in labels if label is not None}
-    # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
-    if "-1" in classes and "0" in classes:
-        tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
-    return classes
-
-
 class _Columns:
     """Answers the library's questions about a DataFrame's columns, as it looks for the names."""
 

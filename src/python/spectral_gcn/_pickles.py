@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-VERSION = 1
+#: Version 2 adds targets, and features with gaps or categories, to a data set.
+VERSION = 2
 
 
 def packed(*parts: Any) -> tuple[Any, ...]:

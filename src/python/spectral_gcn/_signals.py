@@ -50,7 +50,7 @@ def _as_array(given: Any) -> NDArray[Any]:
     return array
 
 
-def _as_pandas(given: Mapping[Any, Any], what: str) -> Any:
+def as_pandas(given: Mapping[Any, Any], what: str) -> Any:
     """A dict of numbers as a Series, and one of vectors as a DataFrame."""
     import pandas as pd
 
@@ -71,7 +71,7 @@ class Signals:
 
     def __init__(self, given: Any, rows: Callable[[], Rows], is_complex: bool, what: str) -> None:
         if isinstance(given, Mapping):
-            given = _as_pandas(given, rows().what)
+            given = as_pandas(given, rows().what)
         #: The Series or DataFrame with the names as its index, or None for an array.
         self.table: Any = rows().keyed(given) if is_pandas(given) else None
         values = numbers(given if self.table is None else self.table, what, is_complex)

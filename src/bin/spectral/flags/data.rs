@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use spectral_gcn::io::{
     SignalOptions, read_features_with, read_labels_with, read_membership_with, read_samples_with,
-    read_splits_with,
+    read_splits_with, read_tags_with, read_targets_with,
 };
 use spectral_gcn::nn::{Dataset, Model, Split, Task};
 use spectral_gcn::{Error, Nodes};
@@ -16,16 +16,29 @@ use crate::paths::same_file;
 use crate::{Failure, Result};
 
 #[derive(clap::Args, Default)]
+#[command(group(clap::ArgGroup::new("answers").args(["labels", "tags", "targets"])))]
 pub struct DataArgs {
     /// A row per node and a column per feature [default: the data set's, or else each node is its own]
     #[arg(long, value_name = "FILE")]
     pub(super) features: Option<PathBuf>,
+    /// The features to read, by name [default: all]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', requires = "features")]
+    pub(super) feature_columns: Vec<String>,
+    /// Features whose numbers are categories, such as postal codes; a column of text always is one
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', requires = "features")]
+    pub(super) categorical: Vec<String>,
     /// node,label, or the same for graphs, signals, or edges by their row from 0; unlabelled ones are absent or empty
     #[arg(long, value_name = "FILE")]
     pub(super) labels: Option<PathBuf>,
-    /// The column of the labels, if their file has several
-    #[arg(long, value_name = "NAME", requires = "labels")]
+    /// Numbers to predict, in place of labels: node, or graph or signal, and a column for each
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["labels", "tags"])]
+    pub(super) targets: Option<PathBuf>,
+    /// The column of the labels, or the columns of the targets with commas between, if their file has others
+    #[arg(long, value_name = "NAME", requires = "answers")]
     pub(super) label_column: Option<String>,
+    /// A label or a target that means "not known", such as -1; give it again for another
+    #[arg(long, alias = "unlabeled", value_name = "MARK", allow_negative_numbers = true)]
+    pub(super) unlabelled: Vec<String>,
     /// Many labels for each: a column per label, with 1 where it applies and else 0
     #[arg(long, value_name = "FILE", conflicts_with = "labels")]
     pub(super) tags: Option<PathBuf>,
@@ -58,6 +71,7 @@ impl DataArgs {
         dataset = self.add_inputs(dataset, model, &options, context)?;
         let options = self.label_options(&options);
         dataset = self.add_targets(dataset, &options, context)?;
+        dataset = context.noted(dataset.with_unlabelled(&self.unlabelled));
         if let Some(path) = split_file {
             let splits = read_splits(path, &dataset, &options, context)?;
             dataset = dataset.with_splits(splits)?;
@@ -74,8 +88,12 @@ impl DataArgs {
         context: &Context,
     ) -> Result<Dataset> {
         if let Some(path) = &self.features {
+            let mut options = options.clone();
+            options.columns.extend_from_slice(&self.feature_columns);
+            options.categorical =
+                [self.categorical.clone(), model.map_or(Vec::new(), Model::categorical_features)].concat();
             let features =
-                context.read(path, |path| read_features_with(path, dataset.graph().nodes(), options))?;
+                context.read(path, |path| read_features_with(path, dataset.graph().nodes(), &options))?;
             dataset = dataset.with_features(context.noted(features))?;
         }
         if let Some(path) = &self.graphs {
@@ -95,7 +113,7 @@ impl DataArgs {
         Ok(dataset)
     }
 
-    /// Adds the files that say what is to be learned about each example: `--tags` and `--labels`.
+    /// Adds the files that say what is to be learned about each example: `--tags`, `--labels` and `--targets`.
     fn add_targets(
         &self,
         mut dataset: Dataset,
@@ -103,7 +121,7 @@ impl DataArgs {
         context: &Context,
     ) -> Result<Dataset> {
         if let Some(path) = &self.tags {
-            let tags = context.read(path, |path| read_features_with(path, &dataset.examples(), options))?;
+            let tags = context.read(path, |path| read_tags_with(path, &dataset.examples(), options))?;
             dataset = dataset.with_tags(context.noted(tags))?;
         }
         if let Some(path) = &self.labels {
@@ -113,6 +131,17 @@ impl DataArgs {
                 .read(path, |path| read_labels_with(path, &dataset.examples(), &options))
                 .map_err(|failure| explain_examples(failure, &dataset))?;
             dataset = dataset.with_labels(context.noted(labels))?;
+        }
+        if let Some(path) = &self.targets {
+            let mut options = options.clone();
+            options
+                .columns
+                .extend(self.label_column.iter().flat_map(|names| names.split(',')).map(String::from));
+            options.unlabelled.clone_from(&self.unlabelled);
+            let targets = context
+                .read(path, |path| read_targets_with(path, &dataset.examples(), &options))
+                .map_err(|failure| explain_examples(failure, &dataset))?;
+            dataset = dataset.with_targets(context.noted(targets))?;
         }
         Ok(dataset)
     }
@@ -138,6 +167,7 @@ impl DataArgs {
             self.features.as_deref(),
             self.labels.as_deref(),
             self.tags.as_deref(),
+            self.targets.as_deref(),
             self.graphs.as_deref(),
             self.signals.as_deref(),
             other_input,

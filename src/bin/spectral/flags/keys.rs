@@ -50,6 +50,10 @@ fn set(training: &mut TrainingArgs, flag: &str, given: &Given<'_>) -> Result {
         "runs" => training.runs = Some(arguments::positive(&given.text()?)?),
 
         "features" => data.features = Some(given.file()?),
+        "feature-columns" => data.feature_columns = given.list()?,
+        "categorical" => data.categorical = given.list()?,
+        "targets" => data.targets = Some(given.file()?),
+        "unlabelled" | "unlabeled" => data.unlabelled = given.list()?,
         "labels" => data.labels = Some(given.file()?),
         "label-column" => data.label_column = Some(given.text()?),
         "tags" => data.tags = Some(given.file()?),
@@ -76,7 +80,7 @@ fn set(training: &mut TrainingArgs, flag: &str, given: &Given<'_>) -> Result {
         "charge" => graph.charge = Some(arguments::finite(&text_of(given.value))?),
 
         "node-column" => reading.node_column = Some(given.text()?),
-        "signal-columns" => reading.signal_columns = given.text()?.split(',').map(String::from).collect(),
+        "signal-columns" => reading.signal_columns = given.list()?,
         "signal-header" => reading.signal_header = given.switch()?,
         "no-signal-header" => reading.no_signal_header = given.switch()?,
         "transpose" => reading.transpose = given.switch()?,
@@ -95,6 +99,8 @@ fn check_combination(training: &TrainingArgs) -> Result {
         ("folds and split", has_folds && training.split.is_some()),
         ("folds and split-index", has_folds && training.split_index.is_some()),
         ("tags and labels", data.tags.is_some() && data.labels.is_some()),
+        ("targets and labels", data.targets.is_some() && data.labels.is_some()),
+        ("targets and tags", data.targets.is_some() && data.tags.is_some()),
         ("signals and features", data.signals.is_some() && data.features.is_some()),
         ("signals and graphs", data.signals.is_some() && data.graphs.is_some()),
         ("header and no-header", graph.header && graph.no_header),
@@ -108,8 +114,11 @@ fn check_combination(training: &TrainingArgs) -> Result {
         }
     }
     // As on the command line, a key is not required where another one rules it out.
-    if data.label_column.is_some() && data.labels.is_none() && data.tags.is_none() {
-        return Err("label-column needs labels".into());
+    if data.label_column.is_some() && data.labels.is_none() && data.tags.is_none() && data.targets.is_none() {
+        return Err("label-column needs labels or targets".into());
+    }
+    if data.features.is_none() && !(data.categorical.is_empty() && data.feature_columns.is_empty()) {
+        return Err("categorical and feature-columns need features".into());
     }
     if data.task.is_some() && data.graphs.is_none() && data.signals.is_none() {
         return Err("task needs graphs".into());
@@ -134,6 +143,10 @@ impl Given<'_> {
             return Err("this is no switch, and needs a value".into());
         }
         Ok(text_of(self.value))
+    }
+
+    fn list(&self) -> Result<Vec<String>> {
+        Ok(self.text()?.split(',').map(String::from).collect())
     }
 
     fn count(&self) -> Result<usize> {

@@ -17,4 +17,4 @@ pub use laplacian::{BasisArgs, LaplacianArgs, OnLaplacian};
 pub use operator::{OnMatrix, OperatorArgs};
 pub use plot::{DrawingArgs, PlotArgs, SceneArgs, before_and_after};
 pub use signals::{SignalArgs, read_signals};
-pub use training::{RUNS_TO_COMPARE, TrainingArgs};
+pub use training::{RUNS_TO_COMPARE, TrainingArgs, is_rule};

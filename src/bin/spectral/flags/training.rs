@@ -71,6 +71,6 @@ impl TrainingArgs {
 }
 
 /// Whether the value of `--split` is a rule, such as `random:60/20/20`, and not a file.
-fn is_rule(split: &str) -> bool {
+pub fn is_rule(split: &str) -> bool {
     split.contains(':') && !Path::new(split).exists()
 }

@@ -10,6 +10,7 @@ use spectral_gcn::plot::Panel;
 
 use crate::context::Context;
 use crate::flags::{PlotArgs, RUNS_TO_COMPARE, TrainingArgs};
+use crate::live::Live;
 use crate::{Result, experiment};
 
 /// Train the generations of GCN side by side, on the same splits
@@ -49,11 +50,22 @@ impl Args {
         if let Some(path) = &self.config {
             return experiment::run(path, context);
         }
-        let (dataset, options) = self.training.read(RUNS_TO_COMPARE, context)?;
+        let (dataset, mut options) = self.training.read(RUNS_TO_COMPARE, context)?;
+        let live = Live::new(context);
+        options.watcher = Some(live.clone());
         let generations: Vec<_> = ModelKind::GENERATIONS.iter().copied().map(Candidate::Network).collect();
         let models = if self.models.is_empty() { &generations } else { &self.models };
-        let results = context.noted(compare_candidates(&dataset, models, &options)?);
+        let results = live.noted(compare_candidates(&dataset, models, &options)?);
         self.plot.draw(context, || Ok(vec![Panel::candidates(&results)]))?;
-        context.emit(&Table::of_candidates(&results))
+        live.finish(&Table::of_candidates(&results), context)?;
+        // A screen is too narrow for the columns that tell most.
+        if context.is_for_reading() {
+            for trained in &results.networks {
+                let spreads = trained.test_spreads().into_iter();
+                let means: Vec<String> = spreads.map(|(name, mean, _)| format!("{name} {mean:.4}")).collect();
+                context.remark(format_args!("{}: {}", trained.model.kind(), means.join(", ")));
+            }
+        }
+        Ok(())
     }
 }

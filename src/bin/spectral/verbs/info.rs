@@ -103,14 +103,18 @@ fn dataset_properties(dataset: &Dataset) -> Vec<Property> {
     if classes.is_some() || dataset.features().is_some() || dataset.graph_count() > 1 {
         // A signal that is classified is the one feature of its nodes.
         let implicit_features = usize::from(dataset.task() == Task::Signals);
+        let columns_of = |features: &Features| features.width() + features.categories().len();
         properties.extend([
             ("graphs", Cell::Integer(dataset.graph_count())),
-            ("features", Cell::Integer(dataset.features().map_or(implicit_features, Features::width))),
+            ("features", Cell::Integer(dataset.features().map_or(implicit_features, columns_of))),
             ("classes", Cell::Integer(classes.unwrap_or(0))),
             ("splits", Cell::Integer(dataset.splits().len())),
             ("task", Cell::Text(dataset.task().name().into())),
             ("examples", Cell::Integer(dataset.examples().len())),
         ]);
+    }
+    if let Some(targets) = dataset.targets() {
+        properties.push(("targets", Cell::Integer(targets.names().len())));
     }
     if !dataset.relations().is_empty() {
         properties.push(("relations", Cell::Integer(dataset.relations().len())));

@@ -26,6 +26,9 @@ pub struct Args {
     /// The column of the labels, if their file has several
     #[arg(long, value_name = "NAME", requires = "labels")]
     label_column: Option<String>,
+    /// A label that means "not known", such as -1; give it again for another
+    #[arg(long, alias = "unlabeled", value_name = "MARK", allow_negative_numbers = true)]
+    unlabelled: Vec<String>,
     /// How labels spread [default: chosen by cross-validation]
     #[arg(long, value_name = "NAME", value_parser = one_of(LabelMethod::ALL, LabelMethod::name))]
     method: Option<LabelMethod>,
@@ -48,7 +51,10 @@ impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output().and(self.graph.real_only())?;
         self.protect_labels(context)?;
-        let dataset = self.graph.read_dataset(context)?;
+        let mut dataset = self.graph.read_dataset(context)?;
+        if self.labels.is_none() {
+            dataset = context.noted(dataset.with_unlabelled(&self.unlabelled));
+        }
         let labelled = self.label(&dataset, context)?;
         context.notes(&labelled.notes);
 
@@ -91,7 +97,7 @@ impl Args {
         let mut reading = self.graph.signal_options(context);
         reading.columns.extend(self.label_column.clone());
         let labels = context.read(path, |path| read_labels_with(path, dataset.graph().nodes(), &reading))?;
-        Ok(Some(context.noted(labels)))
+        Ok(Some(context.noted(context.noted(labels).without(&self.unlabelled))))
     }
 
     /// Refuses to write the inferred labels over the given ones.

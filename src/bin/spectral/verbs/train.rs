@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use spectral_gcn::io::{Table, TableFormat, write_model};
-use spectral_gcn::nn::{
-    Candidate, Choice, Dataset, ModelKind, Settings, TrainOptions, Trained, search, train_with,
-};
+use spectral_gcn::nn::{Candidate, Choice, ModelKind, Run, Settings, Trained, search_and_train, train_with};
 use spectral_gcn::plot::Panel;
 
 use crate::arguments;
 use crate::context::Context;
 use crate::flags::{PlotArgs, TrainingArgs};
+use crate::live::Live;
 use crate::paths::check_folder;
 use crate::timings::Phase;
 use crate::{Failure, Result};
@@ -20,19 +19,20 @@ use crate::{Failure, Result};
 /// How long `--model auto` searches by default. It is a judgement of how long one waits at a terminal.
 const DEFAULT_BUDGET: Duration = Duration::from_secs(120);
 
-/// Train a graph convolutional network to classify nodes, graphs, signals or edges
+/// Train a graph convolutional network to classify nodes, graphs, signals or edges, or to predict numbers
 ///
 /// The data set decides the task. Each model has a recipe for each task, which the flags change. On nodes,
-/// gcn's is Kipf and Welling's, with biases, and it keeps the epoch of lowest validation loss.
+/// gcn's is Kipf and Welling's, with biases, and it keeps the epoch of lowest validation loss. On a table of unlike
+/// columns it gets a linear skip, and with one rare class of two the epoch is chosen by AUC.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  spectral train data/karate.csv --labels data/karate-factions.csv --model chebyshev"
 )]
 pub struct Args {
-    /// The kind of layer; auto picks it and its settings by validation loss
+    /// The kind of layer; auto picks it and its settings by validation
     #[arg(long, value_name = "NAME", default_value = "gcn", value_parser = model_parser())]
     model: Request,
-    /// The seconds that auto may spend, once for all runs [default: 120]
+    /// The seconds that auto may search, for all runs together [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     budget: Option<Duration>,
     /// Save the model of the run with the lowest validation loss, as .safetensors
@@ -78,15 +78,17 @@ impl Args {
         context.check_output()?;
         self.check_flags()?;
         let (dataset, mut options) = self.training.read(1, context)?;
-        let kind = match self.model {
-            Request::Kind(kind) => kind,
+        let live = Live::new(context);
+        options.watcher = Some(live.clone());
+        let trained = match self.model {
+            Request::Kind(kind) => live.noted(train_with(&dataset, kind, &options)?),
             Request::Auto => {
-                let choice = self.choose_model(&dataset, &options, context)?;
-                options.settings = choice.settings;
-                choice.kind
+                let chosen =
+                    live.noted(search_and_train(&dataset, self.budget.unwrap_or(DEFAULT_BUDGET), &options)?);
+                report_choices(&chosen.choices, &options.settings, context);
+                chosen.trained
             }
         };
-        let trained = context.noted(train_with(&dataset, kind, &options)?);
 
         context.enter(Phase::Write);
         self.save_files(&trained, context)?;
@@ -97,9 +99,13 @@ impl Args {
             }
             Ok(panels)
         })?;
-        context.emit(&Table::of_runs(&trained))?;
-        if trained.runs.len() > 1 {
-            report_spreads(&trained, context);
+        live.finish(&Table::of_runs(&trained), context)?;
+        match &trained.runs[..] {
+            [Run { test: Some(score), .. }] => {
+                context.remark(format_args!("on {} test examples: {score}", score.examples))
+            }
+            [_] => {}
+            _ => report_spreads(&trained, context),
         }
         Ok(())
     }
@@ -122,17 +128,6 @@ impl Args {
         Ok(())
     }
 
-    /// Searches for the best model and settings, and says how to get them again without a search.
-    fn choose_model(&self, dataset: &Dataset, options: &TrainOptions, context: &Context) -> Result<Choice> {
-        let choice = context.noted(search(dataset, self.budget.unwrap_or(DEFAULT_BUDGET), options)?);
-        if let Some(loss) = choice.loss {
-            let trials = choice.trials;
-            context.remark(format_args!("of {trials} trials, the best has the validation loss {loss:.4}"));
-        }
-        context.report(format_args!("to repeat this choice: {}", command_line(&choice, &options.settings)));
-        Ok(choice)
-    }
-
     /// Writes the files of `--save` and `--save-response`.
     fn save_files(&self, trained: &Trained, context: &Context) -> Result {
         if let Some(path) = &self.save {
@@ -152,17 +147,30 @@ fn no_response() -> Failure {
     Failure::Usage("--save-response does not apply: this model is no filter g(λ)".into())
 }
 
-/// Says the mean and the standard deviation over the runs of each test figure, such as the accuracy.
+/// Says the mean and the standard deviation over the runs of each test figure, such as the accuracy, and of the baseline's.
 fn report_spreads(trained: &Trained, context: &Context) {
     let runs = trained.runs.len();
-    for (name, _) in trained.runs[0].test_figures() {
-        let spread = trained.spread(|run| {
-            let (_, value) = run.test_figures().into_iter().find(|&(other, _)| other == name)?;
-            Some(value)
-        });
-        if let Some((mean, deviation)) = spread {
-            context.remark(format_args!("the test {name} is {mean:.4} ± {deviation:.4} over {runs} runs"));
+    for (name, mean, deviation) in trained.test_spreads() {
+        context.remark(format_args!("the test {name} is {mean:.4} ± {deviation:.4} over {runs} runs"));
+    }
+}
+
+/// Says what `--model auto` has chosen, and how to get that again without a search. The `given` settings were the user's.
+fn report_choices(choices: &[Choice], given: &Settings, context: &Context) {
+    for choice in choices {
+        if let Some(loss) = choice.loss {
+            let auc = choice.auc.map_or(String::new(), |auc| format!(" and AUC {auc:.4}"));
+            let trials = choice.trials;
+            context
+                .remark(format_args!("of {trials} trials, the best has the validation loss {loss:.4}{auc}"));
         }
+        let runs: Vec<String> = choice.runs.iter().map(usize::to_string).collect();
+        let which = if choices.len() > 1 {
+            format!(", which is that of run {}", runs.join(", "))
+        } else {
+            String::new()
+        };
+        context.report(format_args!("to repeat this choice{which}: {}", command_line(choice, given)));
     }
 }
 

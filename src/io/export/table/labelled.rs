@@ -52,6 +52,8 @@ fn baseline_cell(baseline: &Baseline, column: &str) -> Cell<'static> {
         "epoch_seconds" => Cell::Number(0.0),
         "test_accuracy" => baseline.test_accuracy.map(|(mean, _)| mean).into(),
         "test_std" => baseline.test_accuracy.map(|(_, deviation)| deviation).into(),
+        "test_macro_f1" => baseline.test_macro_f1.map(|(mean, _)| mean).into(),
+        "test_macro_f1_std" => baseline.test_macro_f1.map(|(_, deviation)| deviation).into(),
         _ => Cell::Empty,
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn read(input: Input, nodes: &Nodes, notes: &mut Vec<Note>) -> Result
         file_name(path)
     )));
     let cells = (0..nodes.len()).map(|i| category_in_row(path, &array, i)).collect::<Result<_>>()?;
-    Ok(TextColumn { name: "x0".into(), cells })
+    Ok(TextColumn { name: "x0".into(), cells, notation: Default::default() })
 }
 
 /// The only number in row `i`, or else the column of its only nonzero entry.

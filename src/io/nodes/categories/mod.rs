@@ -1,14 +1,17 @@
-//! Categorical values on the nodes: their labels, the graphs that they belong to, or their parts in a split.
+//! What is known of some of the nodes: their labels or targets, the graphs that they belong to, or their parts in a split.
 //!
-//! All three are first read as columns of text, from a table, a `.npy` array or the graph's attributes. A node may
+//! All are first read as columns of text, from a table, a `.npy` array or the graph's attributes. A node may
 //! have no value.
 
 mod array;
 mod table;
+mod targets;
 
 use std::path::Path;
 
 use foldhash::HashSet;
+pub(in crate::io) use targets::targets_from;
+pub use targets::{read_targets, read_targets_with};
 
 use super::attributes::Origin;
 use super::signals::SignalOptions;
@@ -16,7 +19,7 @@ use crate::data::{Column, Labels, Part, Split};
 use crate::error::{Error, Result, choices, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::array::npy;
-use crate::io::text::{Source, is_missing};
+use crate::io::text::{Notation, Source, is_missing, without_decimal_zero};
 use crate::note::{Note, Noted};
 use crate::option::OptionName;
 
@@ -28,6 +31,7 @@ enum Content {
     Labels,
     Membership,
     Splits,
+    Targets,
 }
 
 impl Content {
@@ -46,6 +50,7 @@ impl Content {
                     | "cluster"
                     | "group"
             ),
+            Self::Targets => matches!(heading.trim_end_matches(char::is_numeric), "target" | "y"),
             Self::Membership => matches!(heading, "graph" | "graphid"),
             // Several splits are numbered: split0, split1, ….
             Self::Splits => {
@@ -59,6 +64,8 @@ impl Content {
 struct TextColumn {
     name: String,
     cells: Vec<Option<String>>,
+    /// How its file writes numbers.
+    notation: Notation,
 }
 
 /// Reads `node,label`. Unlabelled nodes are absent, or have an empty cell.
@@ -167,33 +174,20 @@ fn read_classes(
     Ok(Noted { value: labels, notes })
 }
 
-/// `1` for `1.0`, which is how pandas writes whole numbers once their column has a gap.
-fn without_decimal_zero(cell: &str) -> &str {
-    match cell.strip_suffix(".0") {
-        Some(digits) if digits.parse::<i64>().is_ok() => digits,
-        _ => cell,
-    }
-}
-
 /// Takes each cell for the name of a part, in any letter case.
 fn parse_split(path: &Path, column: &TextColumn, nodes: &Nodes) -> Result<Split> {
     let mut parts = Vec::with_capacity(nodes.len());
     for (cell, node) in column.cells.iter().zip(nodes.iter()) {
-        let word = cell.as_deref().map(str::to_lowercase);
-        parts.push(match word.as_deref() {
-            None => None,
-            Some("train" | "training") => Some(Part::Train),
-            Some("validation" | "valid" | "val" | "dev") => Some(Part::Validation),
-            Some("test" | "testing") => Some(Part::Test),
-            Some(other) => {
-                let message = format!(
-                    "node {} is in {}, which is not train, validation or test",
-                    quoted(node),
-                    quoted(other)
-                );
-                return Err(Error::input(path, message));
-            }
-        });
+        let part = cell.as_deref().and_then(Part::from_word);
+        if let (Some(word), None) = (cell, part) {
+            let message = format!(
+                "node {} is in {}, which is not train, validation or test",
+                quoted(node),
+                quoted(word)
+            );
+            return Err(Error::input(path, message));
+        }
+        parts.push(part);
     }
     Ok(Split::new(parts))
 }
@@ -218,5 +212,5 @@ fn read_columns(
 
 fn column_of_attribute(attribute: &Column<'_>) -> TextColumn {
     let cells = attribute.cells.iter().map(|cell| cell.filter(|text| !is_missing(text)).map(String::from));
-    TextColumn { name: attribute.name.into(), cells: cells.collect() }
+    TextColumn { name: attribute.name.into(), cells: cells.collect(), notation: Notation::default() }
 }

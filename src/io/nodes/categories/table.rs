@@ -12,7 +12,7 @@ use crate::error::{Error, Result, choices, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::nodes::signals::SignalOptions;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Row, Source, TableLayout, find_column, is_missing, is_text};
+use crate::io::text::{Notation, Row, Source, TableLayout, find_column, is_missing, is_text};
 use crate::note::Note;
 use crate::option::NODES;
 
@@ -37,7 +37,11 @@ pub(super) fn read(
     let mut columns = Vec::new();
     for column in value_columns {
         let cells = row_of_node.iter().map(|&row| reader.value(table.rows[row?].cell(column)));
-        columns.push(TextColumn { name: table.headings[column].clone(), cells: cells.collect() });
+        columns.push(TextColumn {
+            name: table.headings[column].clone(),
+            cells: cells.collect(),
+            notation: table.notation,
+        });
     }
     Ok(columns)
 }
@@ -51,6 +55,7 @@ struct Table<'a> {
     headings: Vec<String>,
     /// The rows below the header.
     rows: Vec<Row<'a>>,
+    notation: Notation,
 }
 
 impl Table<'_> {
@@ -115,7 +120,11 @@ impl<'a> Reader<'a> {
         } else {
             (0..width).map(|column| format!("x{column}")).collect()
         };
-        Ok(Table { first_row, has_header, headings, rows })
+        let notation = match self.content {
+            Content::Targets => Notation::of(&layout, |column| column > 0 || width == 1)?,
+            _ => Notation::default(),
+        };
+        Ok(Table { first_row, has_header, headings, rows, notation })
     }
 
     /// Guesses whether the first of the `rows` is a header.
@@ -184,7 +193,8 @@ impl<'a> Reader<'a> {
             return Err(Error::input(&self.source.path, "there is no column beside the nodes"));
         }
         let has_usual_heading = |&column: &usize| self.heads_values(&table.headings[column]);
-        if columns.iter().any(has_usual_heading) {
+        // There may be many targets, and one called `y` may well stand beside one called `x`.
+        if !matches!(self.content, Content::Targets) && columns.iter().any(has_usual_heading) {
             columns.retain(has_usual_heading);
         }
         Ok(columns)

@@ -17,7 +17,7 @@ use crate::note::{Note, Noted};
 /// The first bytes of every zip archive, and so of a `.npz` file.
 const ZIP_MAGIC: &[u8] = b"PK";
 
-/// Reads features, which a file holds as it does signals.
+/// Reads features, which a file holds as it does signals. A table may also have empty cells and columns of text.
 pub fn read_features(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Features> {
     Ok(read_features_with(path, nodes, &SignalOptions::default())?.value)
 }
@@ -31,8 +31,26 @@ pub fn read_features_with(
     features_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
 }
 
+/// Reads many labels for each node, for [`Dataset::with_tags`](crate::nn::Dataset::with_tags).
+pub fn read_tags_with(
+    path: impl AsRef<Path>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Features>> {
+    numbers_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+}
+
 /// Reads features from a file that is open, or from attributes.
 pub(in crate::io) fn features_from(
+    origin: Origin<'_>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+) -> Result<Noted<Features>> {
+    numbers_from(origin, nodes, &SignalOptions { are_features: true, allow_missing: true, ..options.clone() })
+}
+
+/// Reads a sparse matrix of numbers. It has gaps and categories only if the `options` allow them.
+pub(in crate::io) fn numbers_from(
     origin: Origin<'_>,
     nodes: &Nodes,
     options: &SignalOptions,
@@ -64,7 +82,7 @@ fn features_of_file(
         Arrays(&bundle).features()
     } else if input.starts_with(npy::MAGIC)? {
         let signals = array::read::<f64>(&path, &input.into_bytes()?, nodes, options, notes)?;
-        Features::new(signals.values.as_ref())
+        Features::with_gaps(signals.values.as_ref())
     } else {
         table::read(&Source::decode(input)?, nodes, options, notes, cells::to_features)
     }
@@ -92,7 +110,7 @@ pub(in crate::io) fn samples_from(
     options: &SignalOptions,
 ) -> Result<Noted<(Nodes, Features)>> {
     let path = origin.path().to_owned();
-    let Noted { value: signals, notes } = features_from(origin, nodes, options)?;
+    let Noted { value: signals, notes } = numbers_from(origin, nodes, options)?;
     let are_unnamed =
         signals.names().iter().enumerate().all(|(position, name)| *name == default_name(position));
     let names = if are_unnamed { Nodes::numbered(signals.width()) } else { Nodes::new(signals.names()) };

@@ -4,13 +4,18 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::cells::category_in;
 use super::{MISSING_VALUE_REMEDY, NO_SIGNAL_HEADER, SIGNAL_HEADER, SignalOptions};
 use crate::data::join::Join;
+use crate::data::{Labels, LabelsBuilder};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
 use crate::io::text::{Grid, Source, is_text};
 use crate::note::Note;
+use crate::option::OptionName;
+
+const CATEGORICAL: OptionName = OptionName("categorical");
 
 /// A whole number such as `1.0` shows its decimal point only in its text, and getting that means reading its row
 /// again. So only cells with row + column below this are looked at. It is a judgement.
@@ -57,7 +62,40 @@ impl Frame<'_> {
         if self.options.allow_missing && self.grid.is_gap(row, column) {
             return Ok(self.grid.value(row, column));
         }
+        let value = self.grid.value(row, column);
+        if self.options.are_features && value.is_nan() {
+            let message = format!(
+                "in column {}, {}; correct or empty the cell, or name a column of categories in {CATEGORICAL}",
+                column + 1,
+                self.grid.fault(row, column)
+            );
+            return Err(self.grid.error(row, message));
+        }
         self.grid.number(row, column, MISSING_VALUE_REMEDY)
+    }
+
+    /// Whether a cell is empty, or says that its value is missing.
+    pub fn is_gap(&self, row: usize, column: usize) -> bool {
+        let (row, column) = self.in_file(row, column);
+        self.grid.is_gap(row, column)
+    }
+
+    /// The categories that each of the `columns` has in these `rows`.
+    pub fn categories(&self, rows: &[usize], columns: &[usize]) -> Vec<Labels> {
+        let mut builders: Vec<LabelsBuilder> = columns.iter().map(|_| LabelsBuilder::default()).collect();
+        if !columns.is_empty() {
+            for &row in rows {
+                let cells = if self.options.transpose {
+                    columns.iter().map(|&column| self.text(row, column).into_owned()).collect()
+                } else {
+                    self.grid.texts(row, columns)
+                };
+                for (builder, cell) in builders.iter_mut().zip(&cells) {
+                    builder.push(category_in(unguard(cell, self.options.raw_names)));
+                }
+            }
+        }
+        builders.into_iter().map(LabelsBuilder::finish).collect()
     }
 
     /// Whether a cell is a word: neither a number, nor an attempt at one, nor a missing value.

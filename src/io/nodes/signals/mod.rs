@@ -18,8 +18,8 @@ mod table;
 use std::path::Path;
 
 use faer::Mat;
-pub(in crate::io) use features::{features_from, samples_from};
-pub use features::{read_features, read_features_with, read_samples, read_samples_with};
+pub(in crate::io) use features::{features_from, numbers_from, samples_from};
+pub use features::{read_features, read_features_with, read_samples, read_samples_with, read_tags_with};
 pub use points::{read_points, read_points_with};
 
 use super::attributes::Origin;
@@ -69,6 +69,19 @@ pub struct SignalOptions {
     pub allow_missing: bool,
     /// The graph's attributes, whose names may stand in place of a file's, with commas between them.
     pub attributes: Attributes,
+    /// The features that are categories even where their cells are numbers, such as postal codes.
+    pub categorical: Vec<String>,
+    /// Words that stand for a target that is not known.
+    pub unlabelled: Vec<String>,
+    /// Whether the columns are features, which may have gaps and categories.
+    pub(crate) are_features: bool,
+}
+
+impl SignalOptions {
+    /// What messages call a column.
+    fn noun(&self) -> &'static str {
+        if self.are_features { "feature" } else { "signal" }
+    }
 }
 
 /// Reads signals on `nodes`. Rows are joined by name where the table has names, else by order.
@@ -89,7 +102,7 @@ pub fn read_signals_with<T: Scalar>(
 }
 
 /// Reads signals from a file that is open, or from attributes.
-fn signals_from<T: Scalar>(
+pub(super) fn signals_from<T: Scalar>(
     origin: Origin<'_>,
     nodes: &Nodes,
     options: &SignalOptions,
@@ -130,7 +143,8 @@ fn chosen_signals(path: &Path, names: &[String], options: &SignalOptions) -> Res
     let mut positions = Vec::new();
     for name in &options.columns {
         let Some(position) = find_column(names, name) else {
-            let message = format!("there is no signal {}; there are {}", quoted(name), choices(names));
+            let message =
+                format!("there is no {} {}; there are {}", options.noun(), quoted(name), choices(names));
             return Err(Error::input(path, message));
         };
         positions.push(position);

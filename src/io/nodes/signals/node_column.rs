@@ -108,8 +108,9 @@ fn first_column_warning(frame: &Frame<'_>, first_row: usize, is_index: bool) -> 
     if is_index || !is_mostly_nodes {
         return None;
     }
-    Some(frame.warning(
-        "the first column is read as a signal: it looks like the nodes, but does not spell each exactly once; \
+    Some(frame.warning(format!(
+        "the first column is read as a {}: it looks like the nodes, but does not spell each exactly once; \
          if it is meant for them, head it \"node\"",
-    ))
+        frame.options.noun()
+    )))
 }

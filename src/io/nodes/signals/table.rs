@@ -1,6 +1,6 @@
 //! Reads signals from a table of text: finds its header and its nodes, chooses the columns and joins the rows.
 
-use super::cells::{Cells, Collect};
+use super::cells::{Cells, Collect, is_mostly_text};
 use super::frame::Frame;
 use super::{SignalOptions, chosen_signals, default_name, header, join, node_column};
 use crate::error::{Result, choices, quoted};
@@ -27,11 +27,29 @@ pub(super) fn read<R>(
     let names = structure.signal_names(&frame, &columns);
     let chosen = chosen_signals(&source.path, &names, options)?;
     let row_of_node = join::row_of_node(&frame, structure.first_row(), structure.node_column, notes)?;
+
+    let declared = declared_categories(&frame, &names)?;
+    let is_categorical =
+        |&signal: &usize| declared.contains(&signal) || structure.holds_text(&frame, columns[signal]);
+    let (texts, numbers): (Vec<usize>, Vec<usize>) =
+        chosen.into_iter().partition(|signal| options.are_features && is_categorical(signal));
+    let text_columns: Vec<usize> = texts.iter().map(|&signal| columns[signal]).collect();
+    let categories = frame.categories(&row_of_node, &text_columns);
     collect(Cells {
         node_count: nodes.len(),
-        names: chosen.iter().map(|&signal| names[signal].clone()).collect(),
-        value: &|node, signal| frame.signal_value(row_of_node[node], columns[chosen[signal]]),
+        names: numbers.iter().map(|&signal| names[signal].clone()).collect(),
+        value: &|node, signal| frame.signal_value(row_of_node[node], columns[numbers[signal]]),
+        categories: texts.iter().map(|&signal| names[signal].clone()).zip(categories).collect(),
     })
+}
+
+/// The positions among `names` of the features that the options declare to be categories.
+fn declared_categories(frame: &Frame<'_>, names: &[String]) -> Result<Vec<usize>> {
+    if !frame.options.are_features || frame.options.categorical.is_empty() {
+        return Ok(Vec::new());
+    }
+    let options = SignalOptions { columns: frame.options.categorical.clone(), ..frame.options.clone() };
+    chosen_signals(&frame.source().path, names, &options)
 }
 
 /// Finds the table below any title and comments.
@@ -92,11 +110,23 @@ impl Structure {
         usize::from(self.has_header)
     }
 
-    /// The columns that hold signals. Those with nothing but text are left out, with a warning.
+    /// Whether most of a column's cells are words, of those that are not missing.
+    fn holds_text(&self, frame: &Frame<'_>, column: usize) -> bool {
+        let present = || (self.first_row()..frame.height()).filter(|&row| !frame.is_gap(row, column));
+        let mut unread = present().filter(|&row| frame.value(row, column).is_nan());
+        // A cell that is no word either is a faulty number, and should be reported as one.
+        if !unread.next().is_some_and(|row| frame.is_text(row, column)) {
+            return false;
+        }
+        let words = 1 + unread.count();
+        is_mostly_text(words, present().count() - words)
+    }
+
+    /// The columns that hold values. Among signals, those with nothing but text are left out, with a warning.
     fn value_columns(&self, frame: &Frame<'_>, notes: &mut Vec<Note>) -> Vec<usize> {
         let rows = self.first_row()..frame.height();
         // In a single row, text is more likely a bad value than a column of remarks.
-        let may_have_remarks = self.has_header && rows.len() > 1;
+        let may_have_remarks = self.has_header && rows.len() > 1 && !frame.options.are_features;
         let mut value_columns = Vec::new();
         let mut text_columns = Vec::new();
         for column in usize::from(self.has_index)..frame.width() {

@@ -8,10 +8,12 @@ use super::tensors::checksum;
 use crate::data::Task;
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
-use crate::nn::{Encoding, Model, ModelConfig, Recipe, Settings, TaskSpec, Tensor};
+use crate::nn::{
+    Category, Columns, Encoding, Model, ModelConfig, Outputs, Recipe, Settings, TaskSpec, Tensor,
+};
 
-/// The version that is written, and the newest that is read.
-pub(super) const FORMAT_VERSION: u64 = 1;
+/// The version that is written, and the newest that is read. Version 1 has no targets, flags or categories.
+pub(super) const FORMAT_VERSION: u64 = 2;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Description {
@@ -21,6 +23,9 @@ pub(super) struct Description {
     /// The name and the value of each setting.
     settings: BTreeMap<String, String>,
     classes: Vec<String>,
+    /// The numbers that it predicts, in place of classes.
+    #[serde(default)]
+    targets: Vec<Target>,
     /// What is classified. If it is absent, nodes are.
     task: Option<String>,
     /// Whether an example may have several labels.
@@ -40,6 +45,14 @@ pub(super) struct Description {
     pub checksum: String,
 }
 
+/// A number that is predicted as `mean` + `deviation` · the network's output.
+#[derive(Deserialize, Serialize)]
+struct Target {
+    name: String,
+    mean: f64,
+    deviation: f64,
+}
+
 /// What the first layer takes: the stored form of an [`Encoding`].
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,17 +62,31 @@ enum Inputs {
     /// One-hot degrees, with the number of columns.
     Degrees(usize),
     /// Columns of features. `names`, and the mean and standard deviation in `moments`, are there for all or for none.
-    Features { width: usize, names: Vec<String>, scaling: String, moments: Vec<[f64; 2]> },
+    Features {
+        width: usize,
+        names: Vec<String>,
+        scaling: String,
+        moments: Vec<[f64; 2]>,
+        /// The columns whose gaps have a flag.
+        #[serde(default)]
+        flagged: Vec<usize>,
+        /// Each category's name, and those of its values that have a column.
+        #[serde(default)]
+        categories: Vec<(String, Vec<Option<String>>)>,
+    },
 }
 
 impl Description {
     pub fn of(model: &Model) -> Self {
         let ModelConfig { kind, spec, encoding, .. } = model.config.clone();
+        let target =
+            |(name, &[mean, deviation]): (&String, &[f64; 2])| Target { name: name.clone(), mean, deviation };
         Self {
             format_version: FORMAT_VERSION,
             model: kind.to_string(),
             settings: model.settings().given().into_iter().collect(),
-            classes: model.classes.clone(),
+            classes: model.classes().to_vec(),
+            targets: model.targets().iter().zip(&model.outputs.moments).map(target).collect(),
             task: Some(spec.task.to_string()),
             many_labels: spec.multi_label,
             relations: spec.relations,
@@ -78,9 +105,11 @@ impl Description {
             settings.set(name, value)?;
         }
         let encoding = self.inputs.into_encoding()?;
+        let regression = !self.targets.is_empty();
+        let outputs = if regression { target_outputs(self.targets)? } else { Outputs::classes(self.classes) };
         // One label of many is a question of yes or no, but a single label needs a choice of classes.
-        let fewest_classes = if self.many_labels { 1 } else { 2 };
-        if self.classes.len() < fewest_classes {
+        let fewest_outputs = if self.many_labels || regression { 1 } else { 2 };
+        if outputs.names.len() < fewest_outputs || (regression && self.many_labels) {
             return Err(impossible("list of classes"));
         }
         let kind = self.model.parse()?;
@@ -96,18 +125,15 @@ impl Description {
             relations: self.relations,
             period: self.period,
             weighted: self.weighted,
+            regression,
+            ..TaskSpec::default()
         };
         let recipe = Recipe::default().with(&settings).checked(kind, &spec)?;
         let fingerprint = match self.fingerprint {
             Some(digits) => Some(u64::from_str_radix(&digits, 16).map_err(|_| impossible("fingerprint"))?),
             None => None,
         };
-        Ok(Model {
-            config: ModelConfig { kind, recipe, spec, encoding },
-            classes: self.classes,
-            fingerprint,
-            tensors,
-        })
+        Ok(Model { config: ModelConfig { kind, recipe, spec, encoding }, outputs, fingerprint, tensors })
     }
 }
 
@@ -116,8 +142,10 @@ impl Inputs {
         match encoding {
             Encoding::Identity(nodes) => Self::Nodes(nodes.iter().map(String::from).collect()),
             Encoding::Degrees(width) => Self::Degrees(width),
-            Encoding::Columns { width, names, scaling, moments } => {
-                Self::Features { width, names, scaling: scaling.to_string(), moments }
+            Encoding::Columns(Columns { width, names, scaling, moments, flagged, categories }) => {
+                let categories =
+                    categories.into_iter().map(|category| (category.name, category.values)).collect();
+                Self::Features { width, names, scaling: scaling.to_string(), moments, flagged, categories }
             }
         }
     }
@@ -127,18 +155,39 @@ impl Inputs {
             Self::Nodes(names) => Ok(Encoding::Identity(Nodes::new(names)?)),
             Self::Degrees(0) => Err(impossible("number of degrees")),
             Self::Degrees(width) => Ok(Encoding::Degrees(width)),
-            Self::Features { width, names, scaling, moments } => {
+            Self::Features { width, names, scaling, moments, flagged, categories } => {
                 let is_for_all_or_none = |length: usize| length == 0 || length == width;
                 if !is_for_all_or_none(names.len())
                     || !is_for_all_or_none(moments.len())
                     || moments.iter().any(|&[_mean, deviation]| deviation <= 0.0)
+                    || !flagged.is_sorted_by(|a, b| a < b)
+                    || flagged.iter().any(|&column| column >= width)
+                    || categories.iter().any(|(_, values)| values.is_empty())
+                    || (width == 0 && categories.is_empty())
                 {
                     return Err(impossible("description of the features"));
                 }
-                Ok(Encoding::Columns { width, names, scaling: scaling.parse()?, moments })
+                let categories =
+                    categories.into_iter().map(|(name, values)| Category { name, values }).collect();
+                Ok(Encoding::Columns(Columns {
+                    width,
+                    names,
+                    scaling: scaling.parse()?,
+                    moments,
+                    flagged,
+                    categories,
+                }))
             }
         }
     }
+}
+
+fn target_outputs(targets: Vec<Target>) -> Result<Outputs> {
+    if targets.iter().any(|target| target.deviation <= 0.0) {
+        return Err(impossible("list of targets"));
+    }
+    let moments = targets.iter().map(|target| [target.mean, target.deviation]).collect();
+    Ok(Outputs { names: targets.into_iter().map(|target| target.name).collect(), moments })
 }
 
 /// The error for a `field` whose value no model can have.

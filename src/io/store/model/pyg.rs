@@ -9,7 +9,9 @@
 use std::path::Path;
 
 use crate::error::{Error, Result, file_name, listed};
-use crate::nn::{Encoding, Model, ModelConfig, ModelKind, Scaling, Settings, TaskSpec, Tensor};
+use crate::nn::{
+    Columns, Encoding, Model, ModelConfig, ModelKind, Outputs, Scaling, Settings, TaskSpec, Tensor,
+};
 use crate::note::{Note, Noted};
 use crate::option::{DEGREE, SCALE_FEATURES};
 
@@ -30,10 +32,10 @@ pub(super) fn infer_model(path: &Path, mut tensors: Vec<Tensor>, given: &Setting
     let recipe = kind.recipe(&settings, &spec)?;
     let notes = assumptions(path, kind, given, recipe.degree);
 
-    let encoding = Encoding::Columns { width: input_width, names: Vec::new(), scaling, moments: Vec::new() };
-    let classes = (0..class_count).map(|class| class.to_string()).collect();
+    let encoding = Encoding::Columns(Columns::plain(input_width, scaling));
+    let outputs = Outputs::classes((0..class_count).map(|class| class.to_string()).collect());
     let model =
-        Model { config: ModelConfig { kind, recipe, spec, encoding }, classes, fingerprint: None, tensors };
+        Model { config: ModelConfig { kind, recipe, spec, encoding }, outputs, fingerprint: None, tensors };
     Ok(Noted { value: model, notes })
 }
 
