@@ -70,6 +70,16 @@ const REWORDED: &[(&str, &str, &str)] = &[
     ("download", "output", "Write the list of data sets to a file: .csv, .tsv or .json"),
 ];
 
+const TRAINING_VERBS: [&str; 3] = ["train", "predict", "compare"];
+/// What the options for reading signals do in those verbs, which read features with them too.
+const IN_TRAINING: &[(&str, &str)] = &[
+    ("node_column", "The column that holds the nodes [default: \"node\", or the first if it holds names]"),
+    ("signal_columns", "With --signals: those to read, by name [default: all]"),
+    ("signal_header", "The first row is a header"),
+    ("no_signal_header", "The first row is data"),
+    ("transpose", "The file has a row per feature or signal, and a column per node"),
+];
+
 /// The command line, with each verb's help fitted to it.
 pub fn command() -> Command {
     let command = Cli::command();
@@ -86,6 +96,11 @@ fn fitted(flag: Arg, verb: &str) -> Arg {
     let id = flag.get_id().as_str();
     if !is_offered(id, verb) {
         return flag.hide(true);
+    }
+    if TRAINING_VERBS.contains(&verb)
+        && let Some(&(_, help)) = IN_TRAINING.iter().find(|&&(option, _)| option == id)
+    {
+        return flag.help(help).help_heading("Reading features or signals");
     }
     match REWORDED.iter().find(|&&(in_verb, option, _)| in_verb == verb && option == id) {
         Some(&(_, _, help)) => flag.help(help),
