@@ -67,6 +67,11 @@ impl Resources {
         }
     }
 
+    /// The bytes that may be taken now.
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.max_memory.unwrap_or_else(free_memory)
+    }
+
     /// Whether this many bytes may be taken, for work that has another way if they may not.
     pub(crate) fn has_room_for(&self, bytes: f64) -> bool {
         self.admit(bytes, "", "").is_ok()

@@ -93,15 +93,28 @@ impl Attributes {
     /// The attribute of exactly this name, or else those of this name in another letter case, or else the items of
     /// the list of this name.
     pub(crate) fn named(&self, wanted: &str, node_count: usize) -> Vec<Column<'_>> {
-        let mut columns = self.columns_where(node_count, &|name| name == wanted);
-        if columns.is_empty() {
-            columns = self.columns_where(node_count, &|name| name.eq_ignore_ascii_case(wanted));
+        self.columns_where(node_count, &self.meant_by(wanted))
+    }
+
+    /// How many columns [`Self::named`] gives.
+    pub(crate) fn count_named(&self, wanted: &str) -> usize {
+        let is_meant = self.meant_by(wanted);
+        self.names().filter(|name| is_meant(name)).count()
+    }
+
+    /// Tells the attributes that the name `wanted` stands for.
+    fn meant_by(&self, wanted: &str) -> impl Fn(&str) -> bool {
+        let has_exact = self.names().any(|name| name == wanted);
+        let has_other_case = self.names().any(|name| name.eq_ignore_ascii_case(wanted));
+        move |name| {
+            if has_exact {
+                name == wanted
+            } else if has_other_case {
+                name.eq_ignore_ascii_case(wanted)
+            } else {
+                name.rsplit_once('.').is_some_and(|(list, _)| list == wanted)
+            }
         }
-        if columns.is_empty() {
-            let is_item = |name: &str| name.rsplit_once('.').is_some_and(|(list, _)| list == wanted);
-            columns = self.columns_where(node_count, &is_item);
-        }
-        columns
     }
 
     /// The attributes whose name `matches`.
@@ -123,15 +136,31 @@ pub(crate) struct AttributeWriter {
     attributes: Vec<Attribute>,
     /// The index of each name among them.
     indices: HashMap<String, usize>,
+    bytes: usize,
 }
 
 impl AttributeWriter {
+    /// An estimate of the memory for an attribute without its name and its values, and for a value without its text.
+    const BYTES_PER_ATTRIBUTE: usize = 400;
+    const BYTES_PER_VALUE: usize = 56;
+
+    /// An estimate of the memory that all have taken so far.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Whether an attribute of this name has been set.
+    pub fn has(&self, name: &str) -> bool {
+        self.indices.contains_key(name)
+    }
+
     /// The attribute of this name, which is added if it is new.
     fn entry(&mut self, name: &str) -> &mut Attribute {
         if let Some(&index) = self.indices.get(name) {
             return &mut self.attributes[index];
         }
         let index = self.attributes.len();
+        self.bytes += Self::BYTES_PER_ATTRIBUTE + 2 * name.len();
         self.indices.insert(name.into(), index);
         self.attributes.push(Attribute { name: name.into(), ..Attribute::default() });
         &mut self.attributes[index]
@@ -141,6 +170,7 @@ impl AttributeWriter {
     pub fn set(&mut self, node: u32, name: &str, value: &str) {
         let value = value.trim();
         if !value.is_empty() {
+            self.bytes += Self::BYTES_PER_VALUE + value.len();
             self.entry(name).values.push((node, value.into()));
         }
     }
@@ -148,6 +178,7 @@ impl AttributeWriter {
     /// Sets the value of the nodes that are given none. An empty value means that there is no default.
     pub fn set_default(&mut self, name: &str, value: &str) {
         let value = value.trim();
+        self.bytes += value.len();
         self.entry(name).default = if value.is_empty() { None } else { Some(value.into()) };
     }
 

@@ -75,6 +75,12 @@ impl LabelsBuilder {
         self.node_numbers.push(number);
     }
 
+    /// An estimate of the memory that the classes take, with the sorting that [`Self::finish`] does.
+    pub fn class_bytes(&self) -> usize {
+        const BYTES_PER_CLASS: usize = 144;
+        BYTES_PER_CLASS * self.class_numbers.len()
+    }
+
     /// The number of a class, which is added if it is new.
     fn number_of(&mut self, name: &str) -> u32 {
         if let Some(&number) = self.class_numbers.get(name) {

@@ -106,6 +106,8 @@ pub struct GraphBuilder {
     weights: Vec<f64>,
     directed: bool,
     merge: Merge,
+    /// Whether repeated edges are added up. `merge` then only serves [`Graph::to_undirected`].
+    adds_repeats: bool,
     self_loops: SelfLoops,
 }
 
@@ -123,6 +125,7 @@ impl GraphBuilder {
             weights,
             directed: false,
             merge: Merge::default(),
+            adds_repeats: false,
             self_loops: SelfLoops::default(),
         }
     }
@@ -139,6 +142,25 @@ impl GraphBuilder {
     /// How repeated edges are combined.
     pub fn merge(self, merge: Merge) -> Self {
         Self { merge, ..self }
+    }
+
+    /// Adds up repeated edges, as a file's format prescribes, whatever the rule of [`Self::merge`] is.
+    pub(crate) fn adding_repeats(self) -> Self {
+        Self { adds_repeats: true, ..self }
+    }
+
+    /// An estimate of the memory that [`Self::build`] takes beside the list of edges, from the sizes of its buckets
+    /// and rows.
+    pub(crate) fn bytes_to_build(&self) -> usize {
+        const BYTES_PER_NODE: usize = 64;
+        let may_get_weights = self.adds_repeats || self.merge == Merge::Sum;
+        let bytes_per_entry = match (self.weights.is_empty(), may_get_weights) {
+            (true, false) => 8,
+            (true, true) => 16,
+            (false, _) => 24,
+        };
+        let entries_per_edge = if self.directed { 1 } else { 2 };
+        BYTES_PER_NODE * self.nodes.len() + bytes_per_entry * entries_per_edge * self.pairs.len()
     }
 
     /// How self-loops count.
@@ -170,15 +192,13 @@ impl GraphBuilder {
     /// weight that is not finite, and if there are no nodes.
     pub fn build(mut self) -> Result<Noted<Graph>> {
         self.check()?;
-        let compressor =
-            Compressor { node_count: self.nodes.len(), directed: self.directed, merge: self.merge };
+        let merge = if self.adds_repeats { Merge::Sum } else { self.merge };
+        let compressor = Compressor { node_count: self.nodes.len(), directed: self.directed, merge };
         let pairs = std::mem::take(&mut self.pairs);
-        // Merging weights of 1 gives 1 again, unless they are added up.
-        let stays_unweighted = self.weights.is_empty() && self.merge != Merge::Sum;
-        let rows = if stays_unweighted {
+        let rows = if self.weights.is_empty() {
             compressor.run(pairs, |_| ())
         } else {
-            compressor.run(pairs, |edge| self.weights.get(edge).copied().unwrap_or(1.0))
+            compressor.run(pairs, |edge| self.weights[edge])
         };
         let notes = self.notes_on(&rows.repeats);
         let offsets = std::iter::once(0).chain(rows.ends).collect();
@@ -210,6 +230,10 @@ impl GraphBuilder {
     fn notes_on(&self, repeats: &Repeats) -> Vec<Note> {
         let mut notes = Vec::new();
         let merge = self.merge;
+        if self.adds_repeats && repeats.edges > 0 {
+            let edges = counted(repeats.edges, "repeated edge");
+            return vec![Note::remark(format!("added up {edges}, as the format has it ({MERGE} chooses)"))];
+        }
         if repeats.edges > 0 {
             let mut text = format!("merged {} by the {merge}", counted(repeats.edges, "repeated edge"));
             if !self.directed {

@@ -22,7 +22,7 @@ const MIN_EDGES_PER_THREAD: usize = 1 << 14;
 
 /// The weight of an edge: an `f64`, or `()` for a weight of 1, so that an unweighted graph moves no weights around.
 pub(super) trait Weight: Copy + Default + Send + Sync {
-    /// Whether the rows keep their values.
+    /// Whether the rows keep all their values, and not only those up to the last that is not 1.
     const IS_STORED: bool;
 
     fn value(self) -> f64;
@@ -61,7 +61,7 @@ pub(super) struct Rows {
     /// Where each row ends in `columns`.
     pub ends: Vec<usize>,
     pub columns: Vec<u32>,
-    /// The weight of each entry of `columns`. Empty for an unweighted graph.
+    /// The weight of each entry of `columns`. Empty if all are 1, and in a bucket it may end before the last 1s.
     pub values: Vec<f64>,
     /// The weight of each row's self-loop, or 0.
     pub loops: Vec<f64>,
@@ -189,6 +189,10 @@ impl Compressor {
                 rows.columns.push(j);
                 if W::IS_STORED {
                     rows.values.push(weight);
+                } else if weight != 1.0 {
+                    // Repeats have been added up.
+                    rows.values.resize(rows.columns.len() - 1, 1.0);
+                    rows.values.push(weight);
                 }
             }
         }
@@ -248,16 +252,18 @@ fn sort_by_row<W: Weight>(range: Range<usize>, bucket: Bucket<W>) -> (Vec<(u32, 
 impl Rows {
     /// The rows of all `parts`, in order.
     fn concatenate(parts: Vec<Self>) -> Self {
-        let mut all = Self {
-            columns: reserved(parts.iter().map(|part| part.columns.len()).sum()),
-            values: reserved(parts.iter().map(|part| part.values.len()).sum()),
-            ..Self::default()
-        };
+        let entry_count = parts.iter().map(|part| part.columns.len()).sum();
+        let has_values = parts.iter().any(|part| !part.values.is_empty());
+        let values = reserved(if has_values { entry_count } else { 0 });
+        let mut all = Self { columns: reserved(entry_count), values, ..Self::default() };
         for part in parts {
             let offset = all.columns.len();
             all.ends.extend(part.ends.iter().map(|end| offset + end));
             all.columns.extend(part.columns);
-            all.values.extend(part.values);
+            if has_values {
+                all.values.extend(part.values);
+                all.values.resize(all.columns.len(), 1.0);
+            }
             all.loops.extend(part.loops);
             all.repeats.add(&part.repeats);
         }

@@ -1,6 +1,6 @@
 //! Files to values and values to files. Nothing outside this module opens one.
 //!
-//! Readers take `-` for standard input and unpack gzip. Writers replace a file only once the new
+//! Readers take `-` for standard input and unpack gzip and bzip2. Writers replace a file only once the new
 //! one is complete.
 //!
 //! ```
@@ -37,8 +37,8 @@ pub use nodes::categories::{
     read_labels, read_labels_with, read_membership, read_membership_with, read_splits, read_splits_with,
     read_targets, read_targets_with,
 };
-pub use nodes::coefficients::{Coefficients, read_coefficients};
-pub use nodes::gains::read_gains;
+pub use nodes::coefficients::{Coefficients, read_coefficients, read_coefficients_with};
+pub use nodes::gains::{read_gains, read_gains_with};
 pub use nodes::signals::{
     SignalOptions, Signals, read_features, read_features_with, read_points, read_points_with, read_samples,
     read_samples_with, read_signals, read_signals_with, read_tags_with,
@@ -46,7 +46,7 @@ pub use nodes::signals::{
 pub use read::{read_dataset, read_dataset_with, read_graph, read_graph_with};
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};
 pub use store::journal::Journal;
-pub use store::model::{read_model, read_model_with, write_model};
+pub use store::model::{read_model, read_model_with, read_model_within, write_model};
 #[cfg(feature = "download")]
 pub use {cache::download, files::download::DownloadOptions};
 #[cfg(feature = "python")]

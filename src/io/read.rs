@@ -6,9 +6,10 @@ use super::array::npy;
 use super::array::npz::Arrays;
 use super::datasets::catalogue::Published;
 use super::datasets::{self, bitcoin, karate, npz};
-use super::files::bundle::Bundle;
+use super::files::budget::Budget;
+use super::files::bundle::{Bundle, starts_archive};
 use super::files::input::Input;
-use super::files::{extension, extension_before_gz};
+use super::files::{extension_before_gz, foreign, unpacked_name};
 use super::graph::draft::Draft;
 use super::graph::format::GraphFormat;
 use super::graph::formats;
@@ -21,11 +22,9 @@ use crate::note::{Note, Noted};
 
 /// How many archives may lie inside each other. A judgement; some limit must stop an archive that holds itself.
 const MOST_NESTED_ARCHIVES: usize = 3;
-/// The extensions of workbooks, which are zip archives too, but hold no graph's files.
-const WORKBOOKS: [&str; 2] = ["xlsx", "ods"];
 const ARCHIVES: [&str; 3] = ["zip", "tgz", "tar"];
 
-/// Reads a graph in any [`GraphFormat`], or that of a data set. `-` is standard input, and gzip is unpacked.
+/// Reads a graph in any [`GraphFormat`], or that of a data set. `-` is standard input, and gzip and bzip2 are unpacked.
 ///
 /// This drops the reader's notes and warnings, which [`read_graph_with`] returns.
 pub fn read_graph(path: impl AsRef<Path>) -> Result<Graph> {
@@ -62,17 +61,17 @@ pub fn read_dataset_with(path: impl AsRef<Path>, options: &GraphOptions) -> Resu
 
 fn read_and_build(path: &Path, options: &GraphOptions) -> Result<Noted<Dataset>> {
     let mut notes = Vec::new();
-    let draft = read_path(path, options, &mut notes)?;
-    let value = draft.finish(path, options, &mut notes)?;
+    let budget = Budget::new(path, &options.resources);
+    let draft = read_path(path, options, &budget, &mut notes)?;
+    let value = draft.finish_within(path, options, &budget, &mut notes)?;
     Ok(Noted { value, notes })
 }
 
 /// Reads what a path stands for: a data set by its name, a folder, one of a data set's files, or a single file.
-fn read_path(path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
-    let resources = &options.resources;
+fn read_path(path: &Path, options: &GraphOptions, budget: &Budget, notes: &mut Vec<Note>) -> Result<Draft> {
     if !path.exists() {
         if path.as_os_str().eq_ignore_ascii_case("karate") {
-            return karate::read(options);
+            return karate::read(options, budget);
         }
         if let Ok(published) = Published::named(&path.to_string_lossy()) {
             let folder = published.folder()?;
@@ -80,18 +79,17 @@ fn read_path(path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Resu
                 let advice = format!("to fetch the data set, run: spectral download {}", file_name(path));
                 return Err(Error::input(path, format!("there is no such file; {advice}")));
             }
-            return read_path(&folder, options, notes);
+            return read_path(&folder, options, budget, notes);
         }
     }
     if path.is_dir() {
-        return read_bundle(&Bundle::of_folder(path, true, resources)?, 0, options, notes);
+        return read_bundle(&Bundle::of_folder(path, true, budget)?, 0, options, notes);
     }
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    let name = &unpacked_name(path);
     if options.format.is_none() && datasets::marks(name) && path.is_file() {
-        return read_dataset_around(path, name, options, notes);
+        return read_dataset_around(path, name, options, budget, notes);
     }
-    read_file(Input::open(path)?.with_resources(resources), 0, options, notes)
+    read_file(Input::open_within(path, budget)?, 0, options, notes)
 }
 
 /// Reads the data set that the file at `path` is part of, from the files beside it. `name` is that file's.
@@ -99,41 +97,37 @@ fn read_dataset_around(
     path: &Path,
     name: &str,
     options: &GraphOptions,
+    budget: &Budget,
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
     let folder = match path.parent() {
         Some(folder) if folder != Path::new("") => folder,
         _ => Path::new("."),
     };
-    let bundle = Bundle::of_folder(folder, false, &options.resources)?;
+    let bundle = Bundle::of_folder(folder, false, budget)?;
     let found = datasets::read(&bundle, Some(name), options, notes)?;
     found.ok_or_else(|| Error::input(path, "a hidden file is not read as part of a data set"))
 }
 
 /// Reads an archive, a `.npy` array or a text. The file lies within `nesting` archives.
-fn read_file(
-    mut input: Input,
-    nesting: usize,
-    options: &GraphOptions,
-    notes: &mut Vec<Note>,
-) -> Result<Draft> {
+fn read_file(input: Input, nesting: usize, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let path = &input.path.clone();
-    if Bundle::is_archive(&mut input)? && !WORKBOOKS.contains(&extension(path).as_str()) {
+    if starts_archive(input.head()) {
         if nesting == MOST_NESTED_ARCHIVES {
             return Err(Error::input(
                 path,
                 format!("archives are nested more than {MOST_NESTED_ARCHIVES} deep"),
             ));
         }
-        return read_bundle(&Bundle::of_archive(input, &options.resources)?, nesting + 1, options, notes);
+        return read_bundle(&Bundle::of_archive(input)?, nesting + 1, options, notes);
     }
-    if input.starts_with(npy::MAGIC)? {
-        let matrix = npy::from_bytes(path, &input.into_bytes()?, &options.resources)?;
-        return formats::read_dense(path, matrix.as_ref(), options);
+    if input.starts_with(npy::MAGIC) {
+        let budget = input.budget.clone();
+        let matrix = npy::from_input(input)?;
+        return formats::read_dense(path, matrix.as_ref(), options, &budget);
     }
     let source = Source::decode(input)?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if options.format.is_none() && bitcoin::marks(name.trim_end_matches(".gz")) {
+    if options.format.is_none() && bitcoin::marks(&unpacked_name(path)) {
         return formats::read(&source, &bitcoin::options(options), notes);
     }
     formats::read(&source, options, notes)
@@ -152,7 +146,10 @@ fn read_bundle(
     let file_count = bundle.members().len();
     let arrays = Arrays(bundle);
     if !bundle.path.is_dir() && file_count > 0 && arrays.names().count() == file_count {
-        return npz::read(arrays, options);
+        return npz::read(arrays, options, notes);
+    }
+    if !bundle.path.is_dir() {
+        refuse_other_containers(bundle)?;
     }
     let Some(member) = bundle.unique_member(|name| file_count == 1 || may_hold_graph(name))? else {
         let message = format!(
@@ -162,6 +159,19 @@ fn read_bundle(
         return Err(Error::input(&bundle.path, message));
     };
     read_file(bundle.open(member)?, nesting, options, notes)
+}
+
+/// Fails if an archive is a workbook or a file of PyTorch's, both of which are zip archives inside.
+fn refuse_other_containers(archive: &Bundle) -> Result<()> {
+    let has = |name: &&str| archive.members().iter().any(|member| member.name == *name);
+    if foreign::WORKBOOK_PARTS.iter().any(has) {
+        return Err(Error::input(&archive.path, foreign::WORKBOOK));
+    }
+    if has(&"data.pkl") {
+        let message = "this is a file of torch.save, which is not read; save the edges as CSV";
+        return Err(Error::input(&archive.path, message));
+    }
+    Ok(())
 }
 
 /// Whether a file's name is that of an archive, of a graph format, or of KONECT's edge list `out.NAME`.

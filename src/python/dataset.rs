@@ -147,6 +147,7 @@ impl PyDataset {
         let options = SignalOptions {
             attributes: self.0.attributes().clone(),
             skip_unknown_nodes,
+            resources: job.resources.clone(),
             ..Default::default()
         };
         let dataset = self.take();

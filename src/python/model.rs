@@ -84,7 +84,8 @@ impl PyModel {
 
     #[staticmethod]
     fn load(py: Python<'_>, job: &Job, path: PathBuf, settings: SettingTexts) -> PyResult<Self> {
-        let model = job.run(py, || io::read_model_with(path, &parse_settings(&settings)?))?;
+        let model =
+            job.run(py, || io::read_model_within(path, &parse_settings(&settings)?, &job.resources))?;
         Ok(Self(job.noted(model)))
     }
 

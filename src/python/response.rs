@@ -32,7 +32,7 @@ impl PyResponse {
         let raised = Arc::new(OnceLock::new());
         let response = match given {
             Given::Spec(spec) => match spec.strip_prefix("theta:").filter(|file| !file.is_empty()) {
-                Some(file) => Response::theta(job.run(py, || io::read_gains(file))?),
+                Some(file) => Response::theta(job.run(py, || io::read_gains_with(file, &job.resources))?),
                 None => spec.parse()?,
             },
             Given::Gains(gains) => Response::theta(gains),

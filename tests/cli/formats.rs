@@ -166,7 +166,7 @@ fn bad_files_name_their_fault() {
         ("graph", "3 1\n2\n3\n\n".into(), "both its ends"),
         ("graph", "2000000000 1\n2\n1\n".into(), "declares 2000000000 nodes"),
         ("net", "*Vertices 2000000000".into(), "of memory"),
-        ("net", "*Vertices 3\n1 a\n*Edges".into(), "declares 3 vertices"),
+        ("net", "*Vertices 3\n1 a".into(), "declares 3 vertices"),
         ("gml", format!("graph [ {}", "a [ ".repeat(100_000)), "nested"),
         ("gml", "graph [ node [ id 1 ] edge [ source 1 target 2 ] ]".into(), "no node declares"),
         ("gml", "graph [ node [ id 1 ] node [ id 1 ] ]".into(), "declared twice"),

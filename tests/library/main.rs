@@ -4,6 +4,7 @@ mod basis_files;
 mod canonical;
 mod closed_forms;
 mod clustering;
+mod damaged_files;
 mod filters;
 mod generators;
 mod jobs;

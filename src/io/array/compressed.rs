@@ -2,6 +2,10 @@
 
 use crate::data::Features;
 use crate::error::Result;
+use crate::io::files::budget::Budget;
+
+/// The memory of a stored feature: its column and its value.
+pub(in crate::io) const BYTES_PER_FEATURE: usize = 12;
 
 /// A rectangular matrix as a file gave it. A row's entries may be in any order, repeated or zero.
 pub(in crate::io) struct Compressed {
@@ -32,7 +36,11 @@ impl Compressed {
     }
 
     /// The matrix as features, with a row for each node.
-    pub fn into_features(self) -> Result<Features> {
+    pub fn into_features(self, budget: &Budget) -> Result<Features> {
+        budget.spend(self.values.len() + self.height(), BYTES_PER_FEATURE)?;
+        // Each row is copied, to be sorted, and the sort takes half as much again.
+        let longest_row = self.offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+        budget.check(longest_row, size_of::<(usize, f64)>() * 3 / 2)?;
         Features::from_rows(self.width, (0..self.height()).map(|i| self.row(i)))
     }
 

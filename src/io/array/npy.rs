@@ -11,10 +11,11 @@ use faer::{Mat, MatRef};
 use npyz::{DType, Deserialize, NpyFile, NpyWriter, Order, Serialize, TypeChar, WriteOptions, WriterBuilder};
 use num_complex::{Complex32, Complex64};
 
-use crate::error::{Error, Result, file_name};
+use crate::error::{Error, Result};
+use crate::io::files::budget::Budget;
+use crate::io::files::input::Input;
 use crate::linalg::{Scalar, zeros};
-use crate::option::{CHARGE, MAX_MEMORY};
-use crate::resources::Resources;
+use crate::option::CHARGE;
 
 /// The first bytes of every `.npy` file.
 pub(in crate::io) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -110,23 +111,42 @@ pub(in crate::io) fn read<T: Scalar>(reader: impl Read, limit: u64) -> io::Resul
     }
 }
 
-/// [`read`], for all the `bytes` of the file at `path`. It is refused if it would not fit in memory.
-pub(in crate::io) fn from_bytes<T: Scalar>(
-    path: &Path,
-    bytes: &[u8],
-    resources: &Resources,
-) -> Result<Mat<T>> {
-    admit(path, bytes, size_of::<T>(), resources)?;
+/// [`read`], for a whole file. It is refused if it would not fit in memory.
+pub(in crate::io) fn from_input<T: Scalar>(input: Input) -> Result<Mat<T>> {
+    let path = input.path.clone();
+    let budget = input.budget.clone();
+    from_bytes(&path, &input.into_bytes()?, &budget)
+}
+
+/// The same, for all the `bytes` of the file at `path`.
+pub(in crate::io) fn from_bytes<T: Scalar>(path: &Path, bytes: &[u8], budget: &Budget) -> Result<Mat<T>> {
+    // A damaged header counts as no numbers here, and is reported when the array is read.
+    let matrix_bytes = open(bytes, bytes.len() as u64).map_or(0, |array| bytes_when_read::<T>(&array));
+    budget.spend(1, matrix_bytes)?;
+    // The file's bytes are dropped before the caller copies the matrix.
+    budget.check(1, bytes.len().max(matrix_bytes))?;
     read(bytes, bytes.len() as u64).map_err(|error| Error::input(path, error.to_string()))
 }
 
-/// Fails unless the array fits in memory twice: as a matrix, and as what the caller makes of that.
-fn admit(path: &Path, bytes: &[u8], bytes_per_number: usize, resources: &Resources) -> Result<()> {
-    // A damaged header counts as no numbers here, and is reported when the array is read.
-    let count = open(bytes, bytes.len() as u64).map_or(0, |array| array.len());
-    let work = format!("{}, which holds {count} numbers,", file_name(path));
-    let advice = format!("save it as a sparse matrix, or raise {MAX_MEMORY}");
-    resources.admit(2.0 * count as f64 * bytes_per_number as f64, &work, &advice)
+/// The memory that an array takes as a matrix of `T` or, if it holds texts, as strings.
+pub(in crate::io) fn bytes_when_read<T>(array: &NpyFile<impl Read>) -> usize {
+    /// A `String`, and the least that the allocator gives for its letters.
+    const BYTES_PER_STRING: usize = 56;
+    let (rows, columns) = matrix_shape(array.shape()).unwrap_or((array.len() as usize, 1));
+    match array.dtype() {
+        DType::Plain(dtype) if matches!(dtype.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr) => {
+            let bytes_each = BYTES_PER_STRING.saturating_add(dtype.num_bytes().unwrap_or(0));
+            rows.saturating_mul(columns).saturating_mul(bytes_each)
+        }
+        _ => matrix_bytes::<T>(rows, columns),
+    }
+}
+
+/// The memory of a matrix, each of whose columns is padded to whole cache lines.
+pub(in crate::io) fn matrix_bytes<T>(rows: usize, columns: usize) -> usize {
+    const CACHE_LINE: usize = 64;
+    let lines_per_column = rows.max(1).saturating_mul(size_of::<T>()).div_ceil(CACHE_LINE);
+    lines_per_column.saturating_mul(CACHE_LINE).saturating_mul(columns)
 }
 
 /// Reads an array whose numbers are stored as `S`, and converts each.

@@ -15,6 +15,9 @@ use crate::error::{Error, Result, choices, quoted};
 use crate::io::files::bundle::Bundle;
 use crate::linalg::SparseMatrix;
 
+/// The most bytes in the name of a sparse format, which has three letters.
+const MOST_FORMAT_BYTES: u64 = 64;
+
 /// The arrays of a `.npz`, which are only unpacked when they are asked for.
 #[derive(Clone, Copy)]
 pub(in crate::io) struct Arrays<'a>(pub &'a Bundle);
@@ -50,14 +53,16 @@ impl<'a> Arrays<'a> {
         }
     }
 
-    /// Whether an array is a pickle, as it is where Python's `None` was saved.
-    pub fn holds_objects(self, name: &str) -> Result<bool> {
-        Ok(npy::header(&self.bytes(name)?[..]).is_ok_and(|array| array.uses_pickled_array()))
+    /// The shape of an array, if it is a pickle. It is empty where Python's `None` was saved.
+    pub fn shape_of_objects(self, name: &str) -> Result<Option<Vec<u64>>> {
+        let bytes = self.bytes(name)?;
+        let array = npy::header(&bytes[..]).ok().filter(|array| array.uses_pickled_array());
+        Ok(array.map(|array| array.shape().to_vec()))
     }
 
     /// An array of numbers as a matrix. One of one dimension is a column.
     pub fn matrix(self, name: &str) -> Result<Mat<f64>> {
-        npy::from_bytes(&self.path().join(name), &self.bytes(name)?, &self.0.resources)
+        npy::from_bytes(&self.path().join(name), &self.bytes(name)?, &self.0.budget)
     }
 
     /// An array's entries, column after column.
@@ -77,7 +82,7 @@ impl<'a> Arrays<'a> {
     /// SciPy's name for the way in which the sparse matrix is stored, such as `csr` or `coo`.
     pub fn sparse_format(self) -> Result<String> {
         let bytes = self.bytes("format")?;
-        let texts = npy::open(&bytes[..], bytes.len() as u64).and_then(|array| array.into_vec::<String>());
+        let texts = npy::open(&bytes[..], MOST_FORMAT_BYTES).and_then(|array| array.into_vec::<String>());
         Ok(texts.map_err(|error| self.fault(error.to_string()))?.concat())
     }
 
@@ -87,6 +92,7 @@ impl<'a> Arrays<'a> {
         let offsets = self.list(&format!("{prefix}indptr"))?;
         let columns = self.list(&format!("{prefix}indices"))?;
         let values = self.list(&format!("{prefix}data"))?;
+        self.0.budget.spend(1, size_of::<usize>() * offsets.len() + size_of::<u32>() * columns.len())?;
         let matrix = Compressed::new(width, &offsets, &columns, values).map_err(|fault| self.fault(fault))?;
         if matrix.height() != rows {
             let message = format!("the sparse matrix declares {rows} rows, but has {}", matrix.height());
@@ -104,7 +110,7 @@ impl<'a> Arrays<'a> {
                 quoted(&format)
             )));
         }
-        self.compressed("")?.into_features()
+        self.compressed("")?.into_features(&self.0.budget)
     }
 }
 

@@ -17,6 +17,10 @@ use crate::note::Note;
 /// The tables of labelled entities, and the part of the split that each one lists.
 const LABEL_FILES: [(&str, Part); 2] = [("trainingSet.tsv", Part::Train), ("testSet.tsv", Part::Test)];
 
+/// An estimate of the memory for a node without its name, and for a triple without its predicate.
+const BYTES_PER_NODE: usize = 256;
+const BYTES_PER_TRIPLE: usize = 192;
+
 /// The marker is the file of triples, from which the publishers stripped those that give the labels away.
 pub(super) fn is_marker(name: &str) -> bool {
     name.ends_with("_stripped.nt")
@@ -62,6 +66,9 @@ struct KnowledgeGraph {
 
 impl KnowledgeGraph {
     fn parse(source: &Source) -> Result<Self> {
+        // Each name is kept three times, and the parser copies a triple that it is at.
+        source.budget.spend(source.text.len(), 3)?;
+        let mut meter = source.budget.meter();
         let mut graph = Self::default();
         for triple in NTriplesParser::new().lenient().for_slice(&source.text) {
             let triple = triple.map_err(|error| {
@@ -71,6 +78,7 @@ impl KnowledgeGraph {
             let object = graph.node(&triple.object.to_string());
             graph.arcs.push([subject, object]);
             graph.predicates.push(Some(triple.predicate.into_string()));
+            meter.reach(BYTES_PER_NODE * graph.names.len() + BYTES_PER_TRIPLE * graph.arcs.len())?;
         }
         Ok(graph)
     }
@@ -96,6 +104,7 @@ impl KnowledgeGraph {
         let Some(label_column) = header.split('\t').position(|cell| cell.starts_with("label")) else {
             return Err(table.error(0, "no column's name starts with \"label\""));
         };
+        table.budget.spend(table.line_count(), size_of::<(usize, &str)>())?;
         let mut labelled = Vec::new();
         for line in rows {
             let class = line.split('\t').nth(label_column);

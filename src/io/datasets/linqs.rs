@@ -12,6 +12,10 @@ use crate::io::graph::entries::Entries;
 use crate::io::text::{Source, lines};
 use crate::note::Note;
 
+/// An estimate of the memory for a paper without its words, and for a word: as read, and as a feature.
+const BYTES_PER_PAPER: usize = 256;
+const BYTES_PER_WORD: usize = 40;
+
 /// The marker is `NAME.content`.
 pub(super) fn is_marker(name: &str) -> bool {
     name.ends_with(".content")
@@ -51,6 +55,8 @@ struct Papers<'a> {
 /// Reads lines of an id, a value for each word of the vocabulary, and a class.
 fn read_papers(content: &Source) -> Result<Papers<'_>> {
     let mut papers = Papers::default();
+    let mut meter = content.budget.meter();
+    let mut bytes = 0;
     for line in lines(&content.text).filter(|line| !line.trim().is_empty()) {
         let mut cells = line.split_ascii_whitespace();
         papers.ids.extend(cells.next());
@@ -61,6 +67,8 @@ fn read_papers(content: &Source) -> Result<Papers<'_>> {
             // Nearly all values are 0, which needs no parsing.
             if cell != "0" {
                 words.push((count, content.number(cell)?));
+                bytes += BYTES_PER_WORD;
+                meter.reach(bytes)?;
             }
             count += 1;
         }
@@ -69,16 +77,20 @@ fn read_papers(content: &Source) -> Result<Papers<'_>> {
             return Err(content.error_in(line, message));
         }
         papers.words.push(words);
+        bytes += BYTES_PER_PAPER;
+        meter.reach(bytes)?;
     }
     Ok(papers)
 }
 
 /// Reads an arc from each citing paper to the cited one. Citations of unknown papers are left out, with a warning.
 fn read_citations(cites: &Source, papers: &Nodes, notes: &mut Vec<Note>) -> Result<Entries> {
+    cites.budget.spend(cites.line_count(), Entries::BYTES_EACH)?;
     let mut citations = Entries::default();
     let mut skipped_lines = Vec::new();
     for line in lines(&cites.text) {
-        let ends: Vec<Option<usize>> = line.split_ascii_whitespace().map(|id| papers.position(id)).collect();
+        let ends: Vec<Option<usize>> =
+            line.split_ascii_whitespace().take(3).map(|id| papers.position(id)).collect();
         match ends[..] {
             [] => {}
             [Some(cited), Some(citing)] => citations.push([citing as u32, cited as u32], 1.0),

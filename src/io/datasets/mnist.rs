@@ -5,6 +5,7 @@ use crate::data::{Features, Labels, Part, Split};
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::io::GraphOptions;
+use crate::io::array::compressed::BYTES_PER_FEATURE;
 use crate::io::files::bundle::{Bundle, Member};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::admit;
@@ -16,6 +17,9 @@ const NEIGHBORS: usize = 8;
 const SEARCH_RADIUS: usize = 2;
 /// The IDX format's code for values that are unsigned bytes.
 const IDX_BYTES: u8 = 8;
+
+/// An estimate of the memory for an edge while the graph is made, or for an image's name, label and part.
+const BYTES_PER_EDGE_OR_IMAGE: usize = 40;
 
 /// The markers are the files of images. Copies of MNIST spell their names in two ways.
 pub(super) fn is_marker(name: &str) -> bool {
@@ -33,6 +37,8 @@ pub(super) fn read(
     let n = height * width;
     let nonzero_pixels = pixels.iter().filter(|&&value| value > 0).count();
     admit(&marker.path, n, NEIGHBORS * n + nonzero_pixels, options)?;
+    bundle.budget.spend(nonzero_pixels, BYTES_PER_FEATURE)?;
+    bundle.budget.spend(NEIGHBORS * n + digits.len(), BYTES_PER_EDGE_OR_IMAGE)?;
 
     let brightness = |&value: &u8| f64::from(value) / f64::from(u8::MAX);
     let signals =
@@ -86,6 +92,7 @@ fn read_images(bundle: &Bundle, marker: &Member) -> Result<Images> {
             );
             return Err(Error::input(&file.path, message));
         }
+        bundle.budget.spend(pixels.len(), 1)?;
         images.pixels.extend(pixels);
         images.digits.extend(digits);
         images.count_per_file.push(count);

@@ -6,25 +6,38 @@
 use faer::{Mat, MatRef};
 
 use crate::data::{Features, Labels, Part, Split};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
+use crate::io::array::compressed::BYTES_PER_FEATURE;
 use crate::io::array::npz::Arrays;
 use crate::io::graph::draft::Draft;
+use crate::note::Note;
 
-/// Reads a data set in either layout. Any other `.npz` is read as a graph alone.
-pub(in crate::io) fn read(arrays: Arrays<'_>, options: &GraphOptions) -> Result<Draft> {
-    let features = read_features(arrays)?;
-    let labels = read_labels(arrays)?;
+/// An estimate of the memory for a label, which may be a class of its own.
+const BYTES_PER_LABEL: usize = 128;
+
+/// Reads a data set in either layout, or a graph as SciPy or NumPy saves it with whatever lies beside that.
+pub(in crate::io) fn read(
+    arrays: Arrays<'_>,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    if arrays.names().count() == 1 {
+        return arrays.graph(options);
+    }
+    let features = read_features(arrays, notes)?;
+    let labels = read_labels(arrays, notes)?;
+    let node_count = features.as_ref().map(Features::height).or(labels.as_ref().map(Labels::len));
     let draft = if let Some(prefix) = sparse_prefix(arrays, "adj") {
         let is_by_columns = false;
         arrays.compressed_graph(&prefix, is_by_columns, options)?
-    } else if let Some(features) = &features
+    } else if let Some(n) = node_count
         && arrays.has("edges")
     {
-        read_edges(arrays, features.height(), options)?
+        read_edges(arrays, n, options)?
     } else {
-        return arrays.graph(options);
+        arrays.graph(options)?
     };
     let splits = if arrays.has("train_masks") { read_splits(arrays)? } else { Vec::new() };
     Ok(draft.after_build(|mut dataset| {
@@ -45,27 +58,45 @@ fn sparse_prefix(arrays: Arrays<'_>, matrix: &str) -> Option<String> {
     prefixes.into_iter().find(|prefix| arrays.has(&format!("{prefix}indptr")))
 }
 
-/// The features, from a sparse or a dense matrix. An array of Python objects counts as none.
-fn read_features(arrays: Arrays<'_>) -> Result<Option<Features>> {
-    let dense_name = ["attr_matrix", "node_features"].into_iter().find(|name| arrays.has(name));
+/// The first of these arrays that is there, unless it holds Python objects. Those get a warning, except for the single
+/// `None` by which some files say that they have no such array.
+fn numeric_array<'n>(
+    arrays: Arrays<'_>,
+    names: [&'n str; 2],
+    notes: &mut Vec<Note>,
+) -> Result<Option<&'n str>> {
+    let Some(name) = names.into_iter().find(|name| arrays.has(name)) else { return Ok(None) };
+    let Some(shape) = arrays.shape_of_objects(name)? else { return Ok(Some(name)) };
+    if !shape.is_empty() {
+        let message = format!("{name} holds Python objects, and is left out; save it with dtype float");
+        notes.push(Note::warning(arrays.fault(message).message()));
+    }
+    Ok(None)
+}
+
+/// The features, from a sparse or a dense matrix.
+fn read_features(arrays: Arrays<'_>, notes: &mut Vec<Note>) -> Result<Option<Features>> {
+    let budget = &arrays.0.budget;
     let features = if let Some(prefix) = sparse_prefix(arrays, "attr") {
-        arrays.compressed(&prefix)?.into_features()
-    } else if let Some(name) = dense_name
-        && !arrays.holds_objects(name)?
-    {
-        Features::new(arrays.matrix(name)?.as_ref())
+        arrays.compressed(&prefix)?.into_features(budget)
+    } else if let Some(name) = numeric_array(arrays, ["attr_matrix", "node_features"], notes)? {
+        let matrix = arrays.matrix(name)?;
+        budget.spend(matrix.nrows(), BYTES_PER_FEATURE * (matrix.ncols() + 1))?;
+        Features::new(matrix.as_ref())
     } else {
         return Ok(None);
     };
-    features.map(Some).map_err(|error| arrays.fault(error.message()))
+    features.map(Some).map_err(|error| match error {
+        Error::Memory { .. } => error,
+        _ => arrays.fault(error.message()),
+    })
 }
 
 /// The labels, which are numbers. A negative one means that the node has none.
-fn read_labels(arrays: Arrays<'_>) -> Result<Option<Labels>> {
-    let Some(name) = ["labels", "node_labels"].into_iter().find(|name| arrays.has(name)) else {
-        return Ok(None);
-    };
+fn read_labels(arrays: Arrays<'_>, notes: &mut Vec<Note>) -> Result<Option<Labels>> {
+    let Some(name) = numeric_array(arrays, ["labels", "node_labels"], notes)? else { return Ok(None) };
     let classes = arrays.list(name)?;
+    arrays.0.budget.spend(classes.len(), BYTES_PER_LABEL)?;
     Ok(Some(Labels::new(classes.iter().map(|&class| (class >= 0.0).then(|| class.to_string())))))
 }
 

@@ -17,12 +17,16 @@ use crate::error::{Error, Result, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
 use crate::io::array::compressed::Compressed;
+use crate::io::files::budget::Budget;
 use crate::io::files::bundle::{Bundle, Member, missing_file_message};
 use crate::io::graph::draft::Draft;
 use crate::note::Note;
 
 /// How many nodes after the training nodes validate, as in Kipf and Welling (2017).
 const VALIDATION_NODES: usize = 500;
+
+/// An estimate of the memory for a node's row, class and part.
+const BYTES_PER_NODE: usize = 64;
 
 /// The marker is `ind.NAME.graph`.
 pub(super) fn is_marker(name: &str) -> bool {
@@ -43,6 +47,7 @@ pub(super) fn read(
     let counts = RowCounts { train: train_count, non_test: other_classes.len(), test: test_classes.len() };
     let Adjacency { node_count, arcs } = files.adjacency()?;
     let n = node_count.max(counts.non_test + counts.test);
+    bundle.budget.spend(n, BYTES_PER_NODE)?;
     let rows = files.row_of_each_node(n, counts)?;
     if let Some(node) = arcs.iter().flatten().find(|&&node| node as usize >= n) {
         return Err(files.mismatch(&format!("the graph names node {node}, but there are {n} nodes")));
@@ -129,11 +134,14 @@ impl Files<'_> {
         &self,
         member: &Member,
         expected: &str,
-        convert: fn(&Pickle<'_>) -> Option<R>,
+        convert: fn(&Pickle<'_>, &Budget) -> Option<R>,
     ) -> Result<R> {
         let bytes = self.bundle.bytes(member)?;
-        let pickle = Pickle::parse(&bytes).map_err(|message| Error::input(&member.path, message))?;
-        convert(&pickle).ok_or_else(|| {
+        let budget = &self.bundle.budget;
+        let converted = Pickle::parse(&bytes, budget).map(|pickle| convert(&pickle, budget));
+        // Both steps give up once the budget is overdrawn, and then the file is not at fault.
+        budget.check(0, 0)?;
+        converted.map_err(|message| Error::input(&member.path, message))?.ok_or_else(|| {
             Error::input(&member.path, format!("the pickle does not hold {expected}; download it again"))
         })
     }
@@ -143,7 +151,9 @@ impl Files<'_> {
     }
 
     fn sparse_matrix(&self, part: &str) -> Result<Compressed> {
-        self.unpickle(self.member(part)?, "a sparse matrix", |pickle| csr_matrix(pickle.root()))
+        self.unpickle(self.member(part)?, "a sparse matrix", |pickle, budget| {
+            csr_matrix(pickle.root(), budget)
+        })
     }
 
     fn adjacency(&self) -> Result<Adjacency> {
@@ -185,8 +195,8 @@ fn features_by_node(rows: &[Option<usize>], others: &Compressed, test: &Compress
 }
 
 /// The column of the 1 in each row of a NumPy matrix. A row of zeros has no class.
-fn classes_of_one_hot(pickle: &Pickle<'_>) -> Option<Vec<Option<usize>>> {
-    let array = pickle.root().array()?;
+fn classes_of_one_hot(pickle: &Pickle<'_>, budget: &Budget) -> Option<Vec<Option<usize>>> {
+    let array = pickle.root().array(budget)?;
     let [_, width] = array.shape[..] else { return None };
     if width == 0 {
         return None;
@@ -195,22 +205,24 @@ fn classes_of_one_hot(pickle: &Pickle<'_>) -> Option<Vec<Option<usize>>> {
 }
 
 /// A SciPy `csr_matrix`.
-fn csr_matrix(matrix: Object<'_>) -> Option<Compressed> {
-    let offsets = matrix.attribute("indptr")?.array()?.values;
-    let columns = matrix.attribute("indices")?.array()?.values;
-    let values = matrix.attribute("data")?.array()?.values;
+fn csr_matrix(matrix: Object<'_>, budget: &Budget) -> Option<Compressed> {
+    let offsets = matrix.attribute("indptr")?.array(budget)?.values;
+    let columns = matrix.attribute("indices")?.array(budget)?.values;
+    let values = matrix.attribute("data")?.array(budget)?.values;
     let width = matrix.attribute("_shape")?.items().nth(1)?.index()?;
     Compressed::new(width, &offsets, &columns, values).ok()
 }
 
 /// A dictionary from each node to a list of its neighbours.
-fn adjacency_lists(pickle: &Pickle<'_>) -> Option<Adjacency> {
+fn adjacency_lists(pickle: &Pickle<'_>, budget: &Budget) -> Option<Adjacency> {
     let lists = pickle.root();
+    let mut meter = budget.meter();
     let mut arcs = Vec::new();
     for (node, neighbors) in lists.entries() {
         for neighbor in neighbors.items() {
             arcs.push([node.index()? as u32, neighbor.index()? as u32]);
         }
+        meter.reach(size_of_val(&arcs[..])).ok()?;
         // Each arc takes at least a byte. More arcs mean that one list is used over and over, by which a small
         // file could fill the memory.
         if arcs.len() > pickle.byte_count() {

@@ -9,6 +9,7 @@ use crate::data::{Features, Labels, Part, Split, Task};
 use crate::error::{Error, Result, file_name};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
+use crate::io::array::compressed::BYTES_PER_FEATURE;
 use crate::io::array::npy;
 use crate::io::files::bundle::{Bundle, Member};
 use crate::io::graph::draft::Draft;
@@ -18,6 +19,9 @@ use crate::note::Note;
 
 /// What the names of each part's files start with.
 const PARTS: [(&str, Part); 3] = [("train", Part::Train), ("valid", Part::Validation), ("test", Part::Test)];
+
+/// An estimate of the memory for the name of a node's graph.
+const BYTES_PER_NODE: usize = 128;
 
 /// The markers are the three files `PART_graph_id.npy`.
 pub(super) fn is_marker(name: &str) -> bool {
@@ -95,6 +99,7 @@ impl Union {
             let message = format!("the arrays of {name} do not fit together; download them again");
             return Err(Error::input(&bundle.path, message));
         }
+        bundle.budget.spend(n, BYTES_PER_NODE + BYTES_PER_FEATURE * (features.ncols() + tags.ncols()))?;
         self.add_links(&links, n)?;
         self.graph_names.extend(graph_ids.col(0).iter().map(|id| Some(format!("{name}-{id}"))));
         self.parts.resize(self.graph_names.len(), Some(part));
@@ -121,7 +126,7 @@ impl Union {
 }
 
 fn read_array(bundle: &Bundle, member: &Member) -> Result<Mat<f64>> {
-    npy::from_bytes(&member.path, &bundle.bytes(member)?, &bundle.resources)
+    npy::from_bytes(&member.path, &bundle.bytes(member)?, &bundle.budget)
 }
 
 /// The rows of matrices of the same width, one matrix below the other.

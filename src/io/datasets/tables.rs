@@ -37,7 +37,11 @@ pub(super) fn read(
 ) -> Result<Draft> {
     let source = read_text(bundle, edges)?;
     let draft = formats::read(&source, &edge_list_options(&source, options), notes)?;
-    let options = SignalOptions { raw_names: options.raw_names, ..SignalOptions::default() };
+    let options = SignalOptions {
+        raw_names: options.raw_names,
+        resources: options.resources.clone(),
+        ..SignalOptions::default()
+    };
     let contents = Folder { bundle, edges, options, notes }.read_contents(draft.nodes())?;
     Ok(draft.after_build(|dataset| contents.add_to(dataset)))
 }

@@ -11,6 +11,13 @@ use crate::io::graph::draft::Draft;
 use crate::io::text::{Source, lines};
 use crate::note::Note;
 
+/// An estimate of the memory for a row of numbers, or for a node's place among the graphs.
+const BYTES_PER_ROW: usize = 96;
+/// The same for a number: as read, as an attribute and as a feature.
+const BYTES_PER_NUMBER: usize = 96;
+/// The same for a column, which is an attribute with a name.
+const BYTES_PER_COLUMN: usize = 400;
+
 /// Rows of numbers. There is at least one, and all have the same length.
 type Rows = Vec<Vec<f64>>;
 
@@ -72,6 +79,7 @@ fn nonempty_lines(source: &Source) -> impl Iterator<Item = &str> {
 /// Reads the number of each node's graph.
 fn read_membership(indicator: &Source) -> Result<Labels> {
     let n = nonempty_lines(indicator).count();
+    indicator.budget.spend(n, BYTES_PER_ROW)?;
     let mut graphs = Vec::with_capacity(n);
     for line in nonempty_lines(indicator) {
         // Graphs are numbered from 1 as nodes are, and there cannot be more of them.
@@ -82,6 +90,7 @@ fn read_membership(indicator: &Source) -> Result<Labels> {
 
 /// Reads lines of `source, target` among `n` nodes.
 fn read_arcs(source: &Source, n: usize) -> Result<Vec<[u32; 2]>> {
+    source.budget.spend(source.line_count(), size_of::<[u32; 2]>())?;
     let mut arcs = Vec::new();
     for line in nonempty_lines(source) {
         let Some((i, j)) = line.split_once(',') else {
@@ -94,6 +103,11 @@ fn read_arcs(source: &Source, n: usize) -> Result<Vec<[u32; 2]>> {
 
 /// Reads a file that must have `count` rows of equally many numbers.
 fn read_rows(source: &Source, count: usize) -> Result<Rows> {
+    let line_count = nonempty_lines(source).count();
+    let numbers = line_count + source.occurrences(b',');
+    source.budget.spend(line_count, BYTES_PER_ROW)?;
+    source.budget.spend(numbers, BYTES_PER_NUMBER)?;
+    source.budget.spend(numbers / line_count.max(1), BYTES_PER_COLUMN)?;
     let mut rows = Rows::new();
     for line in nonempty_lines(source) {
         rows.push(line.split(',').map(|cell| source.number(cell.trim_ascii())).collect::<Result<_>>()?);

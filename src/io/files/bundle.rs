@@ -9,9 +9,10 @@ use std::rc::Rc;
 
 use zip::ZipArchive;
 
+use super::budget::Budget;
 use super::input::{Input, read_all, read_error};
+use super::unpacked_name;
 use crate::error::{Error, Result, choices};
-use crate::resources::Resources;
 
 /// How many levels of subfolders are searched. PyTorch Geometric's `Planetoid/Cora/raw/` has three.
 const MAX_DEPTH: usize = 3;
@@ -20,6 +21,10 @@ const MAX_DEPTH: usize = 3;
 const MAX_ENTRIES: usize = 10_000;
 /// The signature of a zip archive's first file header.
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+/// The signature of an entry in a zip archive's directory.
+const ZIP_ENTRY_MAGIC: &[u8] = b"PK\x01\x02";
+/// An estimate of the memory that listing a file takes, beside its path.
+const BYTES_PER_MEMBER: usize = 512;
 /// The signature of a POSIX tar archive, and where it stands in the first header.
 const TAR_MAGIC: &[u8] = b"ustar";
 const TAR_MAGIC_RANGE: Range<usize> = 257..262;
@@ -32,13 +37,13 @@ pub(in crate::io) struct Bundle {
     members: Vec<Member>,
     /// The archive, if it is a zip. Its members are unpacked only when they are opened.
     zip: Option<RefCell<ZipArchive<Cursor<Vec<u8>>>>>,
-    /// The memory limit for unpacking members.
-    pub resources: Resources,
+    /// What the members, and all that is made of them, count towards.
+    pub budget: Budget,
 }
 
 /// A file in a [`Bundle`].
 pub(in crate::io) struct Member {
-    /// The file's name, without its folders and without `.gz`.
+    /// The file's name, without its folders and without `.gz` or `.bz2`.
     pub name: String,
     /// The bundle's path, followed by the file's path within the bundle.
     pub path: PathBuf,
@@ -63,13 +68,13 @@ impl Member {
 }
 
 impl Bundle {
-    fn empty(path: &Path, resources: &Resources) -> Self {
-        Self { path: path.into(), members: Vec::new(), zip: None, resources: resources.clone() }
+    fn empty(path: &Path, budget: &Budget) -> Self {
+        Self { path: path.into(), members: Vec::new(), zip: None, budget: budget.clone() }
     }
 
     /// The files in a folder, and if `recursive` those in its subfolders too.
-    pub fn of_folder(path: &Path, recursive: bool, resources: &Resources) -> Result<Self> {
-        let mut bundle = Self::empty(path, resources);
+    pub fn of_folder(path: &Path, recursive: bool, budget: &Budget) -> Result<Self> {
+        let mut bundle = Self::empty(path, budget);
         let mut pending = vec![(path.to_owned(), 0)];
         let mut entries_seen = 0;
         while let Some((folder, depth)) = pending.pop() {
@@ -82,7 +87,7 @@ impl Bundle {
                 }
                 let entry = entry.path();
                 if entry.is_file() {
-                    bundle.add(entry, Storage::Disk);
+                    bundle.add(entry, Storage::Disk)?;
                 } else if recursive && entry.is_dir() && depth < MAX_DEPTH && !is_hidden(&entry) {
                     pending.push((entry, depth + 1));
                 }
@@ -92,16 +97,11 @@ impl Bundle {
         Ok(bundle)
     }
 
-    /// Whether a stream starts as a zip or a tar archive does.
-    pub fn is_archive(input: &mut Input) -> Result<bool> {
-        let start = input.peek()?;
-        Ok(start.starts_with(ZIP_MAGIC) || start.get(TAR_MAGIC_RANGE) == Some(TAR_MAGIC))
-    }
-
     /// The files in a zip or a tar archive.
-    pub fn of_archive(input: Input, resources: &Resources) -> Result<Self> {
-        let mut bundle = Self::empty(&input.path, resources);
+    pub fn of_archive(input: Input) -> Result<Self> {
+        let mut bundle = Self::empty(&input.path, &input.budget);
         let bytes = input.into_bytes()?;
+        bundle.budget.spend(bytes.len(), 1)?;
         // Every record of a zip archive starts with these two letters, even in an archive without files.
         if bytes.starts_with(b"PK") {
             bundle.add_zip(bytes)?;
@@ -113,6 +113,7 @@ impl Bundle {
     }
 
     fn add_zip(&mut self, bytes: Vec<u8>) -> Result<()> {
+        self.budget.spend(memchr::memmem::find_iter(&bytes, ZIP_ENTRY_MAGIC).count(), BYTES_PER_MEMBER)?;
         let zip =
             ZipArchive::new(Cursor::new(bytes)).map_err(|error| read_error(&self.path, error.into()))?;
         for index in 0..zip.len() {
@@ -121,7 +122,7 @@ impl Bundle {
             if !is_folder {
                 // Some Windows programs write backslashes.
                 let path = self.path.join(name.replace('\\', "/").trim_start_matches('/'));
-                self.add(path, Storage::Zip(index));
+                self.add(path, Storage::Zip(index))?;
             }
         }
         self.zip = Some(RefCell::new(zip));
@@ -136,21 +137,21 @@ impl Bundle {
             if entry.header().entry_type() == tar::EntryType::Regular {
                 let path = archive_path.join(entry.path().map_err(damaged)?);
                 let size = entry.size() as usize;
-                let content = read_all(&path, &mut entry, size, &self.resources)?;
-                self.add(path, Storage::Memory(content.into()));
+                let content = read_all(&path, &mut entry, size, &self.budget)?;
+                self.add(path, Storage::Memory(content.into()))?;
             }
         }
         Ok(())
     }
 
     /// Lists a file, unless it is hidden.
-    fn add(&mut self, path: PathBuf, storage: Storage) {
-        if is_hidden(&path) {
-            return;
+    fn add(&mut self, path: PathBuf, storage: Storage) -> Result<()> {
+        if !is_hidden(&path) {
+            // The path, the name, and the archive's own two copies.
+            self.budget.spend(path.as_os_str().len(), 4)?;
+            self.members.push(Member { name: unpacked_name(&path), path, storage });
         }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let name = name.strip_suffix(".gz").unwrap_or(&name).to_owned();
-        self.members.push(Member { name, path, storage });
+        Ok(())
     }
 
     /// Sorts the members by path. Of `a.csv` and `a.csv.gz` in one folder, only the first is kept.
@@ -199,23 +200,28 @@ impl Bundle {
     /// Opens a member, to be read within the bundle's memory limit.
     pub fn open(&self, member: &Member) -> Result<Input> {
         let path = &member.path;
-        let input = match &member.storage {
-            Storage::Disk => Input::open(path)?,
-            Storage::Memory(bytes) => Input::of_bytes(path, bytes.clone())?,
+        let budget = &self.budget;
+        match &member.storage {
+            Storage::Disk => Input::open_within(path, budget),
+            Storage::Memory(bytes) => Input::of_bytes(path, bytes.clone(), budget),
             Storage::Zip(index) => {
                 let mut zip = self.zip.as_ref().expect("the member is of this bundle").borrow_mut();
                 let mut file = zip.by_index(*index).map_err(|error| read_error(path, error.into()))?;
                 let size = file.size() as usize;
-                Input::of_bytes(path, read_all(path, &mut file, size, &self.resources)?)?
+                Input::of_bytes(path, read_all(path, &mut file, size, budget)?, budget)
             }
-        };
-        Ok(input.with_resources(&self.resources))
+        }
     }
 
     /// A member's whole content.
     pub fn bytes(&self, member: &Member) -> Result<Vec<u8>> {
         self.open(member)?.into_bytes()
     }
+}
+
+/// Whether these are the first bytes of a zip or a tar archive.
+pub(in crate::io) fn starts_archive(head: &[u8]) -> bool {
+    head.starts_with(ZIP_MAGIC) || head.get(TAR_MAGIC_RANGE) == Some(TAR_MAGIC)
 }
 
 /// PyTorch Geometric keeps some data sets twice: as published in `raw/`, and as a cleaned copy. If the

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
+use super::budget::Budget;
 use super::input::read_all;
 use crate::error::{Error, Result};
 use crate::option::OptionName;
@@ -114,7 +115,8 @@ impl<'a> Client<'a> {
             resources,
             is_cancelled: false,
         };
-        match read_all(Path::new(address), &mut body, size, resources) {
+        let path = Path::new(address);
+        match read_all(path, &mut body, size, &Budget::new(path, resources)) {
             Ok(bytes) => Ok(Attempt::Fetched(bytes)),
             Err(_) if body.is_cancelled => Err(Error::Cancelled),
             Err(Error::Input { .. } | Error::Io { .. }) => Ok(Attempt::Failed {

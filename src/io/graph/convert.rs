@@ -33,6 +33,17 @@ pub struct WriteOptions {
     pub resources: Resources,
 }
 
+impl WriteOptions {
+    /// Fails unless the attributes fit in memory as a table with a row for each node, which writing them takes.
+    pub fn admit_attributes(&self, graph: &Graph) -> Result<()> {
+        let n = graph.node_count();
+        let count = self.attributes.names().count();
+        let bytes = size_of::<Option<&str>>() as f64 * n as f64 * count as f64;
+        let work = format!("a table of {count} attributes for {n} nodes");
+        self.resources.admit(bytes, &work, "write a file without attributes, such as .csv")
+    }
+}
+
 /// Writes a graph in the format of the file's extension, packed if that ends in `.gz`. A format that would
 /// lose an edge, a weight or a direction that it cannot be told again is refused.
 pub fn write_graph(path: impl AsRef<Path>, graph: &Graph) -> Result<()> {
@@ -51,10 +62,18 @@ fn write_file(path: &Path, graph: &Graph, options: &WriteOptions) -> Result<Vec<
             "the extension of {file} names no graph format; give {OUTPUT_FORMAT}"
         )));
     };
+    if extension(path) == "bz2" {
+        return Err(Error::Usage(
+            "bzip2 is read, but not written; end the name in .gz to pack the file".into(),
+        ));
+    }
     formats::check(format, graph).map_err(|fault| Error::input(path, fault))?;
     let mut notes = formats::omissions(format, graph, &options.attributes);
     if matches!(format, GraphFormat::Matrix | GraphFormat::Npy) {
         admit_dense_matrix(graph.node_count(), &options.resources)?;
+    }
+    if formats::holds_attributes(format) {
+        options.admit_attributes(graph)?;
     }
 
     let table_format = if extension_before_gz(path) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use super::entries::Entries;
 use super::node_list;
 use super::options::GraphOptions;
 use crate::data::{Attributes, Dataset};
 use crate::error::{Error, Result};
-use crate::graph::{GraphBuilder, Nodes};
+use crate::graph::{Graph, GraphBuilder, Nodes};
+use crate::io::files::budget::Budget;
 use crate::note::Note;
 
 /// Adds something that came with the graph, such as features or labels, to its data set.
@@ -15,12 +17,14 @@ type Addition = dyn FnOnce(Dataset) -> Result<Dataset>;
 /// A graph that is not yet built, and what will be added to it once it is.
 pub(in crate::io) struct Draft {
     builder: GraphBuilder,
+    /// The builder has a matrix that is not symmetric as it is listed, but may be once its repeats are merged.
+    may_prove_symmetric: bool,
     additions: Vec<Box<Addition>>,
 }
 
 impl From<GraphBuilder> for Draft {
     fn from(builder: GraphBuilder) -> Self {
-        Self { builder, additions: Vec::new() }
+        Self { builder, may_prove_symmetric: false, additions: Vec::new() }
     }
 }
 
@@ -37,6 +41,20 @@ impl Draft {
         arcs.sort_unstable();
         arcs.dedup();
         GraphBuilder::from_parts(nodes, arcs, Vec::new()).directed(directed).into()
+    }
+
+    /// Has repeated edges added up, as the file's format prescribes, unless the options ask for something else.
+    pub(super) fn adding_repeats(self, options: &GraphOptions) -> Self {
+        if options.allows_adding_repeats() {
+            Self { builder: self.builder.adding_repeats(), ..self }
+        } else {
+            self
+        }
+    }
+
+    /// Drops the direction if merging repeated entries makes the matrix symmetric.
+    pub(super) fn undirected_if_symmetric(self) -> Self {
+        Self { may_prove_symmetric: true, ..self }
     }
 
     /// Has `add` called once the graph is built, while its nodes are still in the file's order.
@@ -66,11 +84,27 @@ impl Draft {
         self.builder.nodes()
     }
 
-    /// Builds the data set, and then orders and selects its nodes as the options ask. Errors name the file at `path`.
+    /// [`Self::finish_within`], for edges that were in memory already.
+    #[cfg(feature = "python")]
     pub fn finish(self, path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Dataset> {
-        let mut dataset = self.build(options, notes).map_err(|error| Error::input(path, error.message()))?;
+        self.finish_within(path, options, &Budget::new(path, &options.resources), notes)
+    }
+
+    /// Builds the data set, and then orders and selects its nodes as the options ask. Errors name the file at `path`.
+    pub fn finish_within(
+        self,
+        path: &Path,
+        options: &GraphOptions,
+        budget: &Budget,
+        notes: &mut Vec<Note>,
+    ) -> Result<Dataset> {
+        budget.spend(1, self.builder.bytes_to_build())?;
+        let mut dataset = self.build(options, budget, notes).map_err(|error| match error {
+            Error::Memory { .. } => error,
+            _ => Error::input(path, error.message()),
+        })?;
         if let Some(list) = &options.nodes {
-            let order = node_list::read(list, dataset.graph().nodes(), options.raw_names, notes)?;
+            let order = node_list::read(list, dataset.graph().nodes(), options.raw_names, budget, notes)?;
             let graph = dataset.graph().rearranged(order.nodes, &order.former_positions);
             dataset = dataset.rearranged(graph, &order.former_positions);
         }
@@ -81,14 +115,32 @@ impl Draft {
     }
 
     /// Merges repeated edges into a graph, and makes the additions.
-    fn build(self, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Dataset> {
-        let graph = self.builder.merge(options.merge).self_loops(options.self_loops).build()?.tell(notes);
+    fn build(self, options: &GraphOptions, budget: &Budget, notes: &mut Vec<Note>) -> Result<Dataset> {
+        let built = self.builder.merge(options.merge).self_loops(options.self_loops).build()?;
+        // The builder speaks only of repeats.
+        let had_repeats = !built.notes.is_empty();
+        let mut graph = built.tell(notes);
+        if self.may_prove_symmetric && had_repeats && graph.is_directed() {
+            graph = rebuilt_as_matrix(&graph, options, budget)?;
+        }
         let mut dataset = Dataset::new(graph);
         for add in self.additions {
             dataset = add(dataset)?;
         }
         Ok(dataset)
     }
+}
+
+/// The graph of this one's adjacency matrix, which is undirected if that is symmetric.
+fn rebuilt_as_matrix(graph: &Graph, options: &GraphOptions, budget: &Budget) -> Result<Graph> {
+    // The second build takes the place of the first, but the first graph is still there.
+    budget.spend(graph.edge_count(), Entries::BYTES_EACH)?;
+    let mut entries = Entries::default();
+    for (i, j, weight) in graph.edges() {
+        entries.push([i as u32, j as u32], weight);
+    }
+    let builder = entries.into_draft(graph.nodes().clone(), options).builder;
+    Ok(builder.merge(options.merge).build()?.value)
 }
 
 /// The data set without the nodes that lie outside its graph's largest component.

@@ -50,6 +50,11 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    /// Orders entries by row, column and weight.
+    fn compare(&self, other: &Self) -> Ordering {
+        (self.row, self.column).cmp(&(other.row, other.column)).then(self.weight.total_cmp(&other.weight))
+    }
+
     /// This entry if it is above the diagonal, and else its mirror image.
     fn in_upper_triangle(self) -> Self {
         Self { row: self.row.min(self.column), column: self.row.max(self.column), weight: self.weight }
@@ -66,6 +71,15 @@ pub(in crate::io) struct Entries {
 }
 
 impl Entries {
+    /// The memory of an entry with a weight. One without leaves room for the copy when lists are joined.
+    pub const BYTES_EACH: usize = 16;
+
+    /// An estimate of the memory that all take.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        Self::BYTES_EACH * self.pairs.len()
+    }
+
     /// No entries, but room for `count` of them.
     pub fn with_capacity(count: usize, weighted: bool) -> Self {
         Self { pairs: reserved(count), weights: reserved(if weighted { count } else { 0 }) }
@@ -137,9 +151,7 @@ impl Entries {
     fn sorted_triangle(&self, side: Ordering) -> Vec<Entry> {
         let on_this_side = self.par_iter().filter(|entry| entry.row.cmp(&entry.column) == side);
         let mut triangle: Vec<Entry> = on_this_side.map(Entry::in_upper_triangle).collect();
-        triangle.par_sort_unstable_by(|a, b| {
-            (a.row, a.column).cmp(&(b.row, b.column)).then(a.weight.total_cmp(&b.weight))
-        });
+        triangle.par_sort_unstable_by(Entry::compare);
         triangle
     }
 
@@ -150,6 +162,36 @@ impl Entries {
             self.drop_lower_triangle();
         }
         self.into_edges(nodes, directed, options)
+    }
+
+    /// [`Self::into_draft`], for a sparse format in which an entry that is listed twice is the sum of the two.
+    pub(super) fn into_summed_draft(mut self, nodes: Nodes, options: &GraphOptions) -> Draft {
+        if options.directed == Some(false) && options.leaves_merging_to_format() {
+            // The builder could not tell repeats, which add up, from an entry's mirror image, which is averaged.
+            if !self.is_symmetric() {
+                self.add_up_repeats();
+                return self.into_draft(nodes, options);
+            }
+        }
+        let draft = self.into_draft(nodes, options).adding_repeats(options);
+        if options.directed.is_none() { draft.undirected_if_symmetric() } else { draft }
+    }
+
+    /// Leaves one entry for each position, with the sum of the weights there.
+    fn add_up_repeats(&mut self) {
+        let mut sorted: Vec<Entry> = self.par_iter().collect();
+        *self = Self::default();
+        sorted.par_sort_unstable_by(Entry::compare);
+        for repeats in sorted.chunk_by(|a, b| a.row == b.row && a.column == b.column) {
+            let sum = repeats.iter().map(|entry| entry.weight).sum();
+            self.push([repeats[0].row, repeats[0].column], sum);
+        }
+    }
+
+    /// Whether there are entries both above and below the diagonal.
+    pub(super) fn has_both_triangles(&self) -> bool {
+        let has = |side| self.pairs.iter().any(|[row, column]| row.cmp(column) == side);
+        has(Ordering::Less) && has(Ordering::Greater)
     }
 
     fn drop_lower_triangle(&mut self) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::formats::sif;
 use crate::io::files::extension_before_gz;
 use crate::named::named_enum;
 
@@ -35,11 +36,13 @@ named_enum! {
         Npz = "npz",
         /// A dense matrix as NumPy saves it, `.npy`.
         Npy = "npy",
+        /// Cytoscape's simple interaction format, `.sif`.
+        Sif = "sif",
     }
 }
 
 impl GraphFormat {
-    /// The format that a file's extension names, if any. `.gz` is looked past.
+    /// The format that a file's extension names, if any. `.gz` and `.bz2` are looked past.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         Self::of_extension(&extension_before_gz(path.as_ref()))
     }
@@ -71,7 +74,7 @@ impl GraphFormat {
         if head.strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_start().starts_with(['"', '{'])) {
             return Some(Self::NodeLink);
         }
-        Self::of_keywords(&head)
+        Self::of_keywords(&head).or_else(|| sif::has_usual_types(&head).then_some(Self::Sif))
     }
 
     /// Pajek or GML, by the first two words of the lower-case `head` that are not in a comment.

@@ -30,8 +30,11 @@ pub struct GraphOptions {
     pub unweighted: bool,
     /// Whether edges have a direction.
     pub directed: Option<bool>,
-    /// How repeated edges are combined.
+    /// How repeated edges are combined. The mean, being the default, gives way to a format's own rule, such as
+    /// Matrix Market's sum, unless [`merge_is_chosen`](Self::merge_is_chosen) is set.
     pub merge: Merge,
+    /// Holds to `merge` in every format, even if it is the mean.
+    pub merge_is_chosen: bool,
     /// How self-loops count.
     pub self_loops: SelfLoops,
     /// A file whose first column orders the nodes and adds isolated ones.
@@ -40,6 +43,30 @@ pub struct GraphOptions {
     pub largest_component: bool,
     /// Keeps the apostrophe in front of a name that looks like a formula.
     pub raw_names: bool,
-    /// The memory limit, which a file must not declare or unpack to more than.
+    /// The memory limit, for the files and all that is made of them.
     pub resources: Resources,
+}
+
+impl GraphOptions {
+    /// Whether a format's own rule for repeated edges holds.
+    pub(super) fn leaves_merging_to_format(&self) -> bool {
+        self.merge == Merge::default() && !self.merge_is_chosen
+    }
+
+    /// Whether repeated edges are added up in a format that prescribes it.
+    pub(super) fn allows_adding_repeats(&self) -> bool {
+        self.leaves_merging_to_format() && !self.unweighted
+    }
+
+    /// Whether a column is named, which only makes sense for an edge list.
+    pub(super) fn chooses_a_column(&self) -> bool {
+        let columns = [
+            &self.source_column,
+            &self.target_column,
+            &self.weight_column,
+            &self.relation_column,
+            &self.time_column,
+        ];
+        columns.iter().any(|column| column.is_some())
+    }
 }

@@ -12,6 +12,7 @@ use crate::io::text::formula::unguard;
 use crate::io::text::{Grid, Row, Source, TableLayout, find_column};
 use crate::linalg::Scalar;
 use crate::option::{LAPLACIAN, OptionName};
+use crate::resources::Resources;
 
 const BASIS: OptionName = OptionName("basis");
 
@@ -57,7 +58,12 @@ impl Columns {
 
 /// Reads the table that `spectral fourier --signal` writes.
 pub fn read_coefficients(path: impl AsRef<Path>) -> Result<Coefficients> {
-    read_table(&Source::open(path.as_ref())?)
+    read_coefficients_with(path, &Resources::default())
+}
+
+/// [`read_coefficients`] within a memory limit.
+pub fn read_coefficients_with(path: impl AsRef<Path>, resources: &Resources) -> Result<Coefficients> {
+    read_table(&Source::open(path.as_ref(), resources)?)
 }
 
 fn read_table(source: &Source) -> Result<Coefficients> {
@@ -80,7 +86,9 @@ fn read_table(source: &Source) -> Result<Coefficients> {
             return Err(source.error(header.start, message));
         }
     };
-    let (frequencies, values) = read_rows(&Grid::read(&layout, columns.index)?, &columns)?;
+    let grid = Grid::read(&layout, columns.index)?;
+    source.budget.spend(grid.height(), size_of::<f64>() * grid.width + size_of::<Frequency>())?;
+    let (frequencies, values) = read_rows(&grid, &columns)?;
     let names =
         columns.signals.iter().map(|&column| unguard(header.cell(column), false).to_owned()).collect();
     Ok(Coefficients { file: source.path.clone(), frequencies, rows: Signals { names, values } })

@@ -12,13 +12,18 @@ const NOT_ONE_COLUMN: &str = "there should be one column of gains, with a row fo
 
 /// Reads the gains of [`Response::theta`](crate::Response::theta) from a table or a `.npy` array.
 pub fn read_gains(path: impl AsRef<Path>) -> Result<Vec<f64>> {
-    let mut input = Input::open(path.as_ref())?;
-    if input.starts_with(npy::MAGIC)? { read_array(input) } else { read_table(&Source::decode(input)?) }
+    read_gains_with(path, &Resources::default())
+}
+
+/// [`read_gains`] within a memory limit.
+pub fn read_gains_with(path: impl AsRef<Path>, resources: &Resources) -> Result<Vec<f64>> {
+    let input = Input::open(path.as_ref(), resources)?;
+    if input.starts_with(npy::MAGIC) { read_array(input) } else { read_table(&Source::decode(input)?) }
 }
 
 fn read_array(input: Input) -> Result<Vec<f64>> {
     let path = &input.path.clone();
-    let array = npy::from_bytes::<f64>(path, &input.into_bytes()?, &Resources::default())?;
+    let array = npy::from_input::<f64>(input)?;
     if array.ncols() != 1 {
         return Err(Error::input(path, NOT_ONE_COLUMN));
     }

@@ -11,6 +11,12 @@ use crate::error::{Error, Result, quoted};
 /// The value of a cell that is missing. It is a NaN whose last bit tells it from the plain NaN of an unreadable cell.
 const GAP: f64 = f64::from_bits(f64::NAN.to_bits() | 1);
 
+/// An estimate of the memory for a row without its numbers: its key and its start, and their copies when the threads'
+/// parts are joined.
+const BYTES_PER_ROW: usize = 64;
+/// The same for a cell: its number, and a share of that copy.
+const BYTES_PER_CELL: usize = 10;
+
 /// All cells of a table, its header included.
 pub(in crate::io) struct Grid<'a> {
     pub layout: &'a TableLayout<'a>,
@@ -62,6 +68,7 @@ impl<'a> Grid<'a> {
     /// Reads one thread's share of the rows.
     fn read_part(&self, mut rows: Rows<'a>) -> Result<Cells<'a>> {
         let mut cells = Cells::default();
+        let mut meter = self.layout.source.budget.meter();
         while let Some(row) = rows.next_row()? {
             if row.width() > self.width || row.cells.len() < self.width {
                 return Err(self.length_error(row));
@@ -69,6 +76,7 @@ impl<'a> Grid<'a> {
             cells.keys.push(row.cells.get(self.key_column).cloned().unwrap_or_default());
             cells.values.extend(row.cells[..self.width].iter().map(|cell| self.parse(cell)));
             cells.starts.push(row.start);
+            meter.reach(BYTES_PER_ROW * cells.starts.len() + BYTES_PER_CELL * cells.values.len())?;
         }
         Ok(cells)
     }

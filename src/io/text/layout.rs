@@ -8,12 +8,14 @@ use super::rows::{COMMENT_MARKS, Row, Rows, Shape, is_comment};
 use super::separator::Separator;
 use super::source::Source;
 use super::title::count_title_rows;
-use super::words::line_end;
+use super::words::{line_end, lines};
 use crate::error::{Error, Result, quoted};
 use crate::note::Note;
 
 /// How many rows are looked at to tell how a file is laid out. A judgement: far more than a title has.
 const SAMPLE_ROWS: usize = 100;
+/// How much of a line is looked at to tell the separator. A judgement: only a huge table has longer ones.
+const SAMPLE_LINE_BYTES: usize = 1 << 20;
 /// One more thread is used for each so many bytes of text. A judgement: less is not worth handing over.
 const BYTES_PER_THREAD: usize = 256 << 10;
 
@@ -37,7 +39,8 @@ impl<'a> TableLayout<'a> {
         if let Some(declared) = declared_separator(source) {
             return declared;
         }
-        let lines = source.text.split(['\n', '\r']).map(str::trim);
+        let lines =
+            lines(&source.text).map(|line| line[..line.floor_char_boundary(SAMPLE_LINE_BYTES)].trim());
         let sample = lines.filter(|line| !is_blank(line) && !is_comment(line)).take(SAMPLE_ROWS);
         // Lines such as `#rust,#go` may be comments, so they only count if there are no others.
         let (marked, unmarked): (Vec<&str>, Vec<&str>) =
@@ -67,10 +70,10 @@ impl<'a> TableLayout<'a> {
     ) -> Result<Self> {
         let mut layout = Self { source, separator, sample: Vec::new(), shape: Shape::default() };
         let top = if declared_separator(source).is_some() { source.line_at(0).len() } else { 0 };
-        layout.shape.cells_per_row = usual_cell_count(layout.rows(top).take(SAMPLE_ROWS)?);
+        layout.shape.cells_per_row = usual_cell_count(layout.rows(top).glance(SAMPLE_ROWS)?);
 
         let start = layout.skip_comments(top, is_header, is_data, notes)?;
-        let sample = layout.rows(start).take(SAMPLE_ROWS)?;
+        let sample = layout.rows(start).glance(SAMPLE_ROWS)?;
         let title_rows = count_title_rows(&sample, separator, is_header);
         if title_rows > 0 {
             let title = quoted(source.line_at(start));
@@ -83,7 +86,9 @@ impl<'a> TableLayout<'a> {
             layout.shape.short_header = Some(table[0].start);
         }
         // The sample is read again, since the shape that is now known moves its cells.
-        layout.sample = layout.rows(table[0].start).take(SAMPLE_ROWS)?;
+        let table_start = table[0].start;
+        drop(sample);
+        layout.sample = layout.rows(table_start).take(SAMPLE_ROWS)?;
         Ok(layout)
     }
 
@@ -97,9 +102,18 @@ impl<'a> TableLayout<'a> {
     ) -> Result<usize> {
         let source = self.source;
         let mut rows = self.rows(top);
+        let mut skipped = 0;
         while let Some(row) = rows.next_row()? {
             if !row.marked || is_header(row) || is_data(self, row)? {
                 return Ok(row.start);
+            }
+            skipped += 1;
+            if skipped > SAMPLE_ROWS {
+                let message = format!(
+                    "more than {SAMPLE_ROWS} rows at the top may be comments or data; \
+                     put a space after a comment's mark, or quotes around the names"
+                );
+                return Err(source.error(row.start, message));
             }
             let line = quoted(source.line_at(row.start));
             let message = format!("{line} is read as a comment; put its names in quotes if it is data");

@@ -10,10 +10,22 @@ use csv_core::ReadFieldResult;
 
 use super::separator::Separator;
 use super::source::Source;
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, file_name, quoted};
+use crate::io::files::budget::{MOST_VALUE_BYTES, check_value};
 
 /// The characters with which a comment starts.
 pub(super) const COMMENT_MARKS: [char; 2] = ['#', '%'];
+
+/// The most cells in a row. A judgement: a table with a column for each node of a very large graph fits.
+const MOST_CELLS: usize = 1 << 24;
+/// A row of up to so many cells takes too little memory to ask about.
+const FEW_CELLS: usize = 1 << 10;
+/// An estimate of what is made for each column of a table: its heading, in several spellings.
+const BYTES_PER_COLUMN: usize = 128;
+/// The memory of a cell that is a slice of the text.
+const BYTES_PER_CELL: usize = size_of::<Cow<'_, str>>();
+/// The same for a row without its cells, with the allocator's own 16 bytes.
+const BYTES_PER_ROW: usize = size_of::<Row<'_>>() + 16;
 
 /// One row of a table.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +51,11 @@ impl Row<'_> {
     /// The number of cells up to the last that is not empty.
     pub fn width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// The memory that a copy takes.
+    fn bytes(&self) -> usize {
+        BYTES_PER_ROW + BYTES_PER_CELL * self.cells.len()
     }
 
     /// The number of cells that are not empty.
@@ -109,6 +126,9 @@ impl<'a> Rows<'a> {
             }
             let line_end = self.read_cells(first_cell)?;
             self.row.end = self.after_line_break(line_end);
+            if line_end - first_cell > MOST_VALUE_BYTES {
+                self.check_values()?;
+            }
             if self.row.cells.iter().all(|cell| cell.is_empty()) {
                 self.row.follows_empty_row = true;
             } else if !self.row.marked || self.has_usual_cell_count() {
@@ -134,15 +154,57 @@ impl<'a> Rows<'a> {
         Some(value)
     }
 
-    /// Copies of up to `limit` further rows.
+    /// Copies of up to `limit` further rows, to be kept.
     pub fn take(&mut self, limit: usize) -> Result<Vec<Row<'a>>> {
+        let rows = self.glance(limit)?;
+        self.source.budget.spend(1, rows.iter().map(Row::bytes).sum())?;
+        Ok(rows)
+    }
+
+    /// The same, to be dropped before anything else is made.
+    pub(super) fn glance(&mut self, limit: usize) -> Result<Vec<Row<'a>>> {
+        let budget = &self.source.budget;
         let mut rows = Vec::new();
+        let mut bytes = 0;
         while rows.len() < limit
             && let Some(row) = self.next_row()?
         {
+            bytes += row.bytes();
+            budget.check(1, bytes)?;
             rows.push(row.clone());
         }
         Ok(rows)
+    }
+
+    /// Fails if a cell of the row is too long.
+    #[cold]
+    fn check_values(&self) -> Result<()> {
+        let checked = self.row.cells.iter().try_for_each(|cell| check_value(cell));
+        checked.map_err(|message| self.source.error(self.row.start, message))
+    }
+
+    /// Doubles the room for the row's cells, unless they are too many.
+    #[cold]
+    fn widen(&mut self) -> Result<()> {
+        let count = self.row.cells.len();
+        if count >= MOST_CELLS {
+            let message = format!("the row has more than {MOST_CELLS} cells; check the file's line breaks");
+            return Err(self.source.error(self.row.start, message));
+        }
+        if count >= FEW_CELLS {
+            // Each thread may be at a row as wide, if the text is long enough.
+            let rows_at_once = rayon::current_num_threads().min(self.source.text.len() / count);
+            let bytes_per_cell = BYTES_PER_COLUMN + rows_at_once * BYTES_PER_CELL;
+            self.source.budget.check(2 * count, bytes_per_cell).map_err(|mut error| {
+                if let Error::Memory { work, .. } = &mut error {
+                    *work =
+                        format!("{}, with a row of more than {count} cells,", file_name(&self.source.path));
+                }
+                error
+            })?;
+        }
+        self.row.cells.reserve(1);
+        Ok(())
     }
 
     fn has_usual_cell_count(&self) -> bool {
@@ -172,18 +234,26 @@ impl<'a> Rows<'a> {
         let stops = self.separator.bytes();
         let ends_line = |at: usize| matches!(bytes.get(at), None | Some(b'\n' | b'\r'));
         self.row.cells.clear();
+        // Looking for one goes to the end of the line, so it is done only once.
+        let mut may_have_dictionary = true;
         loop {
             let enclosed = match bytes.get(at) {
                 Some(b'"') => self.quoted_cell(at, stops[0])?,
                 // NetworkX writes an edge's attributes after its two ends.
-                Some(b'{') if self.row.cells.len() >= 2 => self.dictionary_cell(at),
+                Some(b'{') if may_have_dictionary && self.row.cells.len() >= 2 => {
+                    may_have_dictionary = false;
+                    self.dictionary_cell(at)
+                }
                 // Where spaces separate, a comment may follow the cells.
-                Some(b'#') if self.separator == Separator::Spaces && is_comment(self.source.line_at(at)) => {
+                Some(b'#') if self.separator == Separator::Spaces && is_comment(&self.text[at..]) => {
                     return Ok(at + self.source.line_at(at).len());
                 }
                 _ => None,
             };
             let cell = enclosed.unwrap_or_else(|| self.bare_cell(at, stops));
+            if self.row.cells.len() == self.row.cells.capacity() {
+                self.widen()?;
+            }
             self.row.cells.push(cell.text);
             if ends_line(cell.end) {
                 return Ok(cell.end);

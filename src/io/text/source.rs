@@ -1,43 +1,50 @@
 //! A file's text, and errors that point into it.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::error::{Error, Result, file_name, quoted};
+use crate::io::files::budget::Budget;
 use crate::io::files::input::Input;
+use crate::io::files::{extension, foreign};
 use crate::note::Note;
+use crate::resources::Resources;
 
-/// The first bytes of a zip archive, and so of an Excel or OpenDocument workbook.
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+/// How much of a faulty file is decoded past its fault, for the message. It is more than a message shows.
+const SHOWN_BYTES: usize = 256;
 
 /// The whole text of a file. A position in it is a byte offset, which only becomes a line number for a message.
 pub(in crate::io) struct Source {
     /// The name that messages give the file.
     pub path: PathBuf,
     pub text: String,
+    /// What the text, and all that is made of it, counts towards.
+    pub budget: Budget,
 }
 
 impl Source {
-    /// Opens a file and decodes it.
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::decode(Input::open(path)?)
+    /// Opens a file and decodes it, within the memory limit of `resources`.
+    pub fn open(path: &Path, resources: &Resources) -> Result<Self> {
+        Self::decode(Input::open(path, resources)?)
     }
 
-    /// Reads UTF-8, or UTF-16 that starts with a byte-order mark. Anything else is an error.
-    pub fn decode(mut input: Input) -> Result<Self> {
+    /// Reads UTF-8, UTF-16 that starts with a byte-order mark, or XML in the encoding that it declares. Anything else
+    /// is an error.
+    pub fn decode(input: Input) -> Result<Self> {
         let path = input.path.clone();
-        if input.starts_with(ZIP_MAGIC)? {
-            let message = "this is a workbook or a zip archive, not text; save the table as CSV";
+        let budget = input.budget.clone();
+        if let Some(message) = foreign::refusal(input.head(), &extension(&path)) {
             return Err(Error::input(&path, message));
         }
-        let bytes = input.read_through(|reader| -> Box<dyn Read> {
-            Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader))
-        })?;
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(declared_encoding(input.head())).utf8_passthru(true).strip_bom(true);
+        let bytes = input.read_through(|reader| decoder.build(reader))?;
+        budget.spend(bytes.len(), 1)?;
         match String::from_utf8(bytes) {
             Ok(text) => {
-                let source = Self { path, text };
+                let source = Self { path, text, budget };
                 // A zero byte is valid UTF-8, but comes from a binary file or from UTF-16 without its mark.
                 match memchr::memchr(0, source.text.as_bytes()) {
                     Some(at) => Err(source.encoding_error(at)),
@@ -45,17 +52,28 @@ impl Source {
                 }
             }
             Err(error) => {
-                let source = Self { path, text: String::from_utf8_lossy(error.as_bytes()).into() };
-                Err(source.encoding_error(error.utf8_error().valid_up_to()))
+                let at = error.utf8_error().valid_up_to();
+                let shown = &error.as_bytes()[..error.as_bytes().len().min(at + SHOWN_BYTES)];
+                Err(Self { path, text: String::from_utf8_lossy(shown).into(), budget }.encoding_error(at))
             }
         }
+    }
+
+    /// How often a byte is in the text.
+    pub fn occurrences(&self, byte: u8) -> usize {
+        memchr::memchr_iter(byte, self.text.as_bytes()).count()
+    }
+
+    /// The number of lines, or a little more.
+    pub fn line_count(&self) -> usize {
+        1 + self.occurrences(b'\n').max(self.occurrences(b'\r'))
     }
 
     /// The error for a byte at `at` that is not text. It shows the whole of that line.
     fn encoding_error(&self, at: usize) -> Error {
         let line_start = self.text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let line = quoted(self.line_at(line_start));
-        self.error(at, format!("{line} is not UTF-8 text; save the file as CSV in UTF-8"))
+        self.error(at, format!("{line} is not UTF-8 text; save the file in UTF-8"))
     }
 
     /// The rest of the line from byte `at`.
@@ -100,4 +118,15 @@ impl Source {
     pub fn remark(&self, message: impl Into<String>) -> Note {
         Note::remark(Error::input(&self.path, message).message())
     }
+}
+
+/// The encoding in an XML declaration such as `<?xml version="1.0" encoding="ISO-8859-1"?>`, unless it is UTF-8 or a
+/// part of that. A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(head);
+    let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
+    let (_, value) = declaration.split_once("encoding")?;
+    let label = value.split(['"', '\'']).nth(1)?;
+    let encoding = Encoding::for_label(label.as_bytes())?.output_encoding();
+    (encoding != UTF_8 && !label.to_ascii_lowercase().ends_with("ascii")).then_some(encoding)
 }

@@ -34,7 +34,6 @@ class Reading(TypedDict, total=False):
 
 
 _DEFAULTS = dict.fromkeys(Reading.__annotations__) | {
-    "merge": "mean",
     "self_loops": "once",
     "unweighted": False,
     "largest_component": False,

@@ -15,7 +15,7 @@ use crate::{Failure, Result};
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct GraphArgs {
-    /// A graph file, or a data set's folder, archive or name; - is standard input, and .gz is unpacked
+    /// A graph file, or a data set's folder, archive or name; - is standard input, and .gz and .bz2 are unpacked
     #[arg(help_heading = "Arguments")]
     pub(super) graph: PathBuf,
     /// The file's format [default: told from the file]
@@ -54,9 +54,9 @@ pub struct GraphArgs {
     /// Edges have no direction, whatever the file says
     #[arg(long)]
     pub(super) undirected: bool,
-    /// How the weights of a repeated edge are combined
-    #[arg(long, value_name = "RULE", default_value_t, value_parser = one_of(Merge::ALL, Merge::name))]
-    pub(super) merge: Merge,
+    /// How the weights of a repeated edge are combined [default: mean, or what the file's format prescribes]
+    #[arg(long, value_name = "RULE", value_parser = one_of(Merge::ALL, Merge::name))]
+    pub(super) merge: Option<Merge>,
     /// How often a self-loop counts in the degree
     #[arg(long, value_name = "RULE", default_value_t, value_parser = one_of(SelfLoops::ALL, SelfLoops::name))]
     pub(super) self_loops: SelfLoops,
@@ -114,7 +114,8 @@ impl GraphArgs {
         options.period = self.period;
         options.unweighted = self.unweighted;
         options.directed = either(self.directed || self.charge.is_some(), self.undirected);
-        options.merge = self.merge;
+        options.merge = self.merge.unwrap_or_default();
+        options.merge_is_chosen = self.merge.is_some();
         options.self_loops = self.self_loops;
         options.nodes = self.nodes.clone();
         options.largest_component = self.largest_component;
@@ -129,6 +130,7 @@ impl GraphArgs {
         // Such a file may still list the nodes of the components that were dropped.
         options.skip_unknown_nodes = self.largest_component;
         options.raw_names = context.raw_names();
+        options.resources = context.resources();
         options.attributes = self.attributes.get().cloned().unwrap_or_default();
         options
     }

@@ -73,7 +73,7 @@ fn set(training: &mut TrainingArgs, flag: &str, given: &Given<'_>) -> Result {
         "unweighted" => graph.unweighted = given.switch()?,
         "directed" => graph.directed = given.switch()?,
         "undirected" => graph.undirected = given.switch()?,
-        "merge" => graph.merge = given.variant()?,
+        "merge" => graph.merge = Some(given.variant()?),
         "self-loops" => graph.self_loops = given.variant()?,
         "nodes" => graph.nodes = Some(given.file()?),
         "largest-component" => graph.largest_component = given.switch()?,

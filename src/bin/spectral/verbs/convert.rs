@@ -46,6 +46,10 @@ impl Args {
             return Err(Failure::Usage(message));
         }
         let dataset = self.graph.read_dataset(context)?;
+        let mut options = WriteOptions::default();
+        options.attributes = dataset.attributes().clone();
+        options.resources = context.resources();
+        options.admit_attributes(dataset.graph())?;
         context.enter(Phase::Write);
         context.notes(&write_dataset(folder, &dataset, &context.table_options())?);
         Ok(())

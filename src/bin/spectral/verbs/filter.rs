@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use spectral_gcn::faer::{Mat, MatRef};
-use spectral_gcn::io::{Signals, Table, read_gains};
+use spectral_gcn::io::{Signals, Table, read_gains_with};
 use spectral_gcn::plot::Panel;
 use spectral_gcn::{Error, FilterOptions, Filtered, Graph, LaplacianMatrix, Method, Response, Scalar};
 
@@ -151,7 +151,9 @@ impl OnLaplacian for Args {
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
         let response = match &self.response {
             Spec::Formula(response) => response.clone(),
-            Spec::File(path) => Response::theta(context.read(path, |path| read_gains(path))?),
+            Spec::File(path) => {
+                Response::theta(context.read(path, |path| read_gains_with(path, &context.resources()))?)
+            }
         };
         let reading = self.reading.options(&self.laplacian.graph, context);
         let signals: Signals<T> = read_signals(&self.signal, graph.nodes(), &reading, context)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use spectral_gcn::io::{Cell, Signals, Table, TableFormat, read_coefficients, write_basis_with};
+use spectral_gcn::io::{Cell, Signals, Table, TableFormat, read_coefficients_with, write_basis_with};
 use spectral_gcn::plot::Panel;
 use spectral_gcn::{
     Density, DensityOptions, Eigenmap, Eigenvalues, Graph, Laplacian, LaplacianMatrix, Scalar, Spectrum,
@@ -225,7 +225,7 @@ impl Args {
         laplacian: &LaplacianMatrix<T>,
         context: &Context,
     ) -> Result {
-        let table = context.read(path, |path| read_coefficients(path))?;
+        let table = context.read(path, |path| read_coefficients_with(path, &context.resources()))?;
         let mut options = self.spectrum_options(context);
         // Frequencies above the table's last are not needed, unless the basis is to be saved.
         if options.count.is_none() && self.save_basis.is_none() && table.count() < laplacian.size() {

@@ -82,6 +82,7 @@ impl Args {
 
     fn read_points(&self, context: &Context) -> Result<(Nodes, Signals)> {
         let mut reading = self.reading.applied(SignalOptions::default());
+        reading.resources = context.resources();
         reading.raw_names = context.raw_names();
         Ok(context.noted(context.read(&self.points, |path| read_points_with(path, &reading))?))
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use spectral_gcn::Nodes;
-use spectral_gcn::io::{Cell, Table, read_model_with};
+use spectral_gcn::io::{Cell, Table, read_model_within};
 use spectral_gcn::nn::{Dataset, Model, Prediction, Scaling, Settings, Splitting, Task};
 use spectral_gcn::plot::Panel;
 
@@ -56,7 +56,9 @@ impl Args {
         settings.charge = self.data.graph.charge;
         settings.scale_features = self.scale_features;
         settings.degree = self.degree;
-        let model = context.noted(context.read(&self.load, |path| read_model_with(path, &settings))?);
+        let model = context.noted(
+            context.read(&self.load, |path| read_model_within(path, &settings, &context.resources()))?,
+        );
         if !model.targets().is_empty() && (self.probabilities || self.logits) {
             let message =
                 "--probabilities and --logits do not apply: the model predicts numbers, not classes";

@@ -5,6 +5,10 @@ use foldhash::HashMap;
 
 use super::{Pickle, Value};
 use crate::error::quoted;
+use crate::io::files::budget::Budget;
+
+/// An estimate of the memory that an instruction takes: it makes at most one value, and a place on the stack.
+const BYTES_PER_INSTRUCTION: usize = size_of::<Value<'_>>() + 24;
 
 /// The classes and functions that a pickle of arrays, sparse matrices and lists names. Any other is refused.
 const ALLOWED_CLASSES: [&str; 11] = [
@@ -67,9 +71,9 @@ mod opcode {
 }
 
 /// Runs a pickle to its end. The error is a message for the user.
-pub(super) fn run(bytes: &[u8]) -> Result<Pickle<'_>, String> {
+pub(super) fn run<'a>(bytes: &'a [u8], budget: &Budget) -> Result<Pickle<'a>, String> {
     let mut machine = Machine { unread: bytes, ..Machine::default() };
-    if let Some(root) = machine.run_until_stop() {
+    if let Some(root) = machine.run_until_stop(budget) {
         return Ok(Pickle { values: machine.values, root, byte_count: bytes.len() });
     }
     let position = bytes.len() - machine.unread.len();
@@ -100,8 +104,12 @@ struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// Returns the index of the pickled value.
-    fn run_until_stop(&mut self) -> Option<usize> {
+    fn run_until_stop(&mut self, budget: &Budget) -> Option<usize> {
+        let mut meter = budget.meter();
+        let mut bytes = 0;
         loop {
+            bytes += BYTES_PER_INSTRUCTION;
+            meter.reach(bytes).ok()?;
             match self.read_bytes(1)?[0] {
                 opcode::STOP => return self.stack.pop(),
                 instruction => self.execute(instruction)?,

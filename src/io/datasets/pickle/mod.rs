@@ -4,6 +4,11 @@
 
 mod machine;
 
+use crate::io::files::budget::Budget;
+
+/// An estimate of the memory for a number of an array: as read, and in what is made of it.
+const BYTES_PER_NUMBER: usize = 20;
+
 /// Any Python value. The fields that do not apply to its type stay empty.
 #[derive(Default)]
 struct Value<'a> {
@@ -39,9 +44,10 @@ pub(super) struct Array {
 }
 
 impl<'a> Pickle<'a> {
-    /// Parses a pickle in one of the binary protocols. The error is a message for the user.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, String> {
-        machine::run(bytes)
+    /// Parses a pickle in one of the binary protocols. The error is a message for the user. It also fails once the
+    /// `budget` is overdrawn, which the caller should look at first.
+    pub fn parse(bytes: &'a [u8], budget: &Budget) -> Result<Self, String> {
+        machine::run(bytes, budget)
     }
 
     /// The value that was pickled.
@@ -90,13 +96,13 @@ impl<'p> Object<'p> {
         Some(value)
     }
 
-    /// The value, if it is a NumPy array of numbers.
-    pub fn array(self) -> Option<Array> {
+    /// The value, if it is a NumPy array of numbers that fits the `budget`.
+    pub fn array(self, budget: &Budget) -> Option<Array> {
         // This is the tuple that NumPy's `ndarray.__reduce__` gives.
-        let state: Vec<Self> = self.state()?.items().collect();
+        let state: Vec<Self> = self.state()?.items().take(6).collect();
         let [_version, shape, dtype, is_fortran, data] = state[..] else { return None };
         let shape: Vec<usize> = shape.items().map(Self::index).collect::<Option<_>>()?;
-        let mut values = decode_numbers(dtype, data.value().bytes)?;
+        let mut values = decode_numbers(dtype, data.value().bytes, budget)?;
         let count = shape.iter().try_fold(1usize, |count, &length| count.checked_mul(length))?;
         if count != values.len() {
             return None;
@@ -112,15 +118,16 @@ impl<'p> Object<'p> {
 }
 
 /// The numbers in `data`, if `dtype` is little-endian and one of the types that the data sets use.
-fn decode_numbers(dtype: Object<'_>, data: &[u8]) -> Option<Vec<f64>> {
+fn decode_numbers(dtype: Object<'_>, data: &[u8], budget: &Budget) -> Option<Vec<f64>> {
     let byte_order = dtype.state()?.items().nth(1)?.value().bytes;
     if byte_order == b">" {
         return None;
     }
     macro_rules! decode {
-        ($type:ty) => {
+        ($type:ty) => {{
+            budget.spend(data.len() / size_of::<$type>(), BYTES_PER_NUMBER).ok()?;
             Some(data.as_chunks().0.iter().map(|&bytes| <$type>::from_le_bytes(bytes) as f64).collect())
-        };
+        }};
     }
     match dtype.value().bytes {
         b"f4" => decode!(f32),

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{listed, quoted};
+use crate::error::{Result, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::text::{Source, plain_number};
 use crate::note::Note;
@@ -13,34 +13,41 @@ const NODES_PER_STRAY_WORD: usize = 20;
 /// Below this, an `f64` holds every integer exactly: it has 15 decimal digits.
 const EXACT_INTEGERS: f64 = 1e15;
 
+/// An estimate of the memory for a name in the table of normal forms. It mostly takes the place of the parser's table.
+const BYTES_PER_NAME: usize = 48;
+
 /// A warning about two names that are nearly the same, or else about a few words among integers.
-pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Option<Note> {
+pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Result<Option<Note>> {
     let words: Vec<&str> = nodes.iter().filter(|name| !is_integer(name)).collect();
     if words.is_empty() {
-        return None;
+        return Ok(None);
     }
     let warning = |name: &str, message: String| source.warning(source.text.find(name).unwrap_or(0), message);
 
+    source.budget.spend(nodes.len(), BYTES_PER_NAME)?;
+    let mut meter = source.budget.meter();
+    let mut letters = 0;
     // An integer is its own normal form.
     let mut by_normal_form: HashMap<String, &str> =
         nodes.iter().filter(|name| is_integer(name)).map(|name| (name.into(), name)).collect();
     for &name in &words {
-        if let Some(earlier) = by_normal_form.insert(normal_form(name), name) {
+        let normal = normal_form(name);
+        letters += name.len() + normal.len();
+        meter.reach(letters)?;
+        if let Some(earlier) = by_normal_form.insert(normal, name) {
             let both = format!("{} and {}", quoted(earlier), quoted(name));
-            return Some(warning(
-                name,
-                format!("{both} are different nodes; spell them alike if they are one"),
-            ));
+            let message = format!("{both} are different nodes; spell them alike if they are one");
+            return Ok(Some(warning(name, message)));
         }
     }
 
     if NODES_PER_STRAY_WORD * words.len() > nodes.len() {
-        return None;
+        return Ok(None);
     }
     let strays = listed(&words);
     let message =
         format!("the nodes are integers, except for {strays}; remove such rows if they are not edges");
-    Some(warning(words[0], message))
+    Ok(Some(warning(words[0], message)))
 }
 
 fn is_integer(name: &str) -> bool {

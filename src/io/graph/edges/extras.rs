@@ -18,6 +18,11 @@ const DEFAULT_SNAPSHOTS: f64 = 100.0;
 /// A period that gives more snapshots than this is refused as a mistake. A judgement.
 const MOST_SNAPSHOTS: f64 = 100_000.0;
 
+/// An estimate of the memory for an edge's type: as text, as a label and in the sorted relations.
+const BYTES_PER_TYPE: usize = 128;
+/// The same for an edge's time, as read and in its snapshot.
+const BYTES_PER_TIME: usize = 64;
+
 /// The types and the times of an edge list's edges, where it has columns for them.
 #[derive(Default)]
 pub(super) struct Extras {
@@ -42,6 +47,8 @@ impl Extras {
             return Ok(extras);
         }
         let source = layout.source;
+        source.budget.spend(pairs.len(), columns.relation.map_or(0, |_| BYTES_PER_TYPE))?;
+        source.budget.spend(pairs.len(), columns.time.map_or(0, |_| BYTES_PER_TIME))?;
         let notation = Notation::of(layout, |column| [columns.weight, columns.time].contains(&Some(column)))?;
         let mut types = Vec::new();
         let mut unread_pairs = pairs.iter();

@@ -3,10 +3,11 @@
 mod doubts;
 mod extras;
 mod header;
-mod konect;
+pub(super) mod konect;
 mod names;
 mod parse;
 mod read;
+mod suspect_columns;
 
 pub(super) use read::{find_table, has_usual_header, read};
 

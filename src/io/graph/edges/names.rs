@@ -13,7 +13,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::data::table::name_order;
+use crate::error::Result;
 use crate::graph::Nodes;
+use crate::io::files::budget::Budget;
 
 /// Codes below this are the integers themselves. Those from here on count a part's other names.
 const FIRST_TEXT_CODE: u32 = 1 << 31;
@@ -23,6 +25,12 @@ const LEAST_BYTES_PER_NAME: usize = 2;
 const ALWAYS_SMALL: usize = 4096;
 /// One more digit than any code has. Stopping there keeps a longer number from overflowing.
 const MOST_DIGITS: usize = 11;
+
+/// An estimate of the memory for a name that is text: in a hash table that has just grown, or there and in the list that
+/// is sorted.
+const BYTES_PER_TEXT: usize = 112;
+/// The same for each integer up to the largest, which has a flag and a node.
+const BYTES_PER_INTEGER: usize = 5;
 
 /// The names that one part of a file uses.
 pub(super) struct Names<'a> {
@@ -38,6 +46,12 @@ impl<'a> Names<'a> {
     pub fn new(file_bytes: usize) -> Self {
         let limit = (file_bytes / LEAST_BYTES_PER_NAME + ALWAYS_SMALL).min(FIRST_TEXT_CODE as usize);
         Self { integer_limit: limit as u64, text_codes: HashMap::default(), pairs: Vec::new() }
+    }
+
+    /// An estimate of the memory for the names that are text, without their letters.
+    #[inline]
+    pub fn text_bytes(&self) -> usize {
+        BYTES_PER_TEXT * self.text_codes.len()
     }
 
     /// The code of a name, which is new if the name is.
@@ -86,8 +100,8 @@ struct NodeOfCode {
 }
 
 /// The nodes of all parts, sorted, and the edges in terms of them.
-pub(super) fn number_nodes(mut parts: Vec<Names<'_>>) -> (Nodes, Vec<[u32; 2]>) {
-    let integers = used_integers(&parts);
+pub(super) fn number_nodes(mut parts: Vec<Names<'_>>, budget: &Budget) -> Result<(Nodes, Vec<[u32; 2]>)> {
+    let integers = used_integers(&parts, budget)?;
     let mut node_of_code = NodeOfCode {
         integers: vec![0; integers.last().map_or(0, |&largest| largest as usize + 1)],
         texts: parts.iter().map(|part| vec![0; part.text_codes.len()]).collect(),
@@ -98,6 +112,7 @@ pub(super) fn number_nodes(mut parts: Vec<Names<'_>>) -> (Nodes, Vec<[u32; 2]>) 
         }
         Nodes::of_integers(integers.into_iter())
     } else {
+        budget.spend(integers.len(), BYTES_PER_TEXT)?;
         sort_names(take_names(&mut parts, &integers), &mut node_of_code)
     };
 
@@ -116,14 +131,15 @@ pub(super) fn number_nodes(mut parts: Vec<Names<'_>>) -> (Nodes, Vec<[u32; 2]>) 
     for part in parts {
         pairs.extend(part.pairs);
     }
-    (nodes, pairs)
+    Ok((nodes, pairs))
 }
 
 /// The integers that are their own codes in any part, in increasing order.
-fn used_integers(parts: &[Names<'_>]) -> Vec<u32> {
+fn used_integers(parts: &[Names<'_>], budget: &Budget) -> Result<Vec<u32>> {
     let all_codes = || parts.par_iter().flat_map_iter(|part| part.pairs.as_flattened());
     let integer_codes = || all_codes().filter(|&&code| code < FIRST_TEXT_CODE);
     let end = integer_codes().max().map_or(0, |largest| largest + 1);
+    budget.spend(end as usize, BYTES_PER_INTEGER)?;
     let is_used: Vec<AtomicBool> = (0..end).map(|_| AtomicBool::new(false)).collect();
     integer_codes().for_each(|&code| {
         let flag = &is_used[code as usize];
@@ -132,7 +148,7 @@ fn used_integers(parts: &[Names<'_>]) -> Vec<u32> {
             flag.store(true, Relaxed);
         }
     });
-    (0..end).filter(|&code| is_used[code as usize].load(Relaxed)).collect()
+    Ok((0..end).filter(|&code| is_used[code as usize].load(Relaxed)).collect())
 }
 
 /// Moves the text names out of all parts, and adds the `integers` as text.

@@ -10,9 +10,13 @@ use super::header::Columns;
 use super::names::Names;
 use crate::error::{Result, quoted};
 use crate::io::GraphOptions;
+use crate::io::graph::entries::Entries;
 use crate::io::text::formula::unguard;
 use crate::io::text::{Notation, Row, Rows, TableLayout, is_text};
 use crate::option::{NODES, UNWEIGHTED, WEIGHT_COLUMN};
+
+/// How many plain rows are read between two looks at the memory. A judgement: they take about a megabyte.
+const PLAIN_ROWS_AT_ONCE: usize = 1 << 16;
 
 /// An edge, with its source and target as codes of [`Names`].
 struct Edge {
@@ -58,6 +62,12 @@ impl Part<'_> {
         self.names.pairs.push(edge.ends);
     }
 
+    /// An estimate of the memory that it takes. The weights are copied when the parts are joined, as are most pairs.
+    #[inline]
+    fn bytes(&self) -> usize {
+        Entries::BYTES_EACH * self.edge_count() + size_of_val(&self.weights[..]) + self.names.text_bytes()
+    }
+
     /// Whether some row was found to lack its weight.
     fn lacks_a_weight(&self) -> bool {
         self.first_empty_weight.is_some() || self.first_short_row.is_some()
@@ -95,10 +105,12 @@ impl<'a> Parser<'a> {
         // Weights may yet turn up below the sample. A message must then name the first row without one,
         // so that row is cut into cells, which records it.
         let must_record_a_row = has_weight_column && !sample_has_weights;
+        let mut meter = self.layout.source.budget.meter();
         loop {
             if allows_plain_rows && (!must_record_a_row || part.lacks_a_weight()) {
                 self.parse_plain_rows(&mut rows, sample_has_weights, &mut part);
             }
+            meter.reach(part.bytes())?;
             let Some(row) = rows.next_row()? else { return Ok(part) };
             self.parse_row(row, &mut part)?;
         }
@@ -111,13 +123,16 @@ impl<'a> Parser<'a> {
         is_usual_order && !self.bipartite && self.notation.is_plain()
     }
 
-    /// Parses rows for as long as they are plain. Either all of those have a weight, or none has.
+    /// Parses rows for as long as they are plain, up to [`PLAIN_ROWS_AT_ONCE`]. Either all of those have a weight, or none has.
     #[inline]
     fn parse_plain_rows(&self, rows: &mut Rows<'a>, weighted: bool, part: &mut Part<'a>) {
         let unweighted = self.options.unweighted;
-        while let Some(mut edge) =
-            rows.next_plain(|text, stops| plain_edge(&part.names, text, stops, weighted))
-        {
+        for _ in 0..PLAIN_ROWS_AT_ONCE {
+            let Some(mut edge) =
+                rows.next_plain(|text, stops| plain_edge(&part.names, text, stops, weighted))
+            else {
+                return;
+            };
             if unweighted && edge.weight != 0.0 {
                 edge.weight = 1.0;
             }

@@ -3,14 +3,15 @@
 
 use super::extras::Extras;
 use super::header::{self, Columns};
-use super::konect::{self, Kind};
+use super::konect::{Declaration, Kind, Repeats};
 use super::parse::{Parser, Part};
+use super::suspect_columns::Parsed;
 use super::{doubts, names};
 use crate::error::{Result, quoted};
 use crate::graph::GraphBuilder;
 use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
-use crate::io::text::{Row, Source, TableLayout};
+use crate::io::text::{Row, Separator, Source, TableLayout, is_text};
 use crate::note::Note;
 use crate::option::UNWEIGHTED;
 
@@ -27,7 +28,12 @@ pub(in crate::io::graph) fn find_table<'a>(
     let is_edge = |layout: &TableLayout<'_>, row: &Row<'_>| {
         Ok(!row.cell(0).ends_with(':') && header::comes_again(layout, row, [0, 1])?)
     };
-    TableLayout::find(source, TableLayout::separator(source), is_header, is_edge, notes)
+    let separator = match TableLayout::separator(source) {
+        // KONECT mixes tabs and spaces freely.
+        Separator::Byte(b'\t') if Declaration::of(source).is_some() => Separator::Spaces,
+        other => other,
+    };
+    TableLayout::find(source, separator, is_header, is_edge, notes)
 }
 
 /// Whether the first row has an edge list's usual names.
@@ -43,8 +49,21 @@ pub(in crate::io::graph) fn read(
 ) -> Result<Draft> {
     let source = layout.source;
     let first = &layout.sample[0];
-    let kind = konect::kind(source);
+    let konect = Declaration::of(source);
+    let kind = konect.map(|declared| declared.kind);
+    let repeats = konect.map(|declared| declared.repeats);
     let bipartite = kind == Some(Kind::Bipartite);
+    // With a column of times, the events themselves are wanted.
+    let wants_last_state = repeats == Some(Repeats::Events)
+        && options.leaves_merging_to_format()
+        && options.time_column.is_none();
+    let mut options = options.clone();
+    if konect.is_some() && !is_text(first.cell(0)) {
+        options.header.get_or_insert(false);
+    }
+    // An event's sign is no weight, and is always needed.
+    options.unweighted &= !wants_last_state;
+    let options = &options;
     let columns = Columns::find(layout, options, notes)?;
     let start = if columns.header.is_some() { first.end } else { first.start };
 
@@ -55,10 +74,23 @@ pub(in crate::io::graph) fn read(
         return Err(source.error(first.start, format!("there are no edges below the header {header}")));
     }
     check_missing_weights(source, &parts, notes)?;
-    let weights = joined_weights(&parts);
+    let mut weights = joined_weights(&parts);
 
-    let (nodes, pairs) = names::number_nodes(parts.into_iter().map(|part| part.names).collect());
-    notes.extend(doubts::about_names(&nodes, source));
+    let (nodes, pairs) =
+        names::number_nodes(parts.into_iter().map(|part| part.names).collect(), &source.budget)?;
+    notes.extend(doubts::about_names(&nodes, source)?);
+    match konect {
+        Some(declared) => {
+            notes.extend(declared.compare_counts(source, pairs.len(), nodes.len()));
+            if wants_last_state && columns.header.is_none() {
+                declared.keep_last_state(layout, &pairs, &mut weights)?;
+                notes.push(source.remark("the rows add and remove edges, and the last state is read"));
+            }
+        }
+        None => notes.extend(
+            Parsed { layout, columns: &columns, pairs: &pairs, weights: &weights, options }.warning(),
+        ),
+    }
     if bipartite {
         let message = "the graph is bipartite and numbers each side from 1, so the names start with L and R";
         notes.push(source.remark(message));
@@ -67,7 +99,10 @@ pub(in crate::io::graph) fn read(
     let extras = Extras::read(layout, start, &columns, &pairs, options)?;
     let directed = options.directed.unwrap_or(kind == Some(Kind::Directed));
     let builder = GraphBuilder::from_parts(nodes, pairs, weights).directed(directed);
-    let draft = Draft::from(builder).with_edge_attributes(columns.attribute_names(layout));
+    let mut draft = Draft::from(builder).with_edge_attributes(columns.attribute_names(layout));
+    if repeats == Some(Repeats::Parallel) {
+        draft = draft.adding_repeats(options);
+    }
     Ok(draft.after_build(|dataset| Ok(extras.add_to(dataset))))
 }
 

@@ -22,18 +22,19 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
         return Err(source.error_in(line, message));
     }
     let delimiters = delimiters(source);
-    let mut graph = Collector::new(options);
+    let mut graph = Collector::new(source, options);
     graph.allows_undeclared_nodes = true;
     for line in lines_without_comments(source) {
         let mut words = line.split(delimiters).filter(|word| !word.is_empty());
         let Some(node) = words.next() else { continue };
-        // A node may have several lines, so declaring it again is no error.
-        let _ = graph.declare_node(node);
+        graph.mention_node(node);
+        graph.check_size(node)?;
         for neighbor in words {
             graph.add_edge(node, neighbor, None);
+            graph.check_size(neighbor)?;
         }
     }
-    graph.finish(source, notes)
+    graph.finish(notes)
 }
 
 fn lines_without_comments(source: &Source) -> impl Iterator<Item = &str> {

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, choices, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
 use crate::io::array::npz::Arrays;
+use crate::io::files::budget::{Budget, Meter};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, admit, square_size};
 
@@ -18,12 +19,13 @@ struct Adjacency<'a> {
     path: &'a Path,
     n: usize,
     entries: Entries,
+    meter: Meter,
 }
 
 impl<'a> Adjacency<'a> {
-    fn new(path: &'a Path, n: usize, options: &GraphOptions) -> Result<Self> {
+    fn new(path: &'a Path, n: usize, options: &GraphOptions, budget: &Budget) -> Result<Self> {
         admit(path, n, 0, options)?;
-        Ok(Self { path, n, entries: Entries::default() })
+        Ok(Self { path, n, entries: Entries::default(), meter: budget.meter() })
     }
 
     /// Indices are floats, because all arrays are read as floats.
@@ -41,7 +43,7 @@ impl<'a> Adjacency<'a> {
             return Err(self.bad_entry(row, column, value));
         }
         self.entries.push([row as u32, column as u32], value);
-        Ok(())
+        self.meter.reach(self.entries.bytes())
     }
 
     fn bad_entry(&self, row: f64, column: f64, value: f64) -> Error {
@@ -50,7 +52,7 @@ impl<'a> Adjacency<'a> {
     }
 
     fn finish(self, options: &GraphOptions) -> Result<Draft> {
-        Ok(self.entries.into_draft(Nodes::numbered(self.n)?, options))
+        Ok(self.entries.into_summed_draft(Nodes::numbered(self.n)?, options))
     }
 }
 
@@ -59,9 +61,10 @@ pub(in crate::io) fn read_dense(
     path: &Path,
     matrix: MatRef<'_, f64>,
     options: &GraphOptions,
+    budget: &Budget,
 ) -> Result<Draft> {
     let n = square_size(path, matrix.nrows(), matrix.ncols())?;
-    let mut adjacency = Adjacency::new(path, n, options)?;
+    let mut adjacency = Adjacency::new(path, n, options, budget)?;
     for j in 0..n {
         for i in 0..n {
             adjacency.add(i as f64, j as f64, matrix[(i, j)])?;
@@ -76,7 +79,7 @@ impl Arrays<'_> {
     pub fn graph(self, options: &GraphOptions) -> Result<Draft> {
         let names: Vec<&str> = self.names().collect();
         if let [only] = names[..] {
-            return read_dense(self.path(), self.matrix(only)?.as_ref(), options);
+            return read_dense(self.path(), self.matrix(only)?.as_ref(), options, &self.0.budget);
         }
         if !self.has("format") {
             let names = choices(names);
@@ -105,7 +108,7 @@ impl Arrays<'_> {
         let (rows, columns) = self.sparse_shape(prefix)?;
         let n = square_size(self.path(), rows, columns)?;
         let matrix = self.compressed(prefix)?;
-        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        let mut adjacency = Adjacency::new(self.path(), n, options, &self.0.budget)?;
         for i in 0..n {
             for (j, value) in matrix.row(i) {
                 // Compressed columns are the compressed rows of the transpose.
@@ -124,7 +127,7 @@ impl Arrays<'_> {
         if rows.len() != values.len() || columns.len() != values.len() {
             return Err(self.fault(PARTS_DIFFER));
         }
-        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        let mut adjacency = Adjacency::new(self.path(), n, options, &self.0.budget)?;
         for at in 0..values.len() {
             adjacency.add(rows[at], columns[at], values[at])?;
         }
@@ -138,7 +141,7 @@ impl Arrays<'_> {
         if offsets.len() != data.nrows() {
             return Err(self.fault(PARTS_DIFFER));
         }
-        let mut adjacency = Adjacency::new(self.path(), n, options)?;
+        let mut adjacency = Adjacency::new(self.path(), n, options, &self.0.budget)?;
         for (k, offset) in offsets.iter().enumerate() {
             for j in 0..data.ncols().min(n) {
                 // What lies outside the matrix only pads the shorter diagonals.

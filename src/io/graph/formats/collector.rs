@@ -11,6 +11,7 @@ use crate::data::AttributeWriter;
 use crate::error::{Error, Result, choices, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::GraphOptions;
+use crate::io::files::budget::{Meter, check_value};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::Entries;
 use crate::io::text::{Source, plain_number};
@@ -19,6 +20,11 @@ use crate::option::{UNWEIGHTED, WEIGHT_COLUMN};
 
 /// How many names of the edges' attributes are kept for messages. A judgement, which bounds their memory.
 const MOST_ATTRIBUTE_NAMES: usize = 10_000;
+
+/// An estimate of the memory for an id without its letters: in a hash table that has just grown, and as a node.
+const BYTES_PER_ID: usize = 128;
+/// The same for an edge, here and as an entry of the matrix.
+const BYTES_PER_EDGE: usize = size_of::<Edge>() + Entries::BYTES_EACH;
 
 /// How surely an edge's attribute is its weight, judged by the attribute's name. A higher rank wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +66,11 @@ pub(super) struct Collector<'a> {
     /// The counts that [`Self::finish`] checks.
     pub declared_counts: DeclaredCounts,
 
+    source: &'a Source,
     options: &'a GraphOptions,
+    meter: Meter,
+    /// The memory for the ids, and for the declarations of attributes.
+    id_bytes: usize,
     serial_numbers: HashMap<Box<str>, u32>,
     /// For each serial number, the node's position once it is declared.
     positions: Vec<Option<u32>>,
@@ -72,20 +82,41 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(options: &'a GraphOptions) -> Self {
+    pub fn new(source: &'a Source, options: &'a GraphOptions) -> Self {
         Self {
             attributes: AttributeWriter::default(),
             directed: false,
             name_attribute: None,
             allows_undeclared_nodes: false,
             declared_counts: DeclaredCounts::default(),
+            source,
             options,
+            meter: source.budget.meter(),
+            id_bytes: 0,
             serial_numbers: HashMap::default(),
             positions: Vec::new(),
             node_count: 0,
             edges: Vec::new(),
             edge_attributes: BTreeSet::new(),
         }
+    }
+
+    /// Fails if the `word` of the text that was last added is too long, or if the graph has outgrown the memory.
+    pub fn check_size(&mut self, word: &str) -> Result<()> {
+        check_value(word).map_err(|message| self.source.error_in(word, message))?;
+        self.check_memory()
+    }
+
+    /// Fails if the graph has outgrown the memory. A reader calls this whenever it has added something.
+    #[inline]
+    pub fn check_memory(&mut self) -> Result<()> {
+        self.meter.reach(self.id_bytes + BYTES_PER_EDGE * self.edges.len() + self.attributes.bytes())
+    }
+
+    /// Counts the memory for an attribute's declaration, which the reader keeps. Its texts have this `length`.
+    pub fn count_declaration(&mut self, length: usize) {
+        // It stands in up to four hash tables.
+        self.id_bytes += 4 * (BYTES_PER_ID + length);
     }
 
     /// The serial number of an id, which is given one if it is new.
@@ -96,6 +127,7 @@ impl<'a> Collector<'a> {
         }
         let number = self.positions.len() as u32;
         self.positions.push(None);
+        self.id_bytes += BYTES_PER_ID + 2 * id.len();
         self.serial_numbers.insert(id.into(), number);
         number
     }
@@ -110,6 +142,15 @@ impl<'a> Collector<'a> {
         self.positions[number] = Some(position);
         self.node_count += 1;
         Ok(position)
+    }
+
+    /// Declares a node unless it has been, in a format that may do so many times.
+    pub fn mention_node(&mut self, id: &str) {
+        let number = self.serial_number(id) as usize;
+        if self.positions[number].is_none() {
+            self.positions[number] = Some(self.node_count);
+            self.node_count += 1;
+        }
     }
 
     /// Adds an edge of weight 1 between two ids.
@@ -157,8 +198,9 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    /// Checks what was gathered from the `source`, and makes a graph of it.
-    pub fn finish(mut self, source: &Source, notes: &mut Vec<Note>) -> Result<Draft> {
+    /// Checks what was gathered, and makes a graph of it.
+    pub fn finish(mut self, notes: &mut Vec<Note>) -> Result<Draft> {
+        let source = self.source;
         if let Some(count) = self.declared_counts.nodes {
             source.check_count("nodes", count, self.node_count as usize)?;
         }

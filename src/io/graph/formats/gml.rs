@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::collector::Collector;
-use super::{MOST_NESTING, has_weights};
+use super::{MOST_NESTING, has_weights, is_long_integer};
 use crate::data::Attributes;
 use crate::error::{Error, Result, quoted};
 use crate::graph::Graph;
@@ -20,6 +20,9 @@ use crate::option::FORMAT;
 
 /// The longest key that a list may have. A judgement: the key is copied into the name of each value in the list.
 const MOST_KEY_BYTES: usize = 256;
+
+/// An estimate of the memory for a field of the open node, and for the attribute that it is about to become.
+const BYTES_PER_FIELD: usize = 512;
 
 /// A key of a node or an edge, with its value as the file spells it.
 struct Field<'a> {
@@ -40,7 +43,7 @@ struct Reader<'a> {
 /// Reads the first graph of a file.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let mut reader =
-        Reader { source, graph: Collector::new(options), open_lists: Vec::new(), fields: Vec::new() };
+        Reader { source, graph: Collector::new(source, options), open_lists: Vec::new(), fields: Vec::new() };
     reader.graph.name_attribute = Some("label");
     let mut tokens = Tokens { rest: &source.text };
     let mut has_graph = false;
@@ -52,6 +55,8 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
         let value = check_pair(key, tokens.next()).map_err(|message| source.error_in(key, message))?;
         if value != "[" {
             reader.set_value(key, value);
+            reader.graph.check_size(value)?;
+            source.budget.check(reader.fields.len(), BYTES_PER_FIELD + MOST_KEY_BYTES)?;
             continue;
         }
         if key == "graph" && reader.open_lists.is_empty() {
@@ -72,7 +77,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
         let message = format!("there is no list \"graph\", so this is not GML; {FORMAT} names the format");
         return Err(Error::input(&source.path, message));
     }
-    reader.graph.finish(source, notes)
+    reader.graph.finish(notes)
 }
 
 /// The tokens of a text: brackets, texts with their quotes, and words. Comments are passed over.
@@ -152,7 +157,8 @@ impl<'a> Reader<'a> {
             _ => return Ok(()),
         };
         self.fields.clear();
-        added.map_err(|message| self.source.error_in(key, message))
+        added.map_err(|message| self.source.error_in(key, message))?;
+        self.graph.check_memory()
     }
 }
 
@@ -199,6 +205,8 @@ pub(super) fn write(to: &mut dyn Write, graph: &Graph, attributes: &Attributes) 
         for column in &columns {
             let Some(cell) = column.cells[i] else { continue };
             let value = match plain_number(cell) {
+                // GML's integers have 32 bits, and its reals would round this one.
+                _ if is_long_integer(cell) => format_text(cell),
                 Some(number) if column.is_numeric => format_number(number),
                 _ => format_text(cell),
             };

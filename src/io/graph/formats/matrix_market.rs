@@ -1,5 +1,6 @@
 //! Matrix Market: a banner, a line with the size, and then the entries. In the `coordinate` layout each entry is a
 //! line `row column [value]`, counted from 1. In the `array` layout all values follow, column by column.
+//! An entry that is listed twice is the sum of the two, as in SciPy.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -14,7 +15,10 @@ use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, Entry, admit, square_size};
 use crate::io::text::{Source, line_end, lines};
 use crate::linalg::{Scalar, SparseMatrix};
-use crate::option::FORMAT;
+use crate::note::Note;
+use crate::option::{FORMAT, OptionName};
+
+const MERGE: OptionName = OptionName("merge");
 
 /// The length of the shortest entry, `1 1` and a line break. It bounds how many entries a file can really have.
 const SHORTEST_ENTRY_BYTES: usize = 4;
@@ -46,7 +50,7 @@ struct Banner {
 impl Banner {
     fn parse(source: &Source, line: &str) -> Result<Self> {
         let lower_case = line.trim_start_matches('%').to_ascii_lowercase();
-        let words: Vec<&str> = lower_case.split_whitespace().collect();
+        let words: Vec<&str> = lower_case.split_whitespace().take(6).collect();
         if let [_, _, _, "complex", _] = words[..] {
             return Err(source.error_in(line, "the matrix is complex, and a graph's weights are real"));
         }
@@ -80,13 +84,14 @@ impl Banner {
 }
 
 /// Reads the file's matrix as an adjacency matrix.
-pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
+pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let first_line = lines(source.text.trim_start()).next().unwrap_or_default();
     let banner = Banner::parse(source, first_line)?;
 
     // The size is the rows, the columns and, in the coordinate layout, the number of entries.
     let size_line = data_lines(&source.text).next().unwrap_or(first_line);
-    let size: Vec<usize> = size_line.split_ascii_whitespace().map_while(|word| word.parse().ok()).collect();
+    let size: Vec<usize> =
+        size_line.split_ascii_whitespace().map_while(|word| word.parse().ok()).take(4).collect();
     let (n, declared_entries) = match size[..] {
         [rows, columns, count] if banner.is_coordinate => {
             (square_size(&source.path, rows, columns)?, Some(count))
@@ -107,14 +112,24 @@ pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
         None => read_array(source, body, n, banner.symmetry)?,
     };
     let nodes = Nodes::numbered(n)?;
-    match banner.symmetry {
-        Symmetry::General => {}
-        Symmetry::Symmetric if options.directed == Some(true) => entries.mirror(1.0),
-        // One triangle already lists each undirected edge once.
-        Symmetry::Symmetric => return Ok(entries.into_edges(nodes, false, options)),
-        Symmetry::SkewSymmetric => entries.mirror(-1.0),
+    if banner.symmetry == Symmetry::General {
+        return Ok(entries.into_summed_draft(nodes, options));
     }
-    Ok(entries.into_draft(nodes, options))
+    if options.allows_adding_repeats() && entries.has_both_triangles() {
+        let message = format!(
+            "the banner promises one triangle, but there are entries in both; \
+             an entry and its mirror image are added up, as in SciPy, unless {} is given",
+            MERGE.set_to("mean")
+        );
+        notes.push(source.warning(source.offset(first_line), message));
+    }
+    if banner.symmetry == Symmetry::Symmetric && options.directed != Some(true) {
+        // One triangle already lists each undirected edge once.
+        return Ok(entries.into_edges(nodes, false, options).adding_repeats(options));
+    }
+    source.budget.spend(1, entries.bytes())?;
+    entries.mirror(if banner.symmetry == Symmetry::Symmetric { 1.0 } else { -1.0 });
+    Ok(entries.into_summed_draft(nodes, options))
 }
 
 /// The lines that are neither empty nor comments, trimmed.
@@ -131,10 +146,12 @@ fn read_array(source: &Source, body: &str, n: usize, symmetry: Symmetry) -> Resu
     };
     let mut words = data_lines(body).flat_map(str::split_ascii_whitespace);
     let mut entries = Entries::default();
+    let mut meter = source.budget.meter();
     let mut found = 0;
     for column in 0..n {
         for (row, word) in stored_rows(column).zip(&mut words) {
             entries.push([row as u32, column as u32], source.number(word)?);
+            meter.reach(entries.bytes())?;
             found += 1;
         }
     }
@@ -186,6 +203,7 @@ impl Coordinates<'_> {
     /// Reads the whole lines in `text`, which are expected to hold `capacity` entries.
     fn read_lines(&self, text: &str, capacity: usize) -> Result<Part> {
         let mut entries = Entries::with_capacity(capacity, !self.is_pattern);
+        let mut meter = self.source.budget.meter();
         let mut count = 0;
         let mut rest = text.trim_ascii_start();
         while !rest.is_empty() {
@@ -199,6 +217,7 @@ impl Coordinates<'_> {
             if let Some(entry) = entry {
                 entries.push([entry.row, entry.column], entry.weight);
                 count += 1;
+                meter.reach(Entries::BYTES_EACH * count)?;
             }
             rest = rest[length..].trim_ascii_start();
         }

@@ -10,8 +10,9 @@ use crate::data::AttributeWriter;
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Graph, Nodes};
 use crate::io::GraphOptions;
+use crate::io::files::budget::Meter;
 use crate::io::graph::draft::Draft;
-use crate::io::graph::entries::Entries;
+use crate::io::graph::entries::{Entries, admit};
 use crate::io::text::{Source, lines};
 use crate::option::{FORMAT, OptionName, UNWEIGHTED};
 
@@ -30,7 +31,7 @@ struct Header {
 impl Header {
     fn parse(line: &str) -> Option<Self> {
         let numbers: Vec<usize> =
-            line.split_ascii_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
+            line.split_ascii_whitespace().take(5).map(|word| word.parse().ok()).collect::<Option<_>>()?;
         if !(2..=4).contains(&numbers.len()) {
             return None;
         }
@@ -59,6 +60,7 @@ struct Reader<'a> {
     attributes: AttributeWriter,
     /// How many neighbours have been listed, which is twice the number of edges.
     edge_ends: usize,
+    meter: Meter,
 }
 
 /// Reads a graph. The counts must be as declared, and each edge must be listed from both its ends.
@@ -81,7 +83,9 @@ pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
         entries: Entries::default(),
         attributes: AttributeWriter::default(),
         edge_ends: 0,
+        meter: source.budget.meter(),
     };
+    admit(&source.path, n.min(source.text.len()), 0, options)?;
     let mut nodes_read = 0;
     for line in lines.by_ref().take(n) {
         reader.read_node(nodes_read as u32, line)?;
@@ -107,11 +111,13 @@ impl Reader<'_> {
         let mut words = line.split_ascii_whitespace();
         if self.header.has_node_sizes {
             self.attributes.set(node, "size", words.next().ok_or_else(too_short)?);
+            self.check_memory()?;
         }
         for k in 0..self.header.weights_per_node {
             let name =
                 if self.header.weights_per_node == 1 { "weight".into() } else { format!("weight.{k}") };
             self.attributes.set(node, &name, words.next().ok_or_else(too_short)?);
+            self.check_memory()?;
         }
         while let Some(neighbor) = words.next() {
             let mut weight = 1.0;
@@ -120,8 +126,14 @@ impl Reader<'_> {
             }
             self.entries.push([node, source.node(neighbor, self.header.node_count)?], weight);
             self.edge_ends += 1;
+            self.check_memory()?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn check_memory(&mut self) -> Result<()> {
+        self.meter.reach(self.entries.bytes() + self.attributes.bytes())
     }
 }
 

@@ -12,14 +12,21 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::collector::Collector;
-use super::has_weights;
+use super::{has_weights, is_long_integer};
 use crate::data::{Attributes, Column};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::io::GraphOptions;
+use crate::io::files::budget::check_value;
 use crate::io::graph::draft::Draft;
 use crate::io::text::{Source, plain_number};
 use crate::note::Note;
+
+/// An estimate of the memory for a node or a link, which has room for four fields from the start, and for each field.
+const BYTES_PER_OBJECT: usize = 128;
+const BYTES_PER_FIELD: usize = 48;
+/// The same for each byte of a list or an object that is parsed into a tree. `{"a":0}` takes 632 bytes.
+const TREE_BYTES_PER_BYTE: usize = 96;
 
 /// The parts of a document that are read.
 #[derive(Default, Deserialize)]
@@ -35,6 +42,8 @@ pub(in crate::io) struct File<'a> {
 impl<'a> File<'a> {
     /// Parses a whole document, or a bare list of links.
     pub fn parse(source: &'a Source) -> Result<Self> {
+        source.budget.spend(source.occurrences(b'{'), BYTES_PER_OBJECT)?;
+        source.budget.spend(source.occurrences(b':'), BYTES_PER_FIELD)?;
         let file = if source.text.trim_start().starts_with('[') {
             serde_json::from_str(&source.text).map(|links| Self { links, ..Self::default() })
         } else {
@@ -110,12 +119,12 @@ impl<'a> Object<'a> {
 /// Reads the graph of a document.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let file = File::parse(source)?;
-    let mut graph = Collector::new(options);
+    let mut graph = Collector::new(source, options);
     graph.directed = file.directed;
     graph.allows_undeclared_nodes = file.nodes.is_empty();
     let ids = add_nodes(source, &file, &mut graph)?;
     add_links(source, &file, &ids, &mut graph)?;
-    graph.finish(source, notes)
+    graph.finish(notes)
 }
 
 /// Declares the file's nodes, and returns their ids in order.
@@ -141,6 +150,7 @@ fn add_nodes<'a>(source: &Source, file: &File<'a>, graph: &mut Collector<'_>) ->
             .map_err(|message| source.error_in(raw_id.unwrap_or_default(), message))?;
         set_attributes(source, object, node, graph)?;
         ids.push(id);
+        graph.check_memory()?;
     }
     Ok(ids)
 }
@@ -150,10 +160,15 @@ fn set_attributes(source: &Source, object: &Object<'_>, node: u32, graph: &mut C
     for (key, raw) in object.fields().filter(|&(key, _)| key != "id") {
         if !raw.starts_with('[') {
             graph.attributes.set(node, key, &text_of(source, raw)?);
-        } else if let Value::Array(items) = parse_value(source, raw)? {
-            for (k, item) in items.iter().enumerate() {
-                graph.attributes.set(node, &format!("{key}.{k}"), &value_text(item));
-            }
+            graph.check_memory()?;
+            continue;
+        }
+        graph.check_size(raw)?;
+        // An item takes at least two bytes.
+        source.budget.check(raw.len() / 2, size_of::<&RawValue>())?;
+        for (k, item) in parse::<Vec<&RawValue>>(source, raw)?.into_iter().enumerate() {
+            graph.attributes.set(node, &format!("{key}.{k}"), &text_of(source, item.get())?);
+            graph.check_memory()?;
         }
     }
     Ok(())
@@ -180,10 +195,12 @@ fn add_links(
         graph.add_edge(&id_at("source")?, &id_at("target")?, None);
         for (key, raw) in link.fields() {
             if !matches!(key, "source" | "target" | "key" | "id") {
-                let value = text_of(source, raw)?;
+                // Any other attribute is only listed by its name.
+                let value = if graph.may_be_weight(key) { text_of(source, raw)? } else { "".into() };
                 graph.set_edge_attribute(key, &value).map_err(|message| source.error_in(raw, message))?;
             }
         }
+        graph.check_memory()?;
     }
     Ok(())
 }
@@ -194,26 +211,23 @@ fn is_string(raw: &str) -> bool {
 
 /// A raw value as plain text: a string without its quotes and escapes, and anything else as JSON.
 fn text_of<'a>(source: &Source, raw: &'a str) -> Result<Cow<'a, str>> {
+    check_value(raw).map_err(|message| source.error_in(raw, message))?;
     if is_string(raw) && !raw.contains('\\') {
         Ok(raw[1..raw.len() - 1].into())
-    } else if raw.starts_with(['"', '[', '{']) {
-        Ok(value_text(&parse_value(source, raw)?).into())
+    } else if is_string(raw) {
+        Ok(parse::<String>(source, raw)?.into())
+    } else if raw.starts_with(['[', '{']) {
+        // Writing it anew makes the spacing the same wherever it stands for a node.
+        source.budget.check(raw.len(), TREE_BYTES_PER_BYTE)?;
+        Ok(parse::<Value>(source, raw)?.to_string().into())
     } else {
         Ok(raw.into())
     }
 }
 
-fn parse_value(source: &Source, raw: &str) -> Result<Value> {
+fn parse<'a, T: Deserialize<'a>>(source: &Source, raw: &'a str) -> Result<T> {
     serde_json::from_str(raw)
         .map_err(|error| source.error_in(raw, format!("a value cannot be read ({error})")))
-}
-
-/// [`text_of`], for a value that has been parsed.
-fn value_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }
 
 /// Writes a graph, with the nodes' names as their ids. The list is called `edges`, as NetworkX has it since 3.6.
@@ -255,12 +269,15 @@ fn as_integer(text: &str) -> Option<i32> {
 }
 
 /// A cell of an attribute as JSON. It is a number only if the whole column is numeric.
-fn cell_value(column: &Column<'_>, cell: &str) -> Value {
+fn cell_value(column: &Column<'_>, cell: &str) -> String {
     if !column.is_numeric {
-        return json!(cell);
+        return json!(cell).to_string();
     }
-    match as_integer(cell) {
-        Some(integer) => json!(integer),
-        None => json!(plain_number(cell)),
+    // JSON's integers have any length.
+    let is_plain = !cell.trim_start_matches('-').starts_with(['0', '+']);
+    match cell.parse::<i64>() {
+        Ok(integer) => integer.to_string(),
+        Err(_) if is_long_integer(cell) && is_plain => cell.into(),
+        Err(_) => json!(plain_number(cell)).to_string(),
     }
 }

@@ -2,10 +2,10 @@
 
 use super::table::Square;
 use super::xml::{gexf, graphml};
-use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek};
+use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek, sif};
 use crate::error::{Error, Result};
 use crate::io::graph::draft::Draft;
-use crate::io::graph::edges;
+use crate::io::graph::edges::{self, konect};
 use crate::io::text::Source;
 use crate::io::{GraphFormat, GraphOptions};
 use crate::note::Note;
@@ -19,7 +19,7 @@ pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut V
         .or_else(|| GraphFormat::of_content(&source.text))
         .or_else(|| GraphFormat::of(&source.path));
     match format {
-        Some(GraphFormat::MatrixMarket) => matrix_market::read(source, options),
+        Some(GraphFormat::MatrixMarket) => matrix_market::read(source, options, notes),
         Some(GraphFormat::GraphMl) => graphml::read(source, options, notes),
         Some(GraphFormat::Gml) => gml::read(source, options, notes),
         Some(GraphFormat::Gexf) => gexf::read(source, options, notes),
@@ -27,6 +27,13 @@ pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut V
         Some(GraphFormat::Pajek) => pajek::read(source, options, notes),
         Some(GraphFormat::AdjacencyList) => adjacency_list::read(source, options, notes),
         Some(GraphFormat::NodeLink) => node_link::read(source, options, notes),
+        // A user who names its columns or its header reads it as the table that it also is.
+        Some(GraphFormat::Sif)
+            if options.format.is_none() && (options.chooses_a_column() || options.header.is_some()) =>
+        {
+            read_table(source, options, notes)
+        }
+        Some(GraphFormat::Sif) => sif::read(source, options, notes),
         // A sound NumPy file is known by its first bytes, and is never decoded as text.
         Some(GraphFormat::Npz | GraphFormat::Npy) => {
             let message = format!("this is no NumPy file, or it is cut short; {FORMAT} names another format");
@@ -41,7 +48,7 @@ fn read_table(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) ->
     let layout = edges::find_table(source, options, notes)?;
     let matrix = match options.format {
         Some(GraphFormat::Matrix) => Some(Square::given(&layout, options)?),
-        None if !chooses_a_column(options) => {
+        None if !options.chooses_a_column() && konect::Declaration::of(source).is_none() => {
             Square::recognised(&layout, edges::has_usual_header(&layout, options), options, notes)?
         }
         _ => None,
@@ -50,13 +57,4 @@ fn read_table(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) ->
         Some(matrix) => Ok(matrix.read(options, notes)?.into()),
         None => edges::read(&layout, options, notes),
     }
-}
-
-/// Whether the options name a column, which only makes sense for an edge list.
-fn chooses_a_column(options: &GraphOptions) -> bool {
-    options.source_column.is_some()
-        || options.target_column.is_some()
-        || options.weight_column.is_some()
-        || options.relation_column.is_some()
-        || options.time_column.is_some()
 }

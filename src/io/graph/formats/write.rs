@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::xml::{gexf, graphml};
-use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek};
+use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek, sif};
 use crate::data::Attributes;
 use crate::error::{Result, quoted};
 use crate::graph::{Graph, Operator};
@@ -18,8 +18,8 @@ pub(in crate::io::graph) fn check(format: GraphFormat, graph: &Graph) -> Result<
     match format {
         Metis => metis::check(graph),
         AdjacencyList => adjacency_list::check(graph),
-        Pajek => check_control_characters(format, graph, &[]),
-        GraphMl | Gexf => check_control_characters(format, graph, &['\t', '\n', '\r']),
+        Sif => sif::check(graph),
+        Pajek | GraphMl | Gexf => check_control_characters(format, graph, &['\t', '\n', '\r']),
         _ => Ok(()),
     }
 }
@@ -43,16 +43,21 @@ pub(in crate::io::graph) fn omissions(
     if matches!(format, MatrixMarket | Metis | Npz | Npy) && !names_are_positions(graph) {
         notes.push(Note::remark(format!("{format} holds no names; the nodes keep their order in the graph")));
     }
-    if matches!(format, Edges | AdjacencyList) && graph.is_directed() {
+    if matches!(format, Edges | AdjacencyList | Sif) && graph.is_directed() {
         notes.push(Note::remark(format!(
             "the file does not say that it is directed; give {DIRECTED} to read it"
         )));
     }
-    if !matches!(format, GraphMl | Gml | Gexf | NodeLink) && attributes.names().next().is_some() {
+    if !holds_attributes(format) && attributes.names().next().is_some() {
         let message = "the nodes' attributes are left out; a folder, GraphML, GML, GEXF or JSON keeps them";
         notes.push(Note::remark(message));
     }
     notes
+}
+
+/// Whether a format has a place for the nodes' attributes.
+pub(in crate::io::graph) fn holds_attributes(format: GraphFormat) -> bool {
+    matches!(format, GraphMl | Gml | Gexf | NodeLink)
 }
 
 /// Whether the nodes are called 0…n−1, in that order.
@@ -90,6 +95,7 @@ pub(in crate::io::graph) fn write(
         Metis => metis::write(to, graph)?,
         Pajek => pajek::write(to, graph)?,
         AdjacencyList => adjacency_list::write(to, graph)?,
+        Sif => sif::write(to, graph)?,
         NodeLink => node_link::write(to, graph, attributes)?,
         Npz => npz::write_sparse(to, &adjacency()?)?,
     }

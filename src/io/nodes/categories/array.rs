@@ -10,12 +10,11 @@ use crate::graph::Nodes;
 use crate::io::array::npy;
 use crate::io::files::input::Input;
 use crate::note::Note;
-use crate::resources::Resources;
 
 /// Reads the array as one column. NaN, or a one-hot row of zeros, leaves a node without a value.
 pub(super) fn read(input: Input, nodes: &Nodes, notes: &mut Vec<Note>) -> Result<TextColumn> {
     let path = &input.path.clone();
-    let array = npy::from_bytes::<f64>(path, &input.into_bytes()?, &Resources::default())?;
+    let array = npy::from_input::<f64>(input)?;
     if array.nrows() != nodes.len() {
         let message =
             format!("the array has {} rows, but the graph has {} nodes", array.nrows(), nodes.len());

@@ -79,7 +79,7 @@ pub fn read_labels_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Labels>> {
-    labels_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    labels_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// Reads `node,graph`, for [`Dataset::with_graphs`](crate::nn::Dataset::with_graphs).
@@ -93,7 +93,7 @@ pub fn read_membership_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Labels>> {
-    graphs_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    graphs_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// Reads `node,split` with `train`, `validation` or `test`. Each further column is another split.
@@ -107,7 +107,7 @@ pub fn read_splits_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Vec<Split>>> {
-    splits_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    splits_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// [`read_labels_with`], from a source that has been found.
@@ -200,11 +200,11 @@ fn read_columns(
     options: &SignalOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<TextColumn>> {
-    let mut input = match origin {
+    let input = match origin {
         Origin::File(input) => input,
         Origin::Attributes(_, attributes) => return Ok(attributes.iter().map(column_of_attribute).collect()),
     };
-    if input.starts_with(npy::MAGIC)? {
+    if input.starts_with(npy::MAGIC) {
         return Ok(vec![array::read(input, nodes, notes)?]);
     }
     table::read(&Source::decode(input)?, content, nodes, options, notes)

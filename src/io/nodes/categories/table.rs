@@ -20,6 +20,9 @@ use crate::option::NODES;
 /// of signals.
 const NODE_HEADINGS: [&str; 6] = ["node", "nodeid", "id", "name", "graph", "signal"];
 
+/// An estimate of the memory for a value that is kept as text.
+const BYTES_PER_VALUE: usize = 48;
+
 /// Reads the columns that `options` name, or else those with a usual heading, or else all but that of the nodes.
 pub(super) fn read(
     source: &Source,
@@ -34,6 +37,9 @@ pub(super) fn read(
     let value_columns = reader.value_columns(&table, node_column)?;
     let row_of_node = reader.row_of_node(&table.rows, node_column, notes)?;
 
+    // Each node has a place in each column, and each row fills one with a string.
+    let bytes_per_column = size_of::<Option<String>>() * nodes.len() + BYTES_PER_VALUE * table.rows.len();
+    source.budget.spend(value_columns.len(), bytes_per_column)?;
     let mut columns = Vec::new();
     for column in value_columns {
         let cells = row_of_node.iter().map(|&row| reader.value(table.rows[row?].cell(column)));

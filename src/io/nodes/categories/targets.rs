@@ -28,7 +28,7 @@ pub fn read_targets_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Targets>> {
-    targets_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    targets_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// [`read_targets_with`], from a source that has been found.
@@ -41,8 +41,8 @@ pub(in crate::io) fn targets_from(
     let mut notes = Vec::new();
     let columns: Vec<TextColumn> = match origin {
         Origin::Attributes(_, attributes) => attributes.iter().map(column_of_attribute).collect(),
-        Origin::File(mut input) => {
-            if input.starts_with(npy::MAGIC)? {
+        Origin::File(input) => {
+            if input.starts_with(npy::MAGIC) {
                 let options = SignalOptions { allow_missing: true, ..options.clone() };
                 let Signals { names, values } = signals_from(input.into(), nodes, &options)?.tell(&mut notes);
                 return Ok(Noted { value: Targets::new(names, values)?, notes });

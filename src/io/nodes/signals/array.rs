@@ -8,20 +8,38 @@ use super::{MISSING_VALUE_REMEDY, SignalOptions, Signals, TRANSPOSE, chosen_sign
 use crate::error::{Error, Result, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::array::npy;
+use crate::io::files::budget::Budget;
+use crate::io::files::input::Input;
 use crate::linalg::Scalar;
 use crate::note::Note;
 
-/// Reads the chosen columns of the array in `bytes`, whose rows are in the order of the nodes.
+/// An estimate of the memory for a signal's name, which is copied once.
+const BYTES_PER_NAME: usize = 128;
+
+/// Reads the chosen columns of an array whose rows are in the order of the nodes.
 pub(super) fn read<T: Scalar>(
-    path: &Path,
-    bytes: &[u8],
+    input: Input,
     nodes: &Nodes,
     options: &SignalOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Signals<T>> {
-    let mut values = npy::from_bytes::<T>(path, bytes, &Default::default())?;
+    let path = input.path.clone();
+    let budget = input.budget.clone();
+    of_matrix(&path, npy::from_input(input)?, nodes, options, &budget, notes)
+}
+
+/// The same, for the array that was read from `path`.
+pub(super) fn of_matrix<T: Scalar>(
+    path: &Path,
+    mut values: Mat<T>,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    budget: &Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Signals<T>> {
     // An array of one dimension is read as a column, and is one signal either way.
     if options.transpose && values.ncols() > 1 {
+        budget.check(1, npy::matrix_bytes::<T>(values.ncols(), values.nrows()))?;
         values = values.transpose().to_owned();
     }
     let n = nodes.len();
@@ -35,6 +53,7 @@ pub(super) fn read<T: Scalar>(
         return Err(Error::input(path, message));
     }
 
+    budget.spend(values.ncols(), BYTES_PER_NAME)?;
     let all_names: Vec<String> = (0..values.ncols()).map(default_name).collect();
     let chosen = chosen_signals(path, &all_names, options)?;
     if !options.columns.is_empty() {

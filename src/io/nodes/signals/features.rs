@@ -28,7 +28,7 @@ pub fn read_features_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Features>> {
-    features_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    features_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// Reads many labels for each node, for [`Dataset::with_tags`](crate::nn::Dataset::with_tags).
@@ -37,7 +37,7 @@ pub fn read_tags_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Features>> {
-    numbers_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    numbers_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// Reads features from a file that is open, or from attributes.
@@ -67,21 +67,21 @@ pub(in crate::io) fn numbers_from(
 
 /// Reads a sparse matrix, an array or a table, whichever the file's first bytes announce.
 fn features_of_file(
-    mut input: Input,
+    input: Input,
     nodes: &Nodes,
     options: &SignalOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Features> {
     let path = input.path.clone();
-    if input.starts_with(ZIP_MAGIC)? && crate::io::files::extension(&path) == "npz" {
-        let bundle = Bundle::of_archive(Input::open(&path)?, &Default::default())?;
+    if input.starts_with(ZIP_MAGIC) && crate::io::files::extension(&path) == "npz" {
+        let bundle = Bundle::of_archive(input)?;
         let file = file_name(&bundle.path);
         notes.push(Note::remark(format!(
             "{file}: a sparse matrix has no names, so its rows follow the graph's node order"
         )));
         Arrays(&bundle).features()
-    } else if input.starts_with(npy::MAGIC)? {
-        let signals = array::read::<f64>(&path, &input.into_bytes()?, nodes, options, notes)?;
+    } else if input.starts_with(npy::MAGIC) {
+        let signals = array::read::<f64>(input, nodes, options, notes)?;
         Features::with_gaps(signals.values.as_ref())
     } else {
         table::read(&Source::decode(input)?, nodes, options, notes, cells::to_features)
@@ -100,7 +100,7 @@ pub fn read_samples_with(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<(Nodes, Features)>> {
-    samples_from(Input::open(path.as_ref())?.into(), nodes, options)
+    samples_from(Input::open(path.as_ref(), &options.resources)?.into(), nodes, options)
 }
 
 /// Reads signals that are to be classified from a file that is open, or from attributes.

@@ -81,7 +81,8 @@ impl Frame<'_> {
     }
 
     /// The categories that each of the `columns` has in these `rows`.
-    pub fn categories(&self, rows: &[usize], columns: &[usize]) -> Vec<Labels> {
+    pub fn categories(&self, rows: &[usize], columns: &[usize]) -> Result<Vec<Labels>> {
+        let mut meter = self.source().budget.meter();
         let mut builders: Vec<LabelsBuilder> = columns.iter().map(|_| LabelsBuilder::default()).collect();
         if !columns.is_empty() {
             for &row in rows {
@@ -93,9 +94,10 @@ impl Frame<'_> {
                 for (builder, cell) in builders.iter_mut().zip(&cells) {
                     builder.push(category_in(unguard(cell, self.options.raw_names)));
                 }
+                meter.reach(builders.iter().map(LabelsBuilder::class_bytes).sum())?;
             }
         }
-        builders.into_iter().map(LabelsBuilder::finish).collect()
+        Ok(builders.into_iter().map(LabelsBuilder::finish).collect())
     }
 
     /// Whether a cell is a word: neither a number, nor an attempt at one, nor a missing value.

@@ -31,6 +31,7 @@ use crate::io::text::{Source, find_column};
 use crate::linalg::Scalar;
 use crate::note::Noted;
 use crate::option::OptionName;
+use crate::resources::Resources;
 
 const TRANSPOSE: OptionName = OptionName("transpose");
 const SIGNAL_HEADER: OptionName = OptionName("signal-header");
@@ -73,6 +74,8 @@ pub struct SignalOptions {
     pub categorical: Vec<String>,
     /// Words that stand for a target that is not known.
     pub unlabelled: Vec<String>,
+    /// The memory limit.
+    pub resources: Resources,
     /// Whether the columns are features, which may have gaps and categories.
     pub(crate) are_features: bool,
 }
@@ -98,7 +101,7 @@ pub fn read_signals_with<T: Scalar>(
     nodes: &Nodes,
     options: &SignalOptions,
 ) -> Result<Noted<Signals<T>>> {
-    signals_from(Origin::find(path.as_ref(), nodes.len(), &options.attributes)?, nodes, options)
+    signals_from(Origin::find(path.as_ref(), nodes.len(), options)?, nodes, options)
 }
 
 /// Reads signals from a file that is open, or from attributes.
@@ -112,10 +115,9 @@ pub(super) fn signals_from<T: Scalar>(
         Origin::Attributes(path, columns) => {
             cells::of_attributes(path, &columns, nodes, options, cells::to_signals)?.paired()
         }
-        Origin::File(mut input) => {
-            if input.starts_with(npy::MAGIC)? {
-                let path = input.path.clone();
-                array::read(&path, &input.into_bytes()?, nodes, options, &mut notes)?
+        Origin::File(input) => {
+            if input.starts_with(npy::MAGIC) {
+                array::read(input, nodes, options, &mut notes)?
             } else {
                 table::read(&Source::decode(input)?, nodes, options, &mut notes, cells::to_signals)?.paired()
             }

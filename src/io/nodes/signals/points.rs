@@ -16,6 +16,9 @@ use crate::io::text::formula::unguard;
 use crate::io::text::{Grid, Row, Source, TableLayout, find_column, is_text};
 use crate::note::Noted;
 
+/// An estimate of the memory for the name of a point that is only numbered.
+const BYTES_PER_NAME: usize = 16;
+
 /// Reads a row of coordinates for each point. The points are named by the column `node`, `id` or `name`, or by
 /// a first column of text or of stations, sensors, sites or points, and are otherwise numbered from 0.
 pub fn read_points(path: impl AsRef<Path>) -> Result<(Nodes, Signals)> {
@@ -29,15 +32,17 @@ pub fn read_points_with(path: impl AsRef<Path>, options: &SignalOptions) -> Resu
 
 /// Reads an array or a table, whichever the file's first bytes announce.
 fn points_of_file(path: &Path, options: &SignalOptions) -> Result<Noted<(Nodes, Signals)>> {
-    let mut input = Input::open(path)?;
-    if !input.starts_with(npy::MAGIC)? {
+    let input = Input::open(path, &options.resources)?;
+    if !input.starts_with(npy::MAGIC) {
         return points_of_table(&Source::decode(input)?, options);
     }
-    let bytes = input.into_bytes()?;
-    let coordinates: Mat<f64> = npy::from_bytes(path, &bytes, &Default::default())?;
-    let nodes = Nodes::numbered(if options.transpose { coordinates.ncols() } else { coordinates.nrows() })?;
+    let budget = input.budget.clone();
+    let coordinates: Mat<f64> = npy::from_input(input)?;
+    let count = if options.transpose { coordinates.ncols() } else { coordinates.nrows() };
+    budget.spend(count, BYTES_PER_NAME)?;
+    let nodes = Nodes::numbered(count)?;
     // The reader's note, that rows follow the graph's order, is dropped because there is no graph.
-    let points = array::read(path, &bytes, &nodes, options, &mut Vec::new())?;
+    let points = array::of_matrix(path, coordinates, &nodes, options, &budget, &mut Vec::new())?;
     Ok(Noted { value: (nodes, points), notes: Vec::new() })
 }
 

@@ -34,7 +34,8 @@ pub(super) fn read<R>(
     let (texts, numbers): (Vec<usize>, Vec<usize>) =
         chosen.into_iter().partition(|signal| options.are_features && is_categorical(signal));
     let text_columns: Vec<usize> = texts.iter().map(|&signal| columns[signal]).collect();
-    let categories = frame.categories(&row_of_node, &text_columns);
+    source.budget.spend(nodes.len(), size_of::<f64>() * (numbers.len() + texts.len()))?;
+    let categories = frame.categories(&row_of_node, &text_columns)?;
     collect(Cells {
         node_count: nodes.len(),
         names: numbers.iter().map(|&signal| names[signal].clone()).collect(),

@@ -94,7 +94,7 @@ pub(crate) fn decode_basis<T: Scalar>(
     let damaged = |error: io::Error| unusable(path, &error.to_string());
     let mut npz = NpzReader::new(file).map_err(|error| unusable(path, &error.to_string()))?;
     resources.admit(
-        npz.unpacked_bytes(),
+        npz.bytes_when_read::<T>(),
         "the saved basis",
         &format!("save fewer frequencies, with {COUNT}"),
     )?;

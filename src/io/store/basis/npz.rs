@@ -76,9 +76,16 @@ impl<'a> NpzReader<'a> {
         Ok(Self(ZipArchive::new(file)?))
     }
 
-    /// The size of all arrays together, or 0 if the archive does not say.
-    pub fn unpacked_bytes(&self) -> f64 {
-        self.0.decompressed_size().unwrap_or(0) as f64
+    /// The memory that all arrays take once they are read, with `T` for their numbers. A damaged one counts as none,
+    /// and is reported when it is read.
+    pub fn bytes_when_read<T>(&mut self) -> f64 {
+        let mut bytes = 0.0;
+        for index in 0..self.0.len() {
+            let Ok(member) = self.0.by_index(index) else { continue };
+            let size = member.size();
+            bytes += npy::open(member, size).map_or(0, |array| npy::bytes_when_read::<T>(&array)) as f64;
+        }
+        bytes
     }
 
     /// An array's stream of bytes, and its length.

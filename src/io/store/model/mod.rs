@@ -18,6 +18,7 @@ use crate::io::files::input::Input;
 use crate::nn::{Model, Settings};
 use crate::note::{Note, Noted};
 use crate::option::OptionName;
+use crate::resources::Resources;
 
 const SAVE: OptionName = OptionName("save");
 
@@ -41,8 +42,29 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Model> {
 /// Reads a model, and says what was assumed. `settings` supply what a file from PyTorch Geometric does not
 /// hold, such as `scale_features`. A model of ours refuses any that differ from its own.
 pub fn read_model_with(path: impl AsRef<Path>, settings: &Settings) -> Result<Noted<Model>> {
+    read_model_within(path, settings, &Resources::default())
+}
+
+/// [`read_model_with`] within a memory limit.
+pub fn read_model_within(
+    path: impl AsRef<Path>,
+    settings: &Settings,
+    resources: &Resources,
+) -> Result<Noted<Model>> {
+    /// An estimate of the memory for each byte of the header, which is JSON and is parsed into a tree.
+    const MEMORY_PER_HEADER_BYTE: usize = 64;
     let path = path.as_ref();
-    decode_model(path, &Input::open(path)?.into_bytes()?, settings)
+    let input = Input::open(path, resources)?;
+    let budget = input.budget.clone();
+    let bytes = input.into_bytes()?;
+    // The file starts with the header's length. One that exceeds the file is reported as damage.
+    let header_length = bytes.first_chunk().map_or(0, |&length| u64::from_le_bytes(length));
+    if header_length <= bytes.len() as u64 {
+        budget.spend(header_length as usize, MEMORY_PER_HEADER_BYTE)?;
+    }
+    // The file, and its tensors.
+    budget.spend(bytes.len(), 2)?;
+    decode_model(path, &bytes, settings)
 }
 
 /// [`read_model_with`], from the bytes of a file. `path` is only for messages.

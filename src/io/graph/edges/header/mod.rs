@@ -75,6 +75,12 @@ impl Columns {
             .collect()
     }
 
+    /// The columns below `width` that have no role.
+    pub fn unused(&self, width: usize) -> impl Iterator<Item = usize> {
+        let used = [Some(self.source), Some(self.target), self.weight, self.relation, self.time];
+        (0..width).filter(move |&column| !used.contains(&Some(column)))
+    }
+
     /// The columns below `width` that are not read.
     fn ignored(&self, width: usize, options: &GraphOptions) -> Vec<usize> {
         let weight = if options.unweighted { None } else { self.weight };
@@ -101,8 +107,7 @@ impl Columns {
     /// Says which columns of a list without a header are not read, counting from 1.
     fn describe_ignored(&self, layout: &TableLayout<'_>, options: &GraphOptions) -> Option<Note> {
         let width = layout.sample.iter().map(Row::width).max().unwrap_or(0);
-        let ignored: Vec<String> =
-            self.ignored(width, options).iter().map(|column| (column + 1).to_string()).collect();
+        let ignored: Vec<usize> = self.ignored(width, options).iter().map(|column| column + 1).collect();
         match ignored.as_slice() {
             [] => None,
             [only] => Some(layout.source.remark(format!("column {only} is ignored"))),
@@ -114,7 +119,10 @@ impl Columns {
                 );
                 Some(layout.source.warning(layout.sample[0].start, message))
             }
-            _ => Some(layout.source.remark(format!("columns {} are ignored", ignored.join(", ")))),
+            _ => {
+                let numbers: Vec<String> = ignored.iter().map(usize::to_string).collect();
+                Some(layout.source.remark(format!("columns {} are ignored", numbers.join(", "))))
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::data::table::matrix::is_symmetric;
 use crate::error::Result;
 use crate::graph::GraphBuilder;
 use crate::io::GraphOptions;
+use crate::io::graph::entries::Entries;
 use crate::io::text::{Grid, TableLayout, is_text};
 use crate::note::Note;
 use crate::option::FORMAT;
@@ -72,6 +73,7 @@ impl<'a> Square<'a> {
         // The two halves of a symmetric matrix are one edge, and not a repeated one.
         let keeps_both_halves = directed || !symmetric;
         let mut edges = Vec::new();
+        let mut meter = self.grid.layout.source.budget.meter();
         for i in 0..n {
             for (j, &column) in column_of_node.iter().enumerate() {
                 let weight = self.grid.number(
@@ -83,6 +85,7 @@ impl<'a> Square<'a> {
                     edges.push((i, j, if options.unweighted { 1.0 } else { weight }));
                 }
             }
+            meter.reach(size_of_val(&edges[..]) + Entries::BYTES_EACH * edges.len())?;
         }
         let shape = if symmetric { "symmetric" } else { "asymmetric" };
         let message = format!("read as an adjacency matrix of {n} nodes, which is {shape}");

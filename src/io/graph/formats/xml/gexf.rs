@@ -3,14 +3,15 @@
 
 use std::io::{self, Write};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::walk::{Handler, Tag, walk};
-use super::{DefaultWeight, edge_kind, escaped, type_name};
+use super::{DefaultWeight, declared, drawing_attribute, edge_kind, escaped, means_arc, type_name};
 use crate::data::{Attributes, Column};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::io::GraphOptions;
+use crate::io::files::budget::check_value;
 use crate::io::graph::draft::Draft;
 use crate::io::graph::formats::collector::{Collector, DeclaredCounts};
 use crate::io::graph::formats::has_weights;
@@ -29,7 +30,9 @@ struct Reader<'a> {
     graph: Collector<'a>,
     /// The titles of the nodes' attributes, by their ids.
     node_titles: HashMap<String, String>,
-    /// The same for the edges' attributes, which may use the same ids.
+    /// All those titles.
+    node_attributes: HashSet<String>,
+    /// The titles of the edges' attributes, which may use the same ids.
     edge_titles: HashMap<String, String>,
     /// The last `<attributes>` is for edges, and not for nodes.
     declares_edge_attributes: bool,
@@ -48,8 +51,9 @@ pub(in crate::io::graph::formats) fn read(
     notes: &mut Vec<Note>,
 ) -> Result<Draft> {
     let mut reader = Reader {
-        graph: Collector::new(options),
+        graph: Collector::new(source, options),
         node_titles: HashMap::default(),
+        node_attributes: HashSet::default(),
         edge_titles: HashMap::default(),
         declares_edge_attributes: false,
         current_title: String::new(),
@@ -61,14 +65,14 @@ pub(in crate::io::graph::formats) fn read(
     if reader.is_dynamic {
         notes.push(source.remark("the graph is dynamic, and all its edges are read, with their last values"));
     }
-    reader.graph.finish(source, notes)
+    reader.graph.finish(notes)
 }
 
 impl Handler for Reader<'_> {
     fn open(&mut self, tag: &Tag<'_>) -> Result<(), String> {
         match tag.name {
             "graph" => {
-                self.graph.directed = tag.get("defaultedgetype") == Some("directed");
+                self.graph.directed = is_arc(tag.get("defaultedgetype"))?.unwrap_or(false);
                 self.is_dynamic = tag.get("mode") == Some("dynamic");
             }
             "attributes" => self.declares_edge_attributes = tag.get("class") == Some("edge"),
@@ -93,17 +97,30 @@ impl Handler for Reader<'_> {
             "node" | "edge" => {
                 self.open.pop();
             }
-            "default" => self.set_default(text),
+            "default" => self.set_default(text)?,
             _ => {}
         }
         Ok(())
     }
+
+    fn check_memory(&mut self) -> Result<()> {
+        self.graph.check_memory()
+    }
+}
+
+/// Whether an edge of this type, if one is given, leads only one way.
+fn is_arc(kind: Option<&str>) -> Result<Option<bool>, String> {
+    kind.map(|word| means_arc(word, &["directed"], &["undirected", "mutual"])).transpose()
 }
 
 impl Reader<'_> {
     fn declare_attribute(&mut self, tag: &Tag<'_>) -> Result<(), String> {
         let id = tag.require("id")?;
-        self.current_title = tag.get("title").unwrap_or(id).into();
+        self.current_title = declared(tag.get("title").unwrap_or(id))?;
+        self.graph.count_declaration(id.len() + self.current_title.len());
+        if !self.declares_edge_attributes {
+            self.node_attributes.insert(self.current_title.clone());
+        }
         let titles =
             if self.declares_edge_attributes { &mut self.edge_titles } else { &mut self.node_titles };
         titles.insert(id.into(), self.current_title.clone());
@@ -111,13 +128,15 @@ impl Reader<'_> {
     }
 
     /// Takes the text of a `<default>` as the value for the nodes or edges that lack the current attribute.
-    fn set_default(&mut self, text: &str) {
+    fn set_default(&mut self, text: &str) -> Result<(), String> {
+        check_value(text)?;
         if !self.declares_edge_attributes {
             self.graph.attributes.set_default(&self.current_title, text);
         } else if self.graph.may_be_weight(&self.current_title) {
             self.default_weight =
-                Some(DefaultWeight { name: self.current_title.clone(), value: text.into() });
+                Some(DefaultWeight { name: self.current_title.clone(), value: declared(text)? });
         }
+        Ok(())
     }
 
     fn open_node(&mut self, tag: &Tag<'_>) -> Result<(), String> {
@@ -126,14 +145,14 @@ impl Reader<'_> {
         if let Some(label) = tag.get("label")
             && label != id
         {
-            self.graph.attributes.set(position, "label", label);
+            self.graph.attributes.set(position, &drawing_attribute("label", &self.node_attributes), label);
         }
         self.open.push(Element::Node { position });
         Ok(())
     }
 
     fn open_edge(&mut self, tag: &Tag<'_>) -> Result<(), String> {
-        let directed = tag.get("type").map(|kind| kind == "directed");
+        let directed = is_arc(tag.get("type"))?;
         self.graph.add_edge(tag.require("source")?, tag.require("target")?, directed);
         if let Some(default) = &self.default_weight {
             self.graph.set_edge_attribute(&default.name, &default.value)?;
@@ -172,7 +191,7 @@ impl Reader<'_> {
         let Some(&Element::Node { position }) = self.open.last() else { return };
         for axis in ["x", "y", "z"] {
             if let Some(value) = tag.get(axis) {
-                self.graph.attributes.set(position, axis, value);
+                self.graph.attributes.set(position, &drawing_attribute(axis, &self.node_attributes), value);
             }
         }
     }

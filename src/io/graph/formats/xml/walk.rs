@@ -7,8 +7,12 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
 use crate::error::{Error, Result, quoted};
+use crate::io::files::budget::check_value;
 use crate::io::graph::formats::MOST_NESTING;
 use crate::io::text::Source;
+
+/// The most attributes that a tag may have. A judgement: the formats define about a dozen.
+const MOST_ATTRIBUTES: usize = 1000;
 
 /// The tag that opens an element.
 pub(super) struct Tag<'a> {
@@ -19,11 +23,16 @@ pub(super) struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    fn new(start: &'a BytesStart<'_>) -> Result<Self, quick_xml::Error> {
+    fn new(start: &'a BytesStart<'_>) -> Result<Self, String> {
+        check_value(start)?;
         let mut attributes = Vec::new();
         for attribute in start.attributes().with_checks(false) {
-            let attribute = attribute?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+            if attributes.len() == MOST_ATTRIBUTES {
+                return Err(format!("a tag has more than {MOST_ATTRIBUTES} attributes"));
+            }
+            let attribute = attribute.map_err(|error| damaged(&error))?;
+            let value =
+                attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| damaged(&error))?;
             attributes.push((attribute.key.into_inner(), value));
         }
         Ok(Self { name: start.local_name().into_inner(), attributes })
@@ -50,8 +59,10 @@ impl<'a> Tag<'a> {
 pub(super) trait Handler {
     /// An element starts.
     fn open(&mut self, tag: &Tag<'_>) -> Result<(), String>;
-    /// An element ends. `text` is what it holds after its last child.
+    /// An element ends. `text` is what it holds before, between and after its children.
     fn close(&mut self, name: &str, text: &str) -> Result<(), String>;
+    /// Fails if what has been gathered has outgrown the memory.
+    fn check_memory(&mut self) -> Result<()>;
 }
 
 /// Passes all elements of a document to the `handler`. The outermost must be called `root`.
@@ -59,26 +70,31 @@ pub(super) fn walk(source: &Source, root: &str, handler: &mut dyn Handler) -> Re
     let mut reader = Reader::from_str(&source.text);
     // With this, `<node/>` opens and closes like any other element.
     reader.config_mut().expand_empty_elements = true;
+    // The texts of all open elements, the outermost first, and where each starts.
     let mut text = String::new();
-    let mut depth = 0;
+    let mut text_starts = Vec::new();
+    let mut meter = source.budget.meter();
     let mut has_root = false;
     loop {
         let at = source.text.floor_char_boundary(reader.buffer_position() as usize);
         let fault = |message: String| source.error(at, message);
         match reader.read_event().map_err(|error| fault(damaged(&error)))? {
             Event::Start(start) => {
-                let tag = Tag::new(&start).map_err(|error| fault(damaged(&error)))?;
-                check_place(&tag, depth, root).map_err(fault)?;
-                depth += 1;
+                let tag = Tag::new(&start).map_err(fault)?;
+                check_place(&tag, text_starts.len(), root).map_err(fault)?;
                 has_root = true;
-                text.clear();
+                text_starts.push(text.len());
                 handler.open(&tag).map_err(fault)?;
             }
             Event::End(end) => {
-                depth -= 1;
-                handler.close(end.local_name().into_inner(), &text).map_err(fault)?;
-                text.clear();
+                let start = text_starts.pop().unwrap_or(0);
+                handler.close(end.local_name().into_inner(), &text[start..]).map_err(fault)?;
+                handler.check_memory()?;
+                meter.reach(text.len())?;
+                text.truncate(start);
             }
+            // Indentation between elements is not kept.
+            Event::Text(part) if text_starts.last() == Some(&text.len()) && part.trim_ascii().is_empty() => {}
             Event::Text(part) => text += &part.xml10_content(),
             Event::CData(part) => text += &part,
             Event::GeneralRef(name) => {
@@ -86,7 +102,7 @@ pub(super) fn walk(source: &Source, root: &str, handler: &mut dyn Handler) -> Re
                 let reference = format!("&{};", &*name);
                 text += &escape::unescape(&reference).map_err(|error| fault(damaged(&error)))?;
             }
-            Event::Eof if has_root && depth == 0 => return Ok(()),
+            Event::Eof if has_root && text_starts.is_empty() => return Ok(()),
             Event::Eof => {
                 return Err(Error::input(&source.path, format!("the file is cut short: it lacks </{root}>")));
             }

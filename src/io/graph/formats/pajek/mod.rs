@@ -2,13 +2,15 @@
 //!
 //! A project file (`.paj`) also has partitions and vectors, which become the nodes' attributes.
 
-use std::borrow::Cow;
+mod label;
+
 use std::io::{self, Write};
 
 use crate::data::AttributeWriter;
 use crate::error::{Error, Result, quoted};
 use crate::graph::{Graph, Nodes};
 use crate::io::GraphOptions;
+use crate::io::files::budget::{Meter, check_value};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, admit};
 use crate::io::text::{Source, lines, plain_number};
@@ -17,26 +19,34 @@ use crate::option::FORMAT;
 
 /// What the lines below a heading hold.
 #[derive(Clone, Copy)]
-enum Section<'a> {
+enum Section {
     /// `node [label [x y z]]`
     Vertices,
-    /// `source target [weight]`
+    /// `[relation:] source target [weight]`
     Pairs { directed: bool },
     /// `source target target …`
     Lists { directed: bool },
     /// The entries of the adjacency matrix, row by row.
     Matrix,
-    /// A partition or a vector of this name, with one value for each node.
-    Values(&'a str),
+    /// A partition or a vector, with one value for each node.
+    Values,
+    /// A permutation or the like, which is not read.
+    OtherValues,
     /// Nothing that is read.
     Skipped,
+}
+
+/// A partition or a vector. It may come before its network, or belong to another.
+struct Values<'a> {
+    name: &'a str,
+    values: Vec<&'a str>,
 }
 
 /// Where the reading of a file has got to.
 struct Reader<'a> {
     source: &'a Source,
     options: &'a GraphOptions,
-    section: Section<'a>,
+    section: Section,
     /// How many lines, or entries of a matrix, the section has had.
     items_in_section: usize,
     /// 0 until `*Vertices` gives it.
@@ -49,6 +59,14 @@ struct Reader<'a> {
     /// Whether a section of arcs had any. A matrix does not count, since it may prove symmetric.
     lists_arcs: bool,
     attributes: AttributeWriter,
+    /// Whether each node has had its line below `*Vertices`.
+    is_listed: Vec<bool>,
+    /// Whether that line had a label.
+    has_label: Vec<bool>,
+    partitions: Vec<Values<'a>>,
+    /// The memory that those take.
+    partition_bytes: usize,
+    meter: Meter,
 }
 
 /// Reads the first network of a file.
@@ -64,6 +82,11 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
         arcs: Entries::default(),
         lists_arcs: false,
         attributes: AttributeWriter::default(),
+        is_listed: Vec::new(),
+        has_label: Vec::new(),
+        partitions: Vec::new(),
+        partition_bytes: 0,
+        meter: source.budget.meter(),
     };
     for line in lines(&source.text).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('%')) {
         let Some(heading) = Heading::parse(line) else {
@@ -79,6 +102,12 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
             break;
         }
         reader.section = reader.start_section(&heading)?;
+    }
+    if matches!(reader.section, Section::Vertices)
+        && (1..reader.node_count).contains(&reader.items_in_section)
+    {
+        // Vertices need not be listed, but a file that ends among them has been cut short.
+        source.check_count("vertices", reader.node_count, reader.items_in_section)?;
     }
     reader.end_section()?;
     reader.finish(notes)
@@ -106,12 +135,12 @@ impl<'a> Reader<'a> {
     /// Whether a heading is the `*Vertices n` that a partition, a vector or the like repeats below its own heading.
     fn continues_section(&self, heading: &Heading<'_>) -> bool {
         heading.keyword == "vertices"
-            && self.node_count > 0
-            && matches!(self.section, Section::Values(_) | Section::Skipped)
+            && self.items_in_section == 0
+            && matches!(self.section, Section::Values | Section::OtherValues)
     }
 
     /// The section that a heading starts. `*Vertices` also gives the number of nodes.
-    fn start_section(&mut self, heading: &Heading<'a>) -> Result<Section<'a>> {
+    fn start_section(&mut self, heading: &Heading<'a>) -> Result<Section> {
         Ok(match heading.keyword.as_str() {
             "vertices" => {
                 self.read_node_counts(heading.arguments)?;
@@ -122,15 +151,17 @@ impl<'a> Reader<'a> {
             "edgeslist" => Section::Lists { directed: false },
             "arcslist" => Section::Lists { directed: true },
             "matrix" => Section::Matrix,
-            "partition" | "vector" if self.node_count > 0 => {
+            "partition" | "vector" => {
                 // One without a name is called by its keyword.
                 let name =
                     if heading.arguments.is_empty() { &heading.line[1..] } else { heading.arguments.trim() };
-                Section::Values(name)
+                self.partitions.push(Values { name: name.trim_matches('"'), values: Vec::new() });
+                self.partition_bytes += 2 * size_of::<Values<'_>>();
+                self.check_memory()?;
+                Section::Values
             }
-            "network" | "partition" | "vector" | "permutation" | "cluster" | "hierarchy" | "description" => {
-                Section::Skipped
-            }
+            "permutation" | "cluster" | "hierarchy" => Section::OtherValues,
+            "network" | "description" => Section::Skipped,
             _ => {
                 let message = format!("{} is no section of a Pajek file", quoted(heading.line));
                 return Err(self.source.error_in(heading.line, message));
@@ -145,16 +176,17 @@ impl<'a> Reader<'a> {
         let first_mode = words.next().map(|word| self.source.count(word)).transpose()?;
         self.first_mode = first_mode.filter(|&count| count < self.node_count);
         // No edges are known yet, but the nodes alone may be too many.
-        admit(&self.source.path, self.node_count, 0, self.options)
+        admit(&self.source.path, self.node_count, 0, self.options)?;
+        self.is_listed = vec![false; self.node_count];
+        self.has_label = vec![false; self.node_count];
+        Ok(())
     }
 
-    /// Ends the current section, which must have had as many vertices or entries as are declared.
+    /// Ends the current section, which must have had as many entries as a matrix needs, if it is one.
     fn end_section(&mut self) -> Result<()> {
         let n = self.node_count;
         let found = std::mem::take(&mut self.items_in_section);
         match std::mem::replace(&mut self.section, Section::Skipped) {
-            // The vertices need not be listed at all.
-            Section::Vertices if found > 0 => self.source.check_count("vertices", n, found),
             Section::Matrix => {
                 let declared = match self.first_mode {
                     Some(first_mode) => first_mode * (n - first_mode),
@@ -166,9 +198,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline]
+    fn check_memory(&mut self) -> Result<()> {
+        self.meter
+            .reach(self.edges.bytes() + self.arcs.bytes() + self.attributes.bytes() + self.partition_bytes)
+    }
+
     /// Reads a line that is no heading.
-    fn read_line(&mut self, line: &str) -> Result<()> {
-        let first_word = line.split_ascii_whitespace().next().unwrap_or(line);
+    fn read_line(&mut self, mut line: &'a str) -> Result<()> {
+        let mut first_word = line.split_ascii_whitespace().next().unwrap_or(line);
+        // The edges of all relations make one graph.
+        if first_word.ends_with(':') && matches!(self.section, Section::Pairs { .. } | Section::Lists { .. })
+        {
+            line = line[first_word.len()..].trim_ascii_start();
+            first_word = line.split_ascii_whitespace().next().unwrap_or(line);
+        }
         let rest = &line[first_word.len()..];
         match self.section {
             Section::Vertices => self.read_vertex(first_word, rest)?,
@@ -179,13 +223,16 @@ impl<'a> Reader<'a> {
             Section::Lists { directed } => self.read_list(first_word, rest, directed)?,
             // A matrix counts its entries, and not its lines.
             Section::Matrix if self.node_count > 0 => return self.read_matrix_entries(line),
-            Section::Values(name) if self.items_in_section < self.node_count => {
-                self.attributes.set(self.items_in_section as u32, name, first_word);
+            Section::Values => {
+                if let Some(partition) = self.partitions.last_mut() {
+                    partition.values.push(first_word);
+                    self.partition_bytes += size_of::<&str>();
+                }
             }
             _ => {}
         }
         self.items_in_section += 1;
-        Ok(())
+        self.check_memory()
     }
 
     /// The position of the node with this number.
@@ -196,7 +243,16 @@ impl<'a> Reader<'a> {
     /// Reads a vertex's label and coordinates from the `rest` of its line.
     fn read_vertex(&mut self, number: &str, rest: &str) -> Result<()> {
         let node = self.node(number)?;
-        let (label, after_label) = split_label(rest.trim_start());
+        if std::mem::replace(&mut self.is_listed[node as usize], true) {
+            return Err(self.source.error_in(number, format!("vertex {number} is listed twice")));
+        }
+        check_value(rest).map_err(|message| self.source.error_in(number, message))?;
+        let Some((label, after_label)) = label::split(rest.trim_start()) else {
+            let message =
+                "the label's quotation mark is not closed on its line; write a line break in it as &#10;";
+            return Err(self.source.error_in(number, message));
+        };
+        self.has_label[node as usize] = !label.trim().is_empty();
         self.attributes.set(node, "label", &label);
         let coordinates =
             after_label.split_ascii_whitespace().take_while(|word| plain_number(word).is_some());
@@ -225,6 +281,7 @@ impl<'a> Reader<'a> {
         for word in targets.split_ascii_whitespace() {
             let target = self.node(word.trim_start_matches('-'))?;
             self.add([self.node(from)?, target], 1.0, directed);
+            self.check_memory()?;
         }
         Ok(())
     }
@@ -244,13 +301,14 @@ impl<'a> Reader<'a> {
         let rows = self.first_mode.unwrap_or(self.node_count);
         let first_column = self.first_mode.unwrap_or(0);
         let columns = self.node_count - first_column;
-        let entries = if self.first_mode.is_some() { &mut self.edges } else { &mut self.arcs };
         for word in line.split_ascii_whitespace() {
             let row = self.items_in_section / columns;
             let column = first_column + self.items_in_section % columns;
             // Surplus entries are only counted, for the error at the section's end.
             if row < rows {
+                let entries = if self.first_mode.is_some() { &mut self.edges } else { &mut self.arcs };
                 entries.push([row as u32, column as u32], self.source.number(word)?);
+                self.check_memory()?;
             }
             self.items_in_section += 1;
         }
@@ -266,11 +324,13 @@ impl<'a> Reader<'a> {
             );
             return Err(Error::input(&self.source.path, message));
         }
-        let nodes = self.name_nodes(notes);
+        let nodes = self.name_nodes(notes)?;
+        self.add_partitions(notes)?;
         let has_matrix = !self.lists_arcs && !self.arcs.is_empty();
         let mut entries = self.edges;
         // Among arcs, an edge is an arc in each direction, with the same weight.
         if (self.lists_arcs || has_matrix) && self.options.directed != Some(false) {
+            self.source.budget.spend(1, entries.bytes())?;
             entries.mirror(1.0);
         }
         entries.append(self.arcs);
@@ -283,10 +343,42 @@ impl<'a> Reader<'a> {
         Ok(draft.with_attributes(self.attributes.finish()))
     }
 
-    /// The nodes, named by their labels if those all differ, and else by their numbers.
-    fn name_nodes(&mut self, notes: &mut Vec<Note>) -> Nodes {
+    /// Makes attributes of the partitions and vectors that have a value for each node, and warns of the first other.
+    fn add_partitions(&mut self, notes: &mut Vec<Note>) -> Result<()> {
+        let mut warning = None;
+        for (number, Values { name, values }) in (1..).zip(std::mem::take(&mut self.partitions)) {
+            if values.len() != self.node_count {
+                warning.get_or_insert_with(|| {
+                    let counts = format!("{} values for {} vertices", values.len(), self.node_count);
+                    let message =
+                        format!("{} has {counts}; such partitions and vectors are left out", quoted(name));
+                    self.source.warning(self.source.offset(name), message)
+                });
+                continue;
+            }
+            let free_name = if self.attributes.has(name) { format!("{name}_{number}") } else { name.into() };
+            for (node, value) in (0..).zip(values) {
+                self.attributes.set(node, &free_name, value);
+                self.check_memory()?;
+            }
+        }
+        notes.extend(warning);
+        Ok(())
+    }
+
+    /// The nodes, named by their labels if those all differ, and else by their numbers. A vertex without a label
+    /// among others has its number for one.
+    fn name_nodes(&mut self, notes: &mut Vec<Note>) -> Result<Nodes> {
+        if self.has_label.contains(&true) {
+            for node in 0..self.node_count {
+                if !self.has_label[node] {
+                    self.attributes.set(node as u32, "label", &(node + 1).to_string());
+                    self.check_memory()?;
+                }
+            }
+        }
         match self.attributes.take_names("label", self.node_count) {
-            Some(Ok(nodes)) => return nodes,
+            Some(Ok(nodes)) => return Ok(nodes),
             Some(Err(_)) => {
                 notes.push(
                     self.source.remark("the labels do not tell all nodes apart, so the numbers name them"),
@@ -294,38 +386,15 @@ impl<'a> Reader<'a> {
             }
             None => {}
         }
-        Nodes::of_integers(1..=self.node_count as u32)
+        Ok(Nodes::of_integers(1..=self.node_count as u32))
     }
-}
-
-/// The label that `text` starts with, and what follows it. A label is a word, or a text in quotes in which
-/// a backslash escapes a quote or another backslash.
-fn split_label(text: &str) -> (Cow<'_, str>, &str) {
-    let Some(inside) = text.strip_prefix('"') else {
-        let (word, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
-        return (word.into(), rest);
-    };
-    let (label, rest) = inside.split_at(closing_quote(inside).unwrap_or(inside.len()));
-    (label.replace("\\\"", "\"").replace("\\\\", "\\").into(), rest.trim_start_matches('"'))
-}
-
-/// The position of the first quote that no backslash escapes.
-fn closing_quote(text: &str) -> Option<usize> {
-    let mut is_escaped = false;
-    for (at, letter) in text.char_indices() {
-        if letter == '"' && !is_escaped {
-            return Some(at);
-        }
-        is_escaped = letter == '\\' && !is_escaped;
-    }
-    None
 }
 
 /// Writes a graph, with the nodes' names as their labels.
 pub(super) fn write(to: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     writeln!(to, "*Vertices {}", graph.node_count())?;
     for (i, name) in graph.nodes().iter().enumerate() {
-        writeln!(to, "{} \"{}\"", i + 1, name.replace('\\', "\\\\").replace('"', "\\\""))?;
+        writeln!(to, "{} \"{}\"", i + 1, label::encoded(name))?;
     }
     writeln!(to, "{}", if graph.is_directed() { "*Arcs" } else { "*Edges" })?;
     for (i, j, weight) in graph.edges() {
