@@ -5,6 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::GraphOptions;
 use super::datasets::catalogue::Published;
+use super::files::atomic::check_writable_folder;
 use super::files::download::{Client, DownloadOptions};
 use super::read::read_dataset_with;
 use crate::error::{Error, Result};
@@ -17,16 +18,17 @@ pub fn download(dataset: &Published, options: &DownloadOptions) -> Result<PathBu
     if folder.is_dir() && !options.force {
         return Ok(folder);
     }
-    let client = Client::new(options);
+    let client = Client::new(options)?;
+    // The files are staged inside the cache, so that one rename puts them all in place.
+    let unwritable = |error| Error::io(&folder, error);
+    let cache = folder.parent().unwrap_or(&folder);
+    check_writable_folder(cache)?;
     let mut files = Vec::new();
     for address in &dataset.addresses {
         let name = address.rsplit('/').next().unwrap_or_default();
         files.push((name, client.fetch(address, name)?));
     }
 
-    // The files are staged inside the cache, so that one rename puts them all in place.
-    let unwritable = |error| Error::io(&folder, error);
-    let cache = folder.parent().unwrap_or(&folder);
     fs::create_dir_all(cache).map_err(unwritable)?;
     let scratch = tempfile::Builder::new().prefix(".partial-").tempdir_in(cache).map_err(unwritable)?;
     let staged = scratch.path().join(folder.file_name().unwrap_or_default());

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::BUFFER_BYTES;
 use crate::error::{Error, Result};
@@ -18,19 +18,76 @@ pub(in crate::io) fn write_file(
     replace(path, Box::new(fill)).map_err(|error| Error::io(path, error))
 }
 
-fn replace(path: &Path, fill: Fill<'_>) -> io::Result<()> {
-    // A symbolic link is followed, so that it keeps pointing at its file.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let existing = fs::metadata(&target).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A device or a pipe must not be replaced, so it is written in place.
-        return write_buffered(&File::create(&target)?, fill);
+/// Fails if a file could not be written at `path`, and changes nothing. It is meant to be called before long work.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let target = destination(path);
+    let folder = folder_of(&target);
+    if !folder.is_dir() {
+        let folder = folder_of(path);
+        return Err(Error::input(path, format!("there is no folder {}; create it first", folder.display())));
     }
-    // Renaming is atomic only within one file system, so the temporary file goes in the target's folder.
-    let folder = match target.parent() {
+    if target.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(Error::input(path, "this is a folder; name a file"));
+    }
+    let probe = || match fs::metadata(&target) {
+        Ok(existing) if !existing.is_file() => Ok(()),
+        Ok(existing) => refuse_read_only(&target, &existing).and_then(|()| probe_folder(folder)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => probe_folder(folder),
+        Err(error) => Err(error),
+    };
+    probe().map_err(|error| Error::io(path, error))
+}
+
+/// Fails if files could not be written in a `folder`, which would be made if need be.
+pub fn check_writable_folder(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
+    probe_folder(nearest).map_err(|error| Error::io(folder, error))
+}
+
+/// The file that writing to `path` makes or replaces, spelled in one way however `path` is. A symbolic link is
+/// followed, so that it keeps pointing at its file.
+pub fn destination(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
+/// The folder that a file is in. A bare name has an empty parent, which is the current folder.
+pub(in crate::io) fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
         Some(folder) if folder != Path::new("") => folder,
         _ => Path::new("."),
-    };
+    }
+}
+
+/// Makes a file without a name in the `folder`, which is gone at once.
+fn probe_folder(folder: &Path) -> io::Result<()> {
+    let refusal =
+        |error: io::Error| io::Error::other(format!("no file can be made in its folder ({})", error.kind()));
+    tempfile::tempfile_in(folder).map(drop).map_err(refusal)
+}
+
+/// Renaming needs no right to the file that it replaces, so this asks for that right. The superuser has it always, and
+/// is held to the file's mode.
+fn refuse_read_only(file: &Path, metadata: &fs::Metadata) -> io::Result<()> {
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if metadata.permissions().readonly() || File::options().append(true).open(file).is_err_and(is_denied) {
+        return Err(io::Error::other("the file is read-only; name another, or make it writable"));
+    }
+    Ok(())
+}
+
+fn replace(path: &Path, fill: Fill<'_>) -> io::Result<()> {
+    let target = destination(path);
+    let existing = fs::metadata(&target).ok();
+    if let Some(existing) = &existing {
+        if !existing.is_file() {
+            // A device or a pipe must not be replaced, so it is written in place.
+            return write_buffered(&File::create(&target)?, fill);
+        }
+        refuse_read_only(&target, existing)?;
+    }
+    // Renaming is atomic only within one file system, so the temporary file goes in the target's folder.
+    let folder = folder_of(&target);
     let temporary =
         tempfile::Builder::new().prefix(".spectral-").make_in(folder, |name| File::create_new(name))?;
     if let Some(existing) = existing {

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
 use super::budget::Budget;
 use super::input::read_all;
 use crate::error::{Error, Result};
@@ -16,6 +18,10 @@ const MIRROR: OptionName = OptionName("mirror");
 /// `MAX_DOUBLINGS` times, which makes 16 seconds. Both are judgements.
 const FIRST_PAUSE_MILLISECONDS: u64 = 250;
 const MAX_DOUBLINGS: u32 = 6;
+
+/// The environment variables that name a proxy, in the order in which the client tries them.
+const PROXY_VARIABLES: [&str; 6] =
+    ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 /// How to download.
 #[derive(Clone, Debug)]
@@ -54,11 +60,17 @@ pub(in crate::io) struct Client<'a> {
 /// How one request for a file ended.
 enum Attempt {
     Fetched(Vec<u8>),
-    Failed { cause: String, is_temporary: bool },
+    Failed {
+        cause: String,
+        is_temporary: bool,
+    },
+    /// The server's certificate was not accepted, for this reason.
+    Untrusted(String),
 }
 
 impl<'a> Client<'a> {
-    pub fn new(options: &'a DownloadOptions) -> Self {
+    pub fn new(options: &'a DownloadOptions) -> Result<Self> {
+        check_proxy()?;
         // ring builds in a fraction of the time of rustls's other provider. A program that has chosen one keeps it.
         #[allow(deprecated)]
         rustls::crypto::ring::default_provider().install_default().ok();
@@ -68,9 +80,10 @@ impl<'a> Client<'a> {
             .timeout_connect(timeout)
             .timeout_per_read(timeout)
             .timeout_per_write(timeout)
+            .tls_config(TlsConfig::builder().root_certs(trusted_roots()).build())
             .user_agent(concat!("spectral/", env!("CARGO_PKG_VERSION")))
             .build();
-        Self { agent: config.into(), options }
+        Ok(Self { agent: config.into(), options })
     }
 
     /// Fetches a file, and tries again after a temporary failure. Progress is reported under its `name`.
@@ -81,6 +94,12 @@ impl<'a> Client<'a> {
             match self.request(&address, name)? {
                 Attempt::Fetched(bytes) => return Ok(bytes),
                 Attempt::Failed { is_temporary: true, .. } if retries < self.options.retries => {}
+                Attempt::Untrusted(cause) => {
+                    return Err(Error::Invalid(format!(
+                        "{address}: {cause}; if a private authority signs it, add that to the system's trust \
+                         store, or name its certificate in SSL_CERT_FILE"
+                    )));
+                }
                 Attempt::Failed { cause, .. } => {
                     let message = format!("{address}: {cause}; try again later, or give {MIRROR}");
                     return Err(Error::Invalid(message));
@@ -128,8 +147,45 @@ impl<'a> Client<'a> {
     }
 }
 
+/// The authorities of the system's trust store, or of `SSL_CERT_FILE` and `SSL_CERT_DIR`. A system that has none, as
+/// a bare container, gets Mozilla's.
+fn trusted_roots() -> RootCerts {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let roots: Vec<_> = found.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    if roots.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&roots) }
+}
+
+/// Fails if the environment names a proxy, but none that can be used. The client would go direct.
+fn check_proxy() -> Result<()> {
+    let is_switched_off =
+        ["NO_PROXY", "no_proxy"].iter().any(|name| std::env::var(name).is_ok_and(|hosts| hosts == "*"));
+    if is_switched_off || ureq::Proxy::try_from_env().is_some() {
+        return Ok(());
+    }
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    match PROXY_VARIABLES.into_iter().find(is_set) {
+        // The value is not shown, since it may hold a password.
+        Some(name) => Err(Error::Invalid(format!(
+            "{name} names no proxy that can be used; write it as http://HOST:PORT or socks5://HOST:PORT, or unset it"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The error of TLS behind a failed request, if there is one.
+fn tls_error(error: &ureq::Error) -> Option<&rustls::Error> {
+    match error {
+        ureq::Error::Rustls(error) => Some(error),
+        ureq::Error::Io(error) => error.get_ref()?.downcast_ref(),
+        _ => None,
+    }
+}
+
 /// Says why a request got no file, and whether asking again may help.
 fn failed_request(error: &ureq::Error) -> Attempt {
+    if let Some(cause @ rustls::Error::InvalidCertificate(_)) = tls_error(error) {
+        return Attempt::Untrusted(cause.to_string());
+    }
     match error {
         ureq::Error::StatusCode(code) => Attempt::Failed {
             cause: format!("the server answers {code}"),
