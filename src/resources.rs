@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
+
 use crate::error::{Error, Result};
 
 type Callback = dyn Fn(&str, f64) + Send + Sync;
@@ -23,8 +25,8 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Refuses work that needs more bytes than this. The default is what the machine or the
-    /// container has free.
+    /// Refuses work that needs more bytes than this. The default is what is free in the machine, and
+    /// in the process's control group.
     pub fn with_max_memory(self, bytes: u64) -> Self {
         Self { max_memory: Some(bytes), ..self }
     }
@@ -103,11 +105,21 @@ impl fmt::Debug for Resources {
 
 fn free_memory() -> u64 {
     // Where the system cannot be asked, nothing is refused.
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+    let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
-    // A container's own "free" figure counts cached files as used, though they would give way.
-    let container = system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
-    system.available_memory().min(container.unwrap_or(u64::MAX)).min(address_space())
+    // A control group's own "free" figure counts cached files as used, though they would give way.
+    let room_in = |group: CGroupLimits| group.total_memory.saturating_sub(group.rss);
+    let container = system.cgroup_limits().map_or(u64::MAX, room_in);
+    let job = own_cgroup_limits(&mut system).map_or(u64::MAX, room_in);
+    system.available_memory().min(container).min(job).min(address_space())
+}
+
+/// The limits of this process's control group and of those above it, which Slurm and systemd set.
+fn own_cgroup_limits(system: &mut System) -> Option<CGroupLimits> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let nothing_else = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing_else);
+    system.process(pid)?.cgroup_limits()
 }
 
 /// The limit that `ulimit -v` sets.
