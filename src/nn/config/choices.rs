@@ -72,5 +72,8 @@ named_enum! {
         None = "none",
         /// As `Standard`, but a column of 0 and 1 stays as it is, so that a rare 1 does not become huge.
         Columns = "columns",
+        /// PyTorch Geometric's `NormalizeFeatures`: the least of all entries is subtracted from each, and then a node's
+        /// features are divided by their sum if that is above 1.
+        Pyg = "pyg",
     }
 }

@@ -155,7 +155,7 @@ settings! {
     head_width: usize = 0, "N" in 0.0..=65536.0;
     /// Leave out the biases
     no_bias: bool = false, "";
-    /// How features are scaled: auto, rows, columns, binary, standard or none
+    /// How features are scaled: auto, rows, columns, binary, standard, pyg or none
     scale_features: Scaling = Scaling::Auto, "RULE";
     /// The share of a layer's inputs that is dropped in training; for whole graphs and signals, only the last's
     dropout: f64 = 0.5, "P" in 0.0..=0.99;

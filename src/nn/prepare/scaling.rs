@@ -21,7 +21,7 @@ const UNCHANGED: [f64; 2] = [0.0, 1.0];
 /// The rule that `scaling` stands for on these `features`, which is never [`Scaling::Auto`], and the mean and the
 /// deviation of each column if the rule needs them.
 pub(super) fn measure(scaling: Scaling, features: &Features) -> (Scaling, Vec<[f64; 2]>) {
-    if matches!(scaling, Scaling::Rows | Scaling::Binary | Scaling::None) {
+    if matches!(scaling, Scaling::Rows | Scaling::Binary | Scaling::None | Scaling::Pyg) {
         return (scaling, Vec::new());
     }
     let columns = features.summaries();
@@ -66,7 +66,8 @@ pub(super) fn apply<T: Real>(
     } else {
         (columns.scaling, columns.moments.clone())
     };
-    let x = &numbers.matrix;
+    let shifted = if scaling == Scaling::Pyg { less_least_entry(&numbers.matrix, resources)? } else { None };
+    let x = shifted.as_ref().unwrap_or(&numbers.matrix);
     let width = x.width() + indicators.width();
     moments.resize(width, UNCHANGED);
     let standardized = |j: usize, value: f64| {
@@ -103,10 +104,35 @@ pub(super) fn apply<T: Real>(
     Ok(Inputs::Dense(dense))
 }
 
+/// The matrix with its least entry subtracted from all, unless that is 0.
+fn less_least_entry(x: &Csr<f64>, resources: &Resources) -> Result<Option<Csr<f64>>> {
+    let entries = x.height() as f64 * x.width() as f64;
+    let has_zeros = (x.values().len() as f64) < entries;
+    let least = x.values().iter().copied().fold(if has_zeros { 0.0 } else { f64::INFINITY }, f64::min);
+    if least == 0.0 || !least.is_finite() {
+        return Ok(None);
+    }
+    let bytes = entries * (size_of::<f64>() + size_of::<u32>()) as f64;
+    let advice = format!("give {}, which keeps zeros", SCALE_FEATURES.set_to(Scaling::Rows));
+    resources.admit(bytes, "shifting the features", &advice)?;
+    let shifted_row = |i: usize| {
+        let mut row = vec![-least; x.width()];
+        for (j, value) in x.row(i) {
+            row[j] = value - least;
+        }
+        row.into_iter().enumerate()
+    };
+    Ok(Some(Csr::from_rows(x.width(), (0..x.height()).map(shifted_row))))
+}
+
 /// The stored entries of row `i`, after those rules of scaling that keep zeros. A gap stays NaN.
 fn scaled_row(x: &Csr<f64>, i: usize, scaling: Scaling) -> impl Iterator<Item = (usize, f64)> {
     let sizes = x.row(i).map(|(_, value)| value.abs()).filter(|size| !size.is_nan());
-    let divisor: f64 = if scaling == Scaling::Rows { sizes.sum() } else { 1.0 };
+    let divisor: f64 = match scaling {
+        Scaling::Rows => sizes.sum(),
+        Scaling::Pyg => sizes.sum::<f64>().max(1.0),
+        _ => 1.0,
+    };
     x.row(i).map(move |(j, value)| {
         let is_binarised = scaling == Scaling::Binary && !value.is_nan();
         (j, if is_binarised { 1.0 } else { value / divisor })
