@@ -7,7 +7,9 @@ venv=${SPECTRAL_VENV:-$root/.venv}
 [ -x "$venv/bin/python" ] || python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/benches/peers/requirements.txt"
 cargo build --release --quiet --manifest-path "$root/Cargo.toml"
-[ "${1:-}" != package ] || "$venv/bin/pip" install --quiet --disable-pip-version-check "$root"
+case ${1:-} in
+    package | migrating) "$venv/bin/pip" install --quiet --disable-pip-version-check "$root" ;;
+esac
 # These would hold OpenBLAS to a kernel that is not the best for this processor.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 PYTHONPATH=$root/benches exec "$venv/bin/python" -m peers "$@"

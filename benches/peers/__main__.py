@@ -5,7 +5,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-# A suite is imported only when it runs, since `package` needs the Python package built.
+# A suite is imported only when it runs, since the last two need the Python package built.
 SUITES = [
     "dense",
     "reading",
@@ -18,6 +18,7 @@ SUITES = [
     "training",
     "tasks",
     "package",
+    "migrating",
 ]
 
 

@@ -57,6 +57,8 @@ def run(data: Path | None, scratch: Path) -> None:
             np.save(scratch / "x.npy", image)
             np.save(scratch / "y.npy", target)
             inputs = ["--features", scratch / "x.npy", "--targets", scratch / "y.npy"]
-            done = spectral("train", grid, *inputs, "--split", scratch / "inner.csv", *FLAGS.split())
+            done = spectral(
+                "train", grid, *inputs, "--split", scratch / "inner.csv", *FLAGS.split()
+            )
             errors.append(len(inner) * pd.read_csv(io.StringIO(done.stdout)).train_rmse[0] ** 2)
         print(f"learned filter, {name}: sum of squared errors {np.mean(errors):.4f}", flush=True)
