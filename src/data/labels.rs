@@ -1,8 +1,11 @@
 //! The class of each node that has one.
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// A class name for some of the nodes. Classes are sorted: as numbers if all are, and otherwise as text.
+///
+/// Names that Unicode counts as the same text, such as é in one code point and in two, are one class.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
     classes: Vec<String>,
@@ -101,9 +104,13 @@ impl LabelsBuilder {
         }
         let mut classes = Vec::with_capacity(sorted.len());
         let mut index_of_number = vec![0; sorted.len()];
+        let mut index_of_text: HashMap<String, u32> = HashMap::default();
         for (name, number) in sorted {
-            index_of_number[number as usize] = classes.len() as u32;
-            classes.push(name);
+            let index = *index_of_text.entry(name.nfc().collect()).or_insert(classes.len() as u32);
+            index_of_number[number as usize] = index;
+            if index as usize == classes.len() {
+                classes.push(name);
+            }
         }
         let indices =
             self.node_numbers.into_iter().map(|number| Some(index_of_number[number? as usize])).collect();

@@ -44,6 +44,12 @@ impl PyResponse {
         Ok(Self { response, raised })
     }
 
+    /// Fails unless `columns` that are named as bands are those of this bank.
+    fn check_bands(&self, columns: Vec<String>) -> PyResult<()> {
+        self.response.signal_names(&columns)?;
+        Ok(())
+    }
+
     fn bands(&self) -> usize {
         self.response.bands()
     }

@@ -6,10 +6,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::data::join::Join;
-use crate::data::table::data_frame::{self, Axes, ColumnType, Columns, GraphTable, NodeTable, RowNames};
+use crate::data::table::data_frame::{self, Axes, GraphTable, NodeTable, RowNames};
 use crate::data::table::edge_columns::NamedColumns;
 use crate::data::table::matrix::{Evidence, TableKind};
 use crate::data::table::name_order;
+use crate::data::table::node_column::{ColumnType, Columns};
 
 /// In an array of positions, this stands for none, as it does in pandas.
 const NOWHERE: isize = -1;
@@ -98,7 +99,7 @@ fn join_of(node_of_row: &[isize], node_count: usize) -> Join {
     Join::new(node_of_row.iter().map(|&node| usize::try_from(node).ok()), node_count)
 }
 
-/// The column that names a DataFrame's rows or, if the index does, whether the first column looks like names too.
+/// The column that names a DataFrame's rows, unless the index does, and any other that looks like names too.
 /// `columns` is a `_Columns` of `_names.py`, and the other arguments are those of [`NodeTable`].
 #[pyfunction]
 pub fn name_column(
@@ -108,7 +109,7 @@ pub fn name_column(
     index_is_integers: bool,
     noun: &str,
     skip_unknown_nodes: bool,
-) -> PyResult<(Option<usize>, bool)> {
+) -> PyResult<(Option<usize>, Option<usize>)> {
     let index_name = index_name.as_ref().map(|name| name.to_string_lossy());
     let table = NodeTable {
         header: &texts(&header),
@@ -118,9 +119,10 @@ pub fn name_column(
         skip_unknown_nodes,
     };
     Ok(match table.row_names(&PandasColumns(columns))? {
-        RowNames::Column(column) => (Some(column), false),
-        RowNames::Index => (None, false),
-        RowNames::IndexInDoubt => (None, true),
+        RowNames::Column(column) => (Some(column), None),
+        RowNames::FirstColumnOr(rival) => (Some(0), Some(rival)),
+        RowNames::Index => (None, None),
+        RowNames::IndexInDoubt => (None, Some(0)),
     })
 }
 

@@ -34,6 +34,7 @@ def test_enough_labels_are_cross_validated(karate):
     assert result.majority_accuracy == 0.5
 
 
+@pytest.mark.filterwarnings("ignore:.*no better than the baseline")
 def test_it_is_compared_and_not_trained(karate, club):
     with pytest.warns(sg.SpectralWarning, match="mlp does not beat label"):
         rows = sg.compare(club, ["mlp", "label"], split="per-class:3/3", runs=1)

@@ -171,6 +171,7 @@ def test_parts_and_labels_in_each_form():
     assert state["splits"][0][0][0] == ["train", None, None, "train"]
 
 
+@pytest.mark.filterwarnings("ignore:.*no better than the baseline")
 def test_other_tasks(karate):
     rng = np.random.default_rng(0)
     pairs = sg.Graph(np.kron(np.eye(20), [[0, 1], [1, 0]]))

@@ -95,6 +95,7 @@ def test_networkx_means_what_it_does_there():
     assert dense(sg.Graph(zero, unweighted=True))[1].tolist() == [0, 0, 1]
 
 
+@pytest.mark.filterwarnings("ignore:.*no better than the baseline")
 def test_networkx_attributes_are_labels():
     model = sg.train(sg.Dataset(nx.karate_club_graph(), labels="club"), epochs=1)
     assert sorted(model.classes) == ["Mr. Hi", "Officer"]

@@ -1,8 +1,9 @@
 //! The rules for tables, applied to a DataFrame: a table whose header, index and types are known.
 
 use super::edge_columns::{EdgeColumns, NamedColumns};
-use super::headings::{IDENTIFIERS, folded, is_place};
+use super::headings::folded;
 use super::matrix::{AxisNames, EDGE_LIST_WIDTH, Evidence, TableKind};
+use super::node_column::{self, ColumnType, Columns, NodeColumn};
 use crate::data::join::Join;
 
 /// A first column of integers gets a warning if more than this share of it could be different nodes. The share and
@@ -75,28 +76,6 @@ pub(crate) fn edge_columns(header: &[String], chosen: NamedColumns) -> Option<Ed
     named.complete(&mut (0..header.len()))
 }
 
-/// What a column holds, as far as it matters to whether these are names.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ColumnType {
-    Integers,
-    /// Text, or any other objects.
-    Text,
-    Other,
-}
-
-/// Questions about a DataFrame's columns. Most take a pass through a column, so they are asked only when needed.
-pub(crate) trait Columns {
-    type Error;
-
-    fn column_type(&self, column: usize) -> Result<ColumnType, Self::Error>;
-
-    /// Whether no value of a column comes twice.
-    fn is_distinct(&self, column: usize) -> Result<bool, Self::Error>;
-
-    /// The rows joined to the nodes, were this the column of their names.
-    fn join(&self, column: usize) -> Result<Join, Self::Error>;
-}
-
 /// What is known of a DataFrame that holds values on nodes.
 pub(crate) struct NodeTable<'a> {
     pub header: &'a [String],
@@ -115,6 +94,8 @@ pub(crate) enum RowNames {
     /// In the index, though the first column looks like them.
     IndexInDoubt,
     Column(usize),
+    /// In the first column, though this other one may be meant.
+    FirstColumnOr(usize),
 }
 
 impl NodeTable<'_> {
@@ -122,9 +103,8 @@ impl NodeTable<'_> {
     ///
     /// 1. the column that is headed by the noun;
     /// 2. an index that is more than row numbers;
-    /// 3. a first column of text, or of exactly the nodes;
-    /// 4. a column with a usual name for an identifier;
-    /// 5. the row numbers.
+    /// 3. the column that [`node_column`] finds, as it does in a file;
+    /// 4. the row numbers.
     pub fn row_names<C: Columns>(&self, columns: &C) -> Result<RowNames, C::Error> {
         let index_has_noun = self.index_name.is_some_and(|name| folded(name) == self.noun);
         let noun_column = self.header.iter().position(|heading| folded(heading) == self.noun);
@@ -137,38 +117,18 @@ impl NodeTable<'_> {
             return Ok(RowNames::Index);
         }
 
-        let first_column = match columns.column_type(0)? {
-            ColumnType::Text => return Ok(RowNames::Column(0)),
-            ColumnType::Integers => Some(columns.join(0)?),
-            ColumnType::Other => None,
-        };
-        if let Some(join) = &first_column
-            && join.named_nodes > 0
-            && join.is_exact(self.skip_unknown_nodes)
-            && columns.is_distinct(0)?
-        {
-            return Ok(RowNames::Column(0));
-        }
-        if let Some(column) = self.identifier_column(columns)? {
-            return Ok(RowNames::Column(column));
-        }
-        let is_in_doubt = first_column.as_ref().is_some_and(looks_like_names);
-        Ok(if is_in_doubt { RowNames::IndexInDoubt } else { RowNames::Index })
-    }
-
-    /// The first column that is called like an identifier and can be one.
-    fn identifier_column<C: Columns>(&self, columns: &C) -> Result<Option<usize>, C::Error> {
-        for (column, heading) in self.header.iter().enumerate() {
-            let is_called_so = IDENTIFIERS.contains(&folded(heading).as_str()) || is_place(heading);
-            if !is_called_so || columns.column_type(column)? == ColumnType::Other {
-                continue;
-            }
-            // A repeat in the first column is a mistake, which the join will report. Elsewhere it marks a feature.
-            if column == 0 || columns.is_distinct(column)? {
-                return Ok(Some(column));
-            }
-        }
-        Ok(None)
+        let first_type = columns.column_type(0)?;
+        let by_first = if first_type == ColumnType::Integers { Some(columns.join(0)?) } else { None };
+        let lists_nodes = |join: &Join| join.named_nodes > 0 && join.is_exact(self.skip_unknown_nodes);
+        let first_holds_names = first_type == ColumnType::Text
+            || (by_first.as_ref().is_some_and(lists_nodes) && columns.is_distinct(0)?);
+        Ok(match node_column::find(self.header, columns, first_holds_names, self.skip_unknown_nodes)? {
+            // A DataFrame is never taken by order, so the join reports names that are no nodes.
+            NodeColumn::Found(column) | NodeColumn::Foreign(column) => RowNames::Column(column),
+            NodeColumn::FirstOr(rival) => RowNames::FirstColumnOr(rival),
+            NodeColumn::Absent if by_first.as_ref().is_some_and(looks_like_names) => RowNames::IndexInDoubt,
+            NodeColumn::Absent => RowNames::Index,
+        })
     }
 }
 

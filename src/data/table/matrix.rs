@@ -12,9 +12,20 @@ pub(crate) const WIDE_EDGE_LIST_WIDTH: usize = 4;
 /// `docs/formats.md`, which allows for rounding in the program that wrote the matrix.
 const SYMMETRY_TOLERANCE: f64 = 1e-12;
 
+/// The same for two entries of single precision, which is about a hundred of their roundings.
+const SINGLE_SYMMETRY_TOLERANCE: f64 = 1e-5;
+
 /// Whether two entries are equal but for rounding, as those of a symmetric matrix must be.
 pub(crate) fn nearly_equal(a: f64, b: f64) -> bool {
-    (a - b).abs() <= SYMMETRY_TOLERANCE * a.abs().max(b.abs())
+    let tolerance = if are_rounded_to_single(a, b) { SINGLE_SYMMETRY_TOLERANCE } else { SYMMETRY_TOLERANCE };
+    (a - b).abs() <= tolerance * a.abs().max(b.abs())
+}
+
+/// Whether both have only the digits of an `f32`, whatever type they came in. Counts have as few, but are exact.
+fn are_rounded_to_single(a: f64, b: f64) -> bool {
+    let is_single = |value: f64| f64::from(value as f32) == value;
+    let is_count = |value: f64| value.fract() == 0.0 && value.abs() < f64::from(1u32 << f32::MANTISSA_DIGITS);
+    is_single(a) && is_single(b) && !(is_count(a) && is_count(b))
 }
 
 /// Whether the n×n matrix with these entries is symmetric.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _native
-from ._names import is_instance
+from ._frames import is_instance
 
 
 def result_names(names: Sequence[Any], count: int) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._bands import in_band_order
+from ._frames import as_data_frame, is_columnar, like
 from ._jobs import call
 from ._names import Rows, is_pandas
 from ._signals import ResponseLike, Signals, response_of
@@ -39,8 +39,8 @@ class Basis(ABC):
         """The rows of a table of coefficients."""
         return Rows(range(len(self.eigenvalues)), "index")
 
-    def _signals(self, given: ArrayLike) -> Signals:
-        return Signals(given, self._nodes, self._is_complex(), "the signals")
+    def _signals(self, given: ArrayLike, are_bands: bool = False) -> Signals:
+        return Signals(given, self._nodes, self._is_complex(), "the signals", are_bands=are_bands)
 
     @property
     def eigenvalues(self) -> NDArray[np.float64]:
@@ -78,6 +78,8 @@ class Basis(ABC):
 
     def _without_eigenvalues(self, table: Any) -> Any:
         """Checks and drops a DataFrame's column of eigenvalues. Anything else stays as it is."""
+        if is_columnar(table) and "eigenvalue" in as_data_frame(table):
+            return like(table, self._without_eigenvalues(self._frequencies.keyed(table)))
         if not (is_pandas(table) and table.ndim == 2 and "eigenvalue" in table.columns):
             return table
         table = self._frequencies.keyed(table)
@@ -99,8 +101,11 @@ class Basis(ABC):
         self, signals: ArrayLike, response: ResponseLike, *, synthesize: bool = False
     ) -> Any:
         """U g(Λ) Uᴴx in this basis, for a response as in `Graph.filter`."""
-        x = self._signals(in_band_order(signals) if synthesize else signals)
-        return x.like(call(self._inner.filter, x.values, response_of(response), synthesize))
+        x = self._signals(signals, are_bands=synthesize)
+        gain = response_of(response)
+        if synthesize:
+            x.check_bands(gain)
+        return x.like(call(self._inner.filter, x.values, gain, synthesize))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes ".npz" for `Graph.spectrum(basis=…)`, or the eigenvectors as ".npy" or ".csv"."""

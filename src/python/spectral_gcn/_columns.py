@@ -1,5 +1,7 @@
 """Features and targets on their way to Rust: tables whose columns may hold text, or have gaps."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._names import Rows, is_instance, is_missing, is_pandas, text
+from ._frames import is_instance
+from ._names import Rows, is_missing, is_pandas, is_table, text
 from ._signals import as_pandas, numbers
 
 
@@ -16,7 +19,9 @@ def is_mixed_table(given: Any) -> bool:
     if not is_pandas(given):
         return False
     frame = given.to_frame() if given.ndim == 1 else given
-    return any(dtype.kind not in "biuf" for dtype in frame.dtypes) or bool(frame.isna().any(axis=None))
+    return any(dtype.kind not in "biuf" for dtype in frame.dtypes) or bool(
+        frame.isna().any(axis=None)
+    )
 
 
 def split_by_kind(given: Any, rows: Rows) -> tuple[_native.Table, list[tuple[str, _native.Words]]]:
@@ -65,10 +70,12 @@ def targets_of(given: Any, rows: Rows) -> tuple[list[str], NDArray[Any]]:
     """The targets' names, and a row for each example with NaN for what is not known."""
     if isinstance(given, Mapping):
         given = as_pandas(given, rows.what)
-    table = rows.keyed(given) if is_pandas(given) else None
+    table = rows.keyed(given) if is_table(given) else None
     values = numbers(given if table is None else table, "the targets")
     if values.ndim not in (1, 2):
-        raise ValueError(f"the targets have the shape {values.shape}, and need one dimension or two")
+        raise ValueError(
+            f"the targets have the shape {values.shape}, and need one dimension or two"
+        )
     values = values[:, None] if values.ndim == 1 else values
     names = ["target"] if values.shape[1] == 1 else [f"target{j}" for j in range(values.shape[1])]
     if table is None:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._columns import is_mixed_table, split_by_kind, targets_of
+from ._frames import is_columnar, is_instance
 from ._graph import Graph, names_of
 from ._jobs import call, tell
-from ._names import Rows, is_instance, is_pandas, labels_of, per_row, text, texts
+from ._names import Rows, classes_by_name, is_pandas, labels_of, per_row, text, texts
 from ._pickles import aligned, packed, unpacked
 from ._signals import Signals, numbers
 from ._sources import Reading, canonical
@@ -32,7 +33,7 @@ class Dataset:
 
     `source` is a `Graph`, or whatever makes one with the `options`. A file or a data set's name
     brings its own features, labels and splits, which those given here replace. Each of these goes
-    by order, or by name if it is a pandas object or a dict. The first four may also be files,
+    by order, or by name if it is a table or a dict. The first four may also be files,
     or the names of a NetworkX graph's attributes.
 
     - `features`: a row per node, dense or sparse. Without any, each node is its own. A DataFrame
@@ -102,15 +103,12 @@ class Dataset:
         if tags is not None:
             call(self._inner.add_tags, _table(tags, self._examples(), "the tags"))
         if labels is not None:
-            self._add_labels(labels)
+            self._add_labels(labels, unlabelled)
         if targets is not None:
             self._add_targets(targets)
         if unlabelled is not None:
             marks = [text(mark) for mark in np.ravel(np.array(unlabelled, object))]
             call(self._inner.forget, marks)
-        elif "-1" in self._classes and "0" in self._classes:
-            # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
-            tell([(True, "the label -1 is a class; None, NaN or `unlabelled` leaves one unlabelled")])
         if split is not None:
             self._add_split(split)
 
@@ -126,7 +124,10 @@ class Dataset:
     def _add_features(self, features: Any) -> None:
         if isinstance(features, str | os.PathLike):
             self._add_file("features", features)
-        elif is_mixed_table(features):
+            return
+        if is_columnar(features):
+            features = self.graph._rows.keyed(features)
+        if is_mixed_table(features):
             call(self._inner.add_table, *split_by_kind(features, self.graph._rows))
         else:
             call(self._inner.add_features, _table(features, self.graph._rows, "the features"))
@@ -139,12 +140,12 @@ class Dataset:
         names = names_of(x.names or range(x.values.shape[1]))
         call(self._inner.add_signals, names, (x.values.T, []))
 
-    def _add_labels(self, given: Any) -> None:
+    def _add_labels(self, given: Any, unlabelled: Any) -> None:
         if isinstance(given, str | os.PathLike):
             self._add_file("labels", given)
             return
         labels = per_row(given, self._examples(), "labels")
-        self._classes = {text(label): label for label in labels if label is not None}
+        self._classes = classes_by_name(labels, may_mark_unlabelled=unlabelled is None)
         call(self._inner.add_labels, texts(labels))
 
     def _add_targets(self, given: Any) -> None:

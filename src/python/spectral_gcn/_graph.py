@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._bands import in_band_order
 from ._basis import Basis
 from ._jobs import call, noted, tell
 from ._label import Labelled, spread
-from ._names import Rows, is_pandas, labels_of, text
+from ._names import Rows, is_table, labels_of, text
 from ._pickles import aligned, packed, unpacked
 from ._signals import ResponseLike, Signals, numbers, response_of
 from ._sources import Entries, Reading, completed, entries_of, of_edge_index
@@ -46,7 +45,8 @@ class Graph:
     - an adjacency matrix: SciPy's, NumPy's, or a DataFrame with names on one axis or both.
       It is directed unless it is symmetric;
     - a NetworkX graph;
-    - a DataFrame of edges, whose columns are found and whose nodes are sorted as a file's are.
+    - a table of edges, of pandas, polars or Arrow, whose columns are found and whose nodes are
+      sorted as a file's are.
 
     The options are:
 
@@ -145,7 +145,7 @@ class Graph:
             "standardize": standardize,
             "geographic": geographic,
         }
-        table: Any = Rows(()).keyed(points) if is_pandas(points) else None
+        table: Any = Rows(()).keyed(points) if is_table(points) else None
         values = numbers(points if table is None else table, "the points")
         if values.ndim != 2:
             raise ValueError(f"the points have the shape {values.shape}, and need two dimensions")
@@ -183,9 +183,13 @@ class Graph:
         return self._inner.is_directed()
 
     def _signals(
-        self, given: ArrayLike, is_complex: bool = False, what: str = "the signals"
+        self,
+        given: ArrayLike,
+        is_complex: bool = False,
+        what: str = "the signals",
+        are_bands: bool = False,
     ) -> Signals:
-        return Signals(given, lambda: self._rows, is_complex, what)
+        return Signals(given, lambda: self._rows, is_complex, what, are_bands=are_bands)
 
     def _laplacian(self, options: _LaplacianOptions) -> _native.Laplacian:
         if options.charge is not None and not self.is_directed:
@@ -287,8 +291,10 @@ class Graph:
         >>> Graph([[0, 1], [1, 0]]).filter([1, 0], lambda value: 1 - value / 2).round(9).tolist()
         [0.5, 0.5]
         """
-        x = self._signals(in_band_order(signals) if synthesize else signals, charge is not None)
+        x = self._signals(signals, charge is not None, are_bands=synthesize)
         gain = response_of(response)
+        if synthesize:
+            x.check_bands(gain)
         matrix = self._laplacian(_LaplacianOptions(laplacian, add_loops, charge))
         return x.like(call(matrix.filter, x.values, gain, synthesize, method, degree, tol))
 

@@ -4,7 +4,6 @@ The rules are the library's, in `src/data/join.rs` and `src/data/table`. This lo
 pandas, and words the errors.
 """
 
-import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,21 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._frames import as_data_frame, is_columnar, is_instance
 from ._jobs import tell
 
 #: How many names a message lists before it only counts the rest, as in the library's messages.
 _LISTED_NAMES = 5
 
 
-def is_instance(value: object, module: str, *types: str) -> bool:
-    """`isinstance`, without importing a package that the user has not."""
-    found = sys.modules.get(module)
-    return found is not None and isinstance(value, tuple(getattr(found, name) for name in types))
-
-
 def is_pandas(value: object) -> bool:
     """Whether this is a Series or a DataFrame."""
     return is_instance(value, "pandas", "Series", "DataFrame")
+
+
+def is_table(value: object) -> bool:
+    """Whether this is a Series, or a table of pandas, polars or Arrow."""
+    return is_pandas(value) or is_columnar(value)
 
 
 def holds_numbers(table: Any) -> bool:
@@ -112,12 +111,14 @@ class Rows:
 
     def keyed(self, table: Any) -> Any:
         """The table with its rows' names as its index. `read_csv` leaves them in a column."""
+        if is_columnar(table):
+            return self._keyed_columnar(as_data_frame(table))
         if table.ndim == 1:
             return table
         table = reindexed(table)
         if table.shape[1] < 2:
             return table
-        column, first_looks_like_names = _native.name_column(
+        column, rival = _native.name_column(
             header_of(table),
             _Columns(table, self),
             index_name=None if table.index.name is None else str(table.index.name),
@@ -125,10 +126,24 @@ class Rows:
             noun=self.what,
             skip_unknown_nodes=self.lenient,
         )
-        if first_looks_like_names:
-            doubt = f'"{table.columns[0]}" looks like names, but is read as values'
-            tell([(True, f"{doubt}; if it is names, make it the index")])
+        if rival is not None:
+            doubt = f'"{table.columns[rival]}" looks like names, but is read as values'
+            remedy = f'if it is names, make it the index or head it "{self.what}"'
+            tell([(True, f"{doubt}; {remedy}")])
         return table if column is None else table.set_index(table.columns[column])
+
+    def _keyed_columnar(self, frame: Any) -> Any:
+        """`keyed` for a table that had no index. Without a column of names it goes by order."""
+        keyed = self.keyed(frame)
+        has_names = keyed.shape != frame.shape or type(frame.index).__name__ != "RangeIndex"
+        if has_names or frame.index.name is not None or not len(self):
+            return keyed
+        if len(frame) != len(self):
+            raise ValueError(
+                f"the table has {len(frame)} rows and no column of names, where {len(self)} are "
+                f'needed; add a column "{self.what}"'
+            )
+        return frame.set_axis(self.index)
 
     def join(self, names: Any, complete: bool = True) -> Joined:
         """Joins rows with these names to the labels. If `complete`, every label needs a row."""
@@ -144,7 +159,7 @@ class Rows:
             absent = self.index[join.absent_nodes]
             faults.append(f"there is no row for {self.what} {listed(absent)}")
         if faults:
-            remedy = "pandas objects are joined by name; to go by order, pass .to_numpy()"
+            remedy = "tables are joined by name; to go by order, pass .to_numpy()"
             raise ValueError("; ".join([*faults, remedy]))
         return Joined(label_of_row, join.row_of_node)
 
@@ -174,7 +189,7 @@ def per_row(given: Any, rows: Rows, what: str) -> list[Any]:
         given = pd.Series(list(given.values()), pd.Index(list(given), tupleize_cols=False), object)
     if isinstance(given, np.ma.MaskedArray):
         given = given.tolist()
-    table = rows.keyed(given) if is_pandas(given) else None
+    table = rows.keyed(given) if is_table(given) else None
     # Objects keep a list's mixed types apart. A PyTorch tensor is converted with its own type.
     dtype = None if hasattr(given, "numpy") else object
     values = np.asarray(given if table is None else table, dtype)
@@ -192,6 +207,15 @@ def per_row(given: Any, rows: Rows, what: str) -> list[Any]:
 def texts(labels: list[Any]) -> list[str | None]:
     """Each label as a name, or None."""
     return [None if label is None else text(label) for label in labels]
+
+
+def classes_by_name(labels: list[Any], may_mark_unlabelled: bool = True) -> dict[str, Any]:
+    """The user's object for each class's name."""
+    classes = {text(label): label for label in labels if label is not None}
+    # scikit-learn marks an unlabelled example with -1, beside classes that start at 0.
+    if may_mark_unlabelled and "-1" in classes and "0" in classes:
+        tell([(True, "the label -1 is a class; None or NaN leaves an example unlabelled")])
+    return classes
 
 
 class _Columns:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._bands import result_names
+from ._bands import in_band_order, result_names
+from ._frames import is_columnar, is_instance, like
 from ._jobs import call
-from ._names import Rows, holds_numbers, is_instance, is_missing, is_pandas
+from ._names import Rows, holds_numbers, is_missing, is_pandas, is_table
 
 ResponseLike: TypeAlias = str | Callable[[float], float] | Sequence[float] | NDArray[Any]
 
@@ -69,11 +70,27 @@ class Signals:
     take time to make.
     """
 
-    def __init__(self, given: Any, rows: Callable[[], Rows], is_complex: bool, what: str) -> None:
+    def __init__(
+        self,
+        given: Any,
+        rows: Callable[[], Rows],
+        is_complex: bool,
+        what: str,
+        *,
+        are_bands: bool = False,
+    ) -> None:
         if isinstance(given, Mapping):
             given = as_pandas(given, rows().what)
         #: The Series or DataFrame with the names as its index, or None for an array.
-        self.table: Any = rows().keyed(given) if is_pandas(given) else None
+        self.table: Any = rows().keyed(given) if is_table(given) else None
+        #: The given table, if it is of polars or Arrow.
+        self._columnar = given if is_columnar(given) else None
+        #: Whether results are arrays. A table without an index or a column of names is like one.
+        self._is_nameless = self.table is None or (
+            self._columnar is not None and self.table.shape == given.shape
+        )
+        if are_bands:
+            self.table = in_band_order(self.table)
         values = numbers(given if self.table is None else self.table, what, is_complex)
         if values.ndim not in (1, 2) or 0 in values.shape[1:]:
             raise ValueError(
@@ -110,7 +127,7 @@ class Signals:
         """A result in the form of the signals: on their index, or else on other `rows`."""
         values = np.asarray(result)
         is_single = self.is_single and values.shape[1] == 1
-        if self.table is None:
+        if self._is_nameless:
             return values[:, 0] if is_single else values
         import pandas as pd
 
@@ -119,7 +136,12 @@ class Signals:
         index = self.table.index if rows is None else rows().index
         if is_single:
             return pd.Series(values[:, 0], index, name=self.table.name, copy=False)
-        return pd.DataFrame(values, index, self._columns(values.shape[1]), copy=False)
+        frame = pd.DataFrame(values, index, self._columns(values.shape[1]), copy=False)
+        return frame if self._columnar is None else like(self._columnar, frame)
+
+    def check_bands(self, bank: _native.Response) -> None:
+        """Fails if the columns are named as bands, and are not those of this `bank`."""
+        bank.check_bands([name if isinstance(name, str) else "" for name in self.names])
 
     def _columns(self, count: int) -> Any:
         """The names of a result's `count` columns, which a filter bank changes."""

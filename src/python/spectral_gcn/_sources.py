@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._frames import as_data_frame, is_instance
 from ._jobs import tell
-from ._names import Rows, is_instance, listed
+from ._names import Rows, listed
 from ._signals import numbers
 from ._tables import as_matrix, coded_ends, edge_columns, in_node_order
 
@@ -77,6 +78,7 @@ def entries_of(source: Any, options: Reading) -> Entries:
     """The entries of a NetworkX graph, a DataFrame or a matrix."""
     if is_instance(source, "networkx", "Graph"):
         return _of_networkx(source, options)
+    source = as_data_frame(source)
     if not is_instance(source, "pandas", "DataFrame"):
         return _of_matrix(source, options.get("nodes"))
     matrix = as_matrix(source, options)
@@ -115,7 +117,7 @@ def _of_matrix(source: Any, nodes: Any) -> Entries:
     is_sparse = is_instance(source, "scipy.sparse", "sparray", "spmatrix")
     if not is_sparse and not (hasattr(source, "__array__") or isinstance(source, list | tuple)):
         raise TypeError(
-            "a graph is a path, a matrix, a NetworkX graph or a pandas table of edges, and not "
+            "a graph is a path, a matrix, a NetworkX graph or a table of edges, and not "
             f"{type(source).__name__}"
         )
     matrix: Any = source if is_sparse else numbers(source, "the matrix's entries")

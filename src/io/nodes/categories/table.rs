@@ -7,7 +7,7 @@
 
 use super::{Content, TextColumn};
 use crate::data::join::Join;
-use crate::data::table::headings::folded;
+use crate::data::table::headings::{folded, is_place};
 use crate::error::{Error, Result, choices, counted, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::nodes::signals::SignalOptions;
@@ -33,6 +33,7 @@ pub(super) fn read(
 ) -> Result<Vec<TextColumn>> {
     let reader = Reader { source, content, nodes, options };
     let table = reader.read_table(notes)?;
+    reader.refuse_nodes_across(&table)?;
     let node_column = reader.node_column(&table)?;
     let value_columns = reader.value_columns(&table, node_column)?;
     let row_of_node = reader.row_of_node(&table.rows, node_column, notes)?;
@@ -119,7 +120,7 @@ impl<'a> Reader<'a> {
         }
 
         let first_row = rows[0].clone();
-        let has_header = self.options.header.unwrap_or_else(|| self.starts_with_header(&rows, width));
+        let has_header = self.options.header.unwrap_or_else(|| self.starts_with_header(&rows, width, notes));
         let headings = if has_header {
             rows.remove(0);
             (0..width).map(|column| first_row.cell(column).into()).collect()
@@ -134,18 +135,37 @@ impl<'a> Reader<'a> {
     }
 
     /// Guesses whether the first of the `rows` is a header.
-    fn starts_with_header(&self, rows: &[Row<'_>], width: usize) -> bool {
+    fn starts_with_header(&self, rows: &[Row<'_>], width: usize, notes: &mut Vec<Note>) -> bool {
         let first = &rows[0];
         // A word that comes again further down its column is a category, and not a heading.
         if rows[1..].iter().any(|row| row.cell(width - 1) == first.cell(width - 1)) {
             return false;
         }
         if width == 1 {
-            return rows.len() != self.nodes.len();
+            return rows.len() != self.nodes.len() || self.is_lone_heading(rows, notes);
         }
         // The nodes are in the first column, or in the second if the first numbers the rows.
         let names_no_node = !first.cells.iter().take(2).any(|cell| self.names_a_node(cell));
         self.has_usual_headings(first) || names_no_node || first.cell(0).is_empty()
+    }
+
+    /// Whether a single column with a row for each node starts with a heading, and so lacks a value. Its first cell
+    /// does not come again. Taking a heading for a value would shift all the others.
+    fn is_lone_heading(&self, rows: &[Row<'_>], notes: &mut Vec<Note>) -> bool {
+        let first = rows[0].cell(0);
+        let has_words_below = rows[1..].iter().any(|row| is_text(row.cell(0)));
+        if self.heads_values(first) || (is_text(first) && !has_words_below && rows.len() > 1) {
+            return true;
+        }
+        if has_words_below && !is_missing(first) {
+            let message = format!(
+                "{} is read as the first node's value, though no other has it; if it is a heading, a row is missing. \
+                 A column \"node\" settles it",
+                quoted(first)
+            );
+            notes.push(self.source.warning(rows[0].start, message));
+        }
+        false
     }
 
     /// The column that an option names.
@@ -157,6 +177,19 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Fails if the first row lists the nodes, and the rows are too few to stand for them.
+    fn refuse_nodes_across(&self, table: &Table<'_>) -> Result<()> {
+        let named = table.first_row.cells.iter().map(|cell| self.nodes.position(cell));
+        let across = Join::new(named, self.nodes.len());
+        let has_few_rows = table.rows.len() + 1 < self.nodes.len();
+        if across.is_exact(true) && has_few_rows && self.nodes.len() > 2 && self.options.columns.is_empty() {
+            let message =
+                "the nodes run along the first row; transpose the table, so that each has a row of its own";
+            return Err(self.source.error(table.first_row.start, message));
+        }
+        Ok(())
+    }
+
     /// The column of nodes: the one that the options name, or else one with a usual heading, or else the first if
     /// it looks like one.
     fn node_column(&self, table: &Table<'_>) -> Result<Option<usize>> {
@@ -166,9 +199,8 @@ impl<'a> Reader<'a> {
         if let Some(name) = &self.options.node_column {
             match self.column_named(table, name) {
                 Ok(column) => return Ok(Some(column)),
-                Err(error) if table.has_header && usual.is_none() => return Err(error),
-                // The same options read the features too, and may name a column of that file only.
-                Err(_) => {}
+                Err(_) if self.options.node_column_is_optional && (usual.is_some() || !table.has_header) => {}
+                Err(error) => return Err(error),
             }
         }
         let width = table.headings.len();
@@ -179,6 +211,19 @@ impl<'a> Reader<'a> {
             return Ok(usual);
         }
         let first = table.first_data_column();
+        let lists_nodes = |column: usize| {
+            let named = table
+                .rows
+                .iter()
+                .map(|row| self.nodes.position(unguard(row.cell(column), self.options.raw_names)));
+            Join::new(named, self.nodes.len()).named_nodes == table.rows.len()
+        };
+        if let Some(place) =
+            (0..width).find(|&column| is_place(&table.headings[column]) && lists_nodes(column))
+            && (self.heads_values(&table.headings[first]) || !lists_nodes(first))
+        {
+            return Ok(Some(place));
+        }
         if self.heads_values(&table.headings[first]) {
             return Ok(None);
         }

@@ -46,7 +46,11 @@ fn check(frame: &Frame<'_>, join: &Join, first_row: usize, node_column: usize) -
         if !absent.is_empty() {
             message += &format!(", and there is no row for {absent}");
         }
-        message += &format!("; spell names as the graph does, or add isolated nodes with {NODES}");
+        message += &if has_nodes_across(frame) {
+            format!("; the nodes run the other way, so switch {TRANSPOSE}")
+        } else {
+            format!("; spell names as the graph does, or add isolated nodes with {NODES}")
+        };
         return Err(frame.error(first_row + row, message));
     }
     if !absent.is_empty() {
@@ -54,6 +58,13 @@ fn check(frame: &Frame<'_>, join: &Join, first_row: usize, node_column: usize) -
         return Err(Error::input(&frame.source().path, message));
     }
     Ok(())
+}
+
+/// Whether most of the frame's first row names nodes, as it does if the table lies the other way.
+fn has_nodes_across(frame: &Frame<'_>) -> bool {
+    let across =
+        Join::new((1..frame.width()).map(|column| frame.node(0, column, column - 1)), frame.nodes.len());
+    2 * across.named_nodes > frame.nodes.len()
 }
 
 /// Takes the rows in the order of the nodes. The `reason` says why names cannot be used.

@@ -56,6 +56,8 @@ pub struct Signals<T = f64> {
 pub struct SignalOptions {
     /// The name of the column that holds the nodes.
     pub node_column: Option<String>,
+    /// Lets a file of labels, targets or splits do without that column, as it may if the name was meant for another file.
+    pub node_column_is_optional: bool,
     /// Whether the file's first row is a header.
     pub header: Option<bool>,
     /// Reads a row per signal and a column per node.

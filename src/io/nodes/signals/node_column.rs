@@ -2,13 +2,17 @@
 //!
 //! 1. the one that the user chose, or that is headed `node`;
 //! 2. the second, if it lists the nodes and the first only numbers the rows;
-//! 3. the first, if it lists the nodes or is mostly text.
+//! 3. the one that the [rule for all tables](crate::data::table::node_column) finds.
+
+use std::convert::Infallible;
 
 use foldhash::HashSet;
 
 use super::SignalOptions;
 use super::frame::Frame;
+use crate::data::join::Join;
 use crate::data::table::headings::folded;
+use crate::data::table::node_column::{self, ColumnType, Columns, NodeColumn};
 use crate::error::quoted;
 use crate::graph::Nodes;
 use crate::io::text::{Row, find_column, is_text};
@@ -54,11 +58,62 @@ pub(super) fn by_content(
     if frame.width() == 1 {
         return None;
     }
-    if first_column_is_names(frame, first_row) {
-        return Some(0);
+    let has_headings = first_row > 0 && !frame.options.transpose;
+    let header = if has_headings {
+        frame.grid.layout.sample[0].cells.iter().map(|cell| cell.to_string()).collect()
+    } else {
+        Vec::new()
+    };
+    let header: &[String] = &header[..header.len().min(frame.width())];
+    let first_holds_names = first_column_is_names(frame, first_row);
+    let Ok(found) =
+        node_column::find(header, &BelowHeader(frame), first_holds_names, frame.options.skip_unknown_nodes);
+    match found {
+        NodeColumn::Found(column) => return Some(column),
+        NodeColumn::FirstOr(rival) => {
+            let heading = quoted(&header[rival]);
+            notes.push(frame.warning(format!(
+                "the first column is taken for the nodes; if they are in {heading}, give {NODE_COLUMN}"
+            )));
+            return Some(0);
+        }
+        // The nodes of a bare matrix are only positions, which a table may call by any names.
+        NodeColumn::Foreign(column) if frame.nodes.is_anonymous() => return Some(column),
+        NodeColumn::Foreign(column) => notes.push(frame.warning(format!(
+            "the column {} names no node of the graph, so the rows are not joined by it",
+            quoted(&header[column])
+        ))),
+        NodeColumn::Absent => notes.extend(first_column_warning(frame, first_row, has_index)),
     }
-    notes.extend(first_column_warning(frame, first_row, has_index));
     None
+}
+
+/// The columns of a frame whose first row is a header.
+struct BelowHeader<'a>(&'a Frame<'a>);
+
+impl Columns for BelowHeader<'_> {
+    type Error = Infallible;
+
+    fn column_type(&self, column: usize) -> Result<ColumnType, Infallible> {
+        let frame = self.0;
+        let mut rows = 1..frame.height();
+        Ok(if rows.clone().all(|row| frame.value(row, column).fract() == 0.0) {
+            ColumnType::Integers
+        } else if rows.any(|row| frame.is_text(row, column)) {
+            ColumnType::Text
+        } else {
+            ColumnType::Other
+        })
+    }
+
+    fn is_distinct(&self, column: usize) -> Result<bool, Infallible> {
+        let mut seen = HashSet::default();
+        Ok((1..self.0.height()).all(|row| seen.insert(self.0.text(row, column))))
+    }
+
+    fn join(&self, column: usize) -> Result<Join, Infallible> {
+        Ok(self.0.join(1, column))
+    }
 }
 
 /// Whether the column after the index lists the nodes. If the index does so too, it is preferred, with a warning.

@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use faer::Mat;
+use foldhash::HashSet;
 
 use super::{SignalOptions, Signals, array, cells, table};
 use crate::data::table::headings::{IDENTIFIERS, find_heading, is_place};
@@ -20,7 +21,7 @@ use crate::note::Noted;
 const BYTES_PER_NAME: usize = 16;
 
 /// Reads a row of coordinates for each point. The points are named by the column `node`, `id` or `name`, or by
-/// a first column of text or of stations, sensors, sites or points, and are otherwise numbered from 0.
+/// a first column of text, or by one of stations, sensors, sites or points, and are otherwise numbered from 0.
 pub fn read_points(path: impl AsRef<Path>) -> Result<(Nodes, Signals)> {
     Ok(read_points_with(path, &SignalOptions::default())?.value)
 }
@@ -63,6 +64,8 @@ fn points_of_table(source: &Source, options: &SignalOptions) -> Result<Noted<(No
     let name_column = name_column(first, second, has_header, options);
 
     let grid = Grid::read(&layout, name_column.unwrap_or(0))?;
+    let name_column =
+        name_column.or_else(|| place_column(&grid).filter(|_| has_header && !options.transpose));
     let nodes = point_names(&grid, has_header, name_column, options).map_err(|error| {
         Error::input(&source.path, format!("{}; give each point a name of its own", error.message()))
     })?;
@@ -115,6 +118,15 @@ fn name_column(
         }
     }
     is_text(second.cell(0)).then_some(0)
+}
+
+/// A column that is headed like a place, and has a word or an integer of its own in each row.
+fn place_column(grid: &Grid<'_>) -> Option<usize> {
+    (0..grid.width).filter(|&column| is_place(&grid.text(0, column))).find(|&column| {
+        let mut seen = HashSet::default();
+        let is_name = |row: usize| grid.value(row, column).is_nan() || grid.value(row, column).fract() == 0.0;
+        (1..grid.height()).all(|row| is_name(row) && seen.insert(grid.text(row, column)))
+    })
 }
 
 /// The points' names: in the column of names or, if the table is transposed, in the header. Without any they are
