@@ -20,6 +20,8 @@ mod datasets;
 mod export;
 mod files;
 mod graph;
+#[doc(hidden)]
+pub mod guard;
 mod nodes;
 mod read;
 mod store;

@@ -175,7 +175,7 @@ fn refuse_other_containers(archive: &Bundle) -> Result<()> {
 }
 
 /// Whether a file's name is that of an archive, of a graph format, or of KONECT's edge list `out.NAME`.
-fn may_hold_graph(name: &str) -> bool {
+pub(super) fn may_hold_graph(name: &str) -> bool {
     let is_archive = ARCHIVES.contains(&extension_before_gz(Path::new(name)).as_str());
     is_archive || GraphFormat::of(name).is_some() || name.starts_with("out.")
 }

@@ -64,7 +64,7 @@ fn bad_usage_exits_with_2() {
     ] {
         folder().run(&format!("fourier data/karate.csv {options}")).fails(2, &["error"]);
     }
-    folder().run("fourier data/karate.csv -o data/karate.csv").fails(2, &["the graph itself"]);
+    folder().run("fourier data/karate.csv -o data/karate.csv").fails(2, &["is an input"]);
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::ValueEnum;
 use spectral_gcn::io::{Table, TableFormat, TableOptions};
-use spectral_gcn::{Note, Noted, Resources};
+use spectral_gcn::{Error, Note, Noted, Resources};
 
-use crate::paths::{check_folder, is_dash};
+use crate::outputs::{Files, OutputPath};
+use crate::paths::is_dash;
 use crate::timings::{Phase, Timings};
 use crate::voice::Voice;
 use crate::{Failure, Result, arguments, terminal};
@@ -22,7 +23,7 @@ const MAX_THREADS: i64 = 1024;
 pub struct GlobalArgs {
     /// Write to a file, by its extension: .csv, .tsv, .json or .npy
     #[arg(short, long, global = true, value_name = "FILE")]
-    output: Option<PathBuf>,
+    output: Option<OutputPath>,
     /// The form of the result [default: table on a terminal, otherwise csv]
     #[arg(long, global = true)]
     format: Option<Format>,
@@ -44,6 +45,13 @@ pub struct GlobalArgs {
     /// Refuse work that needs more memory than this, such as 2G [default: what is free]
     #[arg(long, global = true, value_name = "SIZE", value_parser = arguments::size)]
     max_memory: Option<u64>,
+}
+
+impl GlobalArgs {
+    /// The file given with `-o`, unless that is standard output.
+    pub fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_dash(path))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -69,6 +77,7 @@ impl Format {
 /// One run of the command. A verb reads, speaks and writes its result through this.
 pub struct Context {
     args: GlobalArgs,
+    pub files: Files,
     pub voice: Voice,
     timings: Timings,
     /// Standard input can be read only once.
@@ -77,14 +86,13 @@ pub struct Context {
 
 impl Context {
     /// Starts the clock and the threads.
-    pub fn new(mut args: GlobalArgs) -> Result<Self> {
+    pub fn new(args: GlobalArgs, files: Files) -> Result<Self> {
         let timings = Timings::start();
-        args.output = args.output.filter(|path| !is_dash(path));
         // Rayon takes 0 to mean its default.
         let threads = args.threads.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
         pool.build_global().map_err(|error| Failure::Usage(format!("{error}; try fewer --threads")))?;
-        Ok(Self { voice: Voice::new(args.quiet), args, timings, stdin_taken: Cell::new(false) })
+        Ok(Self { voice: Voice::new(args.quiet), args, files, timings, stdin_taken: Cell::new(false) })
     }
 
     /// Charges the time from now on to `phase`.
@@ -151,16 +159,25 @@ impl Context {
 
     /// The file given with `-o`.
     pub fn output(&self) -> Option<&Path> {
-        self.args.output.as_deref()
+        self.args.output()
     }
 
-    /// Fails now, and not after the work, if a table could not be written where it is to go.
+    /// Fails now, and not after the work, if the file of `-o` has no format for a table.
     pub fn check_output(&self) -> Result {
-        if let Some(path) = self.output() {
-            self.file_format(path)?;
-            check_folder(path)?;
+        self.output().map_or(Ok(()), |path| self.file_format(path).map(drop))
+    }
+
+    /// The same for a table that holds text beside its rows' names, which `.npy` cannot.
+    pub fn check_output_of_text(&self) -> Result {
+        match self.output() {
+            Some(path) if self.file_format(path)? == TableFormat::Npy => {
+                Err(Failure::Library(Error::Invalid(format!(
+                    "{}: this table holds text, which .npy cannot; use .csv or .json",
+                    path.display()
+                ))))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// The format that the extension names, or else `--format`. If both name one, they must agree.

@@ -49,7 +49,12 @@ struct Entry {
 pub fn run(path: &Path, context: &Context) -> Result {
     let Experiment { grid, inputs, seeds } =
         read(path).map_err(|cause| Error::Invalid(format!("{}: {}", path.display(), cause.trim())))?;
-    let journal = Journal::open(path.with_extension("runs.json"))?;
+    for input in inputs.iter().flat_map(TrainingArgs::files) {
+        context.files.protect(input)?;
+    }
+    let record = path.with_extension("runs.json");
+    context.files.reserve(&record, "the record of runs")?;
+    let journal = Journal::open(record)?;
     let outcomes = grid.run(
         |dataset| inputs[dataset].read(seeds, context),
         Some(&journal),

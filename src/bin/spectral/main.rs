@@ -8,6 +8,7 @@ mod findings;
 mod flags;
 mod help;
 mod live;
+mod outputs;
 mod paths;
 mod terminal;
 mod timings;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use context::{Context, GlobalArgs};
+use outputs::Files;
 
 /// Spectral graph analysis, one command away from a CSV file.
 #[derive(Parser)]
@@ -83,8 +85,12 @@ impl Failure {
 
 type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
-fn run(Cli { verb, global }: Cli) -> Result {
-    let context = Context::new(global)?;
+fn run(Cli { verb, global }: Cli, mut files: Files) -> Result {
+    if matches!(&verb, Verb::Convert(args) if global.output().is_some_and(|path| args.writes_folder(path))) {
+        files.expand_folders()?;
+    }
+    files.check()?;
+    let context = Context::new(global, files)?;
     let result = match verb {
         Verb::Info(args) => args.run(&context),
         Verb::Matrix(args) => args.run(&context),
@@ -111,15 +117,17 @@ fn run(Cli { verb, global }: Cli) -> Result {
     result
 }
 
-/// The arguments. If they ask for help or hold a mistake, this says so and exits.
-fn parse() -> Cli {
+/// The arguments, and the files that they name. If they ask for help or hold a mistake, this says so and exits.
+fn parse() -> (Cli, Files) {
     let mut command = help::command();
-    Cli::from_arg_matches(&command.get_matches_mut())
-        .unwrap_or_else(|error| error.format(&mut command).exit())
+    let matches = command.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut command).exit());
+    (cli, Files::of(&command, &matches))
 }
 
 fn main() -> ExitCode {
-    match run(parse()) {
+    let (cli, files) = parse();
+    match run(cli, files) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` may close the pipe once it has enough.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,

@@ -1,25 +1,10 @@
-//! Checks on the paths that a user gives, made before any work is done.
+//! Questions about the paths that a user gives.
 
 use std::path::Path;
-
-use spectral_gcn::Error;
-
-use crate::Result;
 
 /// Whether the path is `-`, which stands for standard input or output.
 pub fn is_dash(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-/// Fails if the folder that `path` is to be written in does not exist.
-pub fn check_folder(path: &Path) -> Result {
-    let Some(folder) = path.parent() else { return Ok(()) };
-    // A bare file name has an empty parent, which is the current folder.
-    if folder == Path::new("") || folder.is_dir() {
-        return Ok(());
-    }
-    let message = format!("{}: there is no folder {}; create it first", path.display(), folder.display());
-    Err(Error::Invalid(message).into())
 }
 
 /// Whether the path ends in this extension, in upper or lower case.

@@ -15,6 +15,19 @@ use crate::option::DIRECTED;
 /// The nodes' attributes. They are written for the user's sake, and are not read back with the data set.
 const ATTRIBUTES_FILE: &str = "nodes.csv";
 
+/// All the files that a folder may get.
+pub(in crate::io) const DATASET_FILES: [&str; 9] = [
+    EDGES_FILE,
+    FEATURES_FILE,
+    LABELS_FILE,
+    TAGS_FILE,
+    TARGETS_FILE,
+    SPLIT_FILE,
+    GRAPHS_FILE,
+    SIGNALS_FILE,
+    ATTRIBUTES_FILE,
+];
+
 /// Writes a data set into a folder, which is made if need be, as CSV files that [`read_dataset`](crate::io::read_dataset)
 /// reads back: `edges.csv`, and as far as it has them `features.csv`, `labels.csv`, `split.csv` and more.
 pub fn write_dataset(

@@ -3,11 +3,24 @@
 use super::kind::ModelKind::{self, *};
 use super::settings::Settings;
 use super::task_spec::TaskSpec;
-use crate::data::Task;
+use crate::data::{Dataset, Task};
 use crate::error::{Error, Result};
+use crate::graph::Operator;
 use crate::option::DEGREE;
 
 impl ModelKind {
+    /// Whether training it on this data set gives a [`response`](crate::nn::Trained::response) g(λ). A GCN has none on
+    /// typed edges, or with an operator that is not I minus a Laplacian.
+    pub fn has_response(self, dataset: &Dataset, settings: &Settings) -> Result<bool> {
+        let spec = TaskSpec::of(dataset);
+        Ok(match self {
+            Mlp | Gated => false,
+            Gcn if self.is_relational(&spec) => false,
+            Gcn | Sgc => matches!(self.recipe(settings, &spec)?.operator, Operator::Gcn | Operator::Mean),
+            _ => true,
+        })
+    }
+
     /// Why this model cannot do a task, if it cannot.
     pub(crate) fn refusal(self, spec: &TaskSpec) -> Option<&'static str> {
         if self.needs_basis() && spec.task == Task::Edges {

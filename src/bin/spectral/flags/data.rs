@@ -12,7 +12,6 @@ use spectral_gcn::{Error, Nodes};
 use super::{GraphArgs, SignalArgs};
 use crate::arguments::one_of;
 use crate::context::Context;
-use crate::paths::same_file;
 use crate::{Failure, Result};
 
 #[derive(clap::Args, Default)]
@@ -69,10 +68,13 @@ impl DataArgs {
         let options = self.reading.options(&self.graph, context);
         // These come first, because they decide what the examples are.
         dataset = self.add_inputs(dataset, model, &options, context)?;
-        let options = self.label_options(&options);
+        let mut options = self.label_options(&options);
+        options.node_column_is_optional |= self.graphs.is_some();
         dataset = self.add_targets(dataset, &options, context)?;
         dataset = context.noted(dataset.with_unlabelled(&self.unlabelled));
         if let Some(path) = split_file {
+            options.node_column_is_optional |=
+                self.labels.is_some() || self.targets.is_some() || self.tags.is_some();
             let splits = read_splits(path, &dataset, &options, context)?;
             dataset = dataset.with_splits(splits)?;
         }
@@ -154,31 +156,26 @@ impl DataArgs {
         if self.features.is_some() || self.signals.is_some() {
             options.header = None;
         }
+        // Those files come first, and would have been refused without the column.
+        options.node_column_is_optional = self.features.is_some() || self.signals.is_some();
         if self.signals.is_some() {
             options.transpose = false;
         }
         options
     }
 
-    /// Refuses an `output` that is one of these inputs, or the verb's `other_input`.
-    pub fn protect(&self, other_input: Option<&Path>, output: Option<&Path>) -> Result {
-        let Some(output) = output else { return Ok(()) };
-        let inputs = [
-            self.features.as_deref(),
-            self.labels.as_deref(),
-            self.tags.as_deref(),
-            self.targets.as_deref(),
-            self.graphs.as_deref(),
-            self.signals.as_deref(),
-            other_input,
+    /// The files that these flags name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let tables = [
+            &self.graph.nodes,
+            &self.features,
+            &self.labels,
+            &self.tags,
+            &self.targets,
+            &self.graphs,
+            &self.signals,
         ];
-        for input in inputs.into_iter().flatten() {
-            if same_file(output, input) {
-                let message = format!("{} is an input; write the result to another file", input.display());
-                return Err(Failure::Usage(message));
-            }
-        }
-        self.graph.protect(Some(output))
+        tables.into_iter().flatten().chain([&self.graph.graph]).map(PathBuf::as_path)
     }
 }
 
@@ -213,6 +210,7 @@ fn read_splits_by_graph(
     }
     let mut options = options.clone();
     options.node_column = Some("graph".into());
+    options.node_column_is_optional = true;
     let graphs = Nodes::new(membership.classes()).ok()?;
     let splits = context.noted(read_splits_with(path, &graphs, &options).ok()?);
     Some(splits.iter().map(|split| split.of_members(membership)).collect())

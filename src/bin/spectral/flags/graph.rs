@@ -1,6 +1,6 @@
 //! The flags that say how the graph is read.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use spectral_gcn::io::{GraphFormat, GraphOptions, SignalOptions, read_dataset_with};
@@ -9,7 +9,6 @@ use spectral_gcn::{Graph, Merge, SelfLoops};
 
 use crate::arguments::{self, either, one_of};
 use crate::context::Context;
-use crate::paths::same_file;
 use crate::{Failure, Result};
 
 #[derive(clap::Args, Default)]
@@ -87,7 +86,6 @@ impl GraphArgs {
 
     /// The same, where a saved model's period is the default of `--period`.
     pub(super) fn read_with_default_period(&self, period: Option<f64>, context: &Context) -> Result<Dataset> {
-        self.protect(context.output())?;
         let mut options = self.options(context);
         if self.period.is_none() && self.time_column.is_some() {
             options.period = period;
@@ -148,22 +146,5 @@ impl GraphArgs {
     /// The name of the graph's file, without its folder.
     pub fn name(&self) -> String {
         self.graph.file_name().unwrap_or(self.graph.as_os_str()).to_string_lossy().into()
-    }
-
-    /// Whether writing a data set to this `folder` would replace the graph's edge list.
-    pub fn is_in(&self, folder: &Path) -> bool {
-        let replaced = folder.join("edges.csv");
-        same_file(&self.graph, &replaced) || same_file(&self.graph.join("edges.csv"), &replaced)
-    }
-
-    /// Refuses to write a result over the graph that it comes from.
-    pub fn protect(&self, output: Option<&Path>) -> Result {
-        match output {
-            Some(path) if same_file(path, &self.graph) => Err(Failure::Usage(format!(
-                "{} is the graph itself; write the result to another file",
-                path.display()
-            ))),
-            _ => Ok(()),
-        }
     }
 }

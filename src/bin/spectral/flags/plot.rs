@@ -10,7 +10,8 @@ use spectral_gcn::{Graph, Scalar};
 use super::{GraphArgs, read_signals};
 use crate::Result;
 use crate::context::Context;
-use crate::paths::{check_folder, has_extension};
+use crate::outputs::OutputPath;
+use crate::paths::has_extension;
 use crate::timings::Phase;
 
 /// The most bands of a bank that are drawn. With the response and the signal they make six panels.
@@ -20,17 +21,16 @@ const MAX_BANDS_DRAWN: usize = 4;
 pub struct PlotArgs {
     /// Draw the result
     #[arg(long, value_name = "FILE.svg|png", value_parser = picture_path)]
-    plot: Option<PathBuf>,
+    plot: Option<OutputPath>,
 }
 
-/// A path that a picture can be written to.
-fn picture_path(text: &str) -> Result<PathBuf, String> {
+/// A path whose extension is that of a picture.
+fn picture_path(text: &str) -> Result<OutputPath, String> {
     let path = Path::new(text);
     if !has_extension(path, "svg") && !has_extension(path, "png") {
         return Err("expected a name that ends in .svg or .png".into());
     }
-    check_folder(path).map_err(|error| error.to_string())?;
-    Ok(path.into())
+    Ok(path.as_os_str().to_owned().into())
 }
 
 impl PlotArgs {

@@ -34,9 +34,9 @@ pub struct TrainingArgs {
 }
 
 impl TrainingArgs {
-    /// Refuses to write over an input.
-    pub fn protect(&self, output: Option<&Path>) -> Result {
-        self.data.protect(self.split.as_deref().map(Path::new), output)
+    /// The files that these flags name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.data.files().chain(self.split.as_deref().map(Path::new))
     }
 
     /// The data set, and how to train on it.
@@ -48,7 +48,6 @@ impl TrainingArgs {
         options.runs = self.runs.unwrap_or(default_runs);
         options.seed = context.seed();
         options.resources = context.resources();
-        self.protect(context.output())?;
         let split_file = self.split.as_deref().filter(|split| !is_rule(split)).map(Path::new);
         Ok((self.data.read(split_file, None, context)?, options))
     }

@@ -13,7 +13,7 @@ use spectral_gcn::plot::Panel;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
 use crate::flags::{DrawingArgs, GraphArgs};
-use crate::paths::{check_folder, same_file};
+use crate::outputs::OutputPath;
 use crate::{Failure, Result, terminal};
 
 /// With more classes than this, a table of clusters by classes would be too wide to read.
@@ -40,7 +40,7 @@ pub struct Args {
     balance: Option<f64>,
     /// Write each cluster's size, volume, conductance, leading nodes and main class to a .csv, .tsv or .json file
     #[arg(long, value_name = "FILE")]
-    summary: Option<PathBuf>,
+    summary: Option<OutputPath>,
     /// Report the agreement with these classes: node,label [default: the data set's]
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
@@ -56,7 +56,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
-        self.check_summary(context)?;
+        self.check_summary()?;
         let dataset = self.graph.read_dataset(context)?;
         let graph = dataset.graph();
         let given = self.read_labels(graph, context)?;
@@ -96,8 +96,8 @@ impl Args {
         Ok(())
     }
 
-    /// Fails now, and not after the work, if the summary could not be written or would replace another file of this run.
-    fn check_summary(&self, context: &Context) -> Result {
+    /// Fails now, and not after the work, if the summary's file has no format for it.
+    fn check_summary(&self) -> Result {
         let Some(path) = &self.summary else { return Ok(()) };
         if !matches!(TableFormat::of(path), Ok(TableFormat::Csv | TableFormat::Tsv | TableFormat::Json)) {
             return Err(Failure::Usage(format!(
@@ -105,15 +105,7 @@ impl Args {
                 path.display()
             )));
         }
-        let mut others = self.labels.as_deref().into_iter().chain(context.output());
-        if others.any(|other| other == path || same_file(other, path)) {
-            return Err(Failure::Usage(format!(
-                "{} is used twice; give --summary another file",
-                path.display()
-            )));
-        }
-        self.graph.protect(Some(path))?;
-        check_folder(path)
+        Ok(())
     }
 
     fn read_labels(&self, graph: &Graph, context: &Context) -> Result<Option<Labels>> {

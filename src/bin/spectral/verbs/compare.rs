@@ -48,6 +48,7 @@ impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
         if let Some(path) = &self.config {
+            context.check_output_of_text()?;
             return experiment::run(path, context);
         }
         let (dataset, mut options) = self.training.read(RUNS_TO_COMPARE, context)?;

@@ -7,7 +7,6 @@ use spectral_gcn::io::{GraphFormat, Table, WriteOptions, write_dataset, write_gr
 use crate::arguments::one_of;
 use crate::context::Context;
 use crate::flags::GraphArgs;
-use crate::paths::check_folder;
 use crate::timings::Phase;
 use crate::{Failure, Result};
 
@@ -28,8 +27,16 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         let Some(path) = context.output() else { return self.list_edges(context) };
-        let is_folder = self.to.is_none() && (path.is_dir() || path.extension().is_none());
-        if is_folder { self.write_folder(path, context) } else { self.write_file(path, context) }
+        if self.writes_folder(path) {
+            self.write_folder(path, context)
+        } else {
+            self.write_file(path, context)
+        }
+    }
+
+    /// Whether this `path` of `-o` is a folder for the whole data set.
+    pub fn writes_folder(&self, path: &Path) -> bool {
+        self.to.is_none() && (path.is_dir() || path.extension().is_none())
     }
 
     fn list_edges(&self, context: &Context) -> Result {
@@ -41,10 +48,6 @@ impl Args {
 
     /// Writes the whole data set, as CSV files.
     fn write_folder(&self, folder: &Path, context: &Context) -> Result {
-        if self.graph.is_in(folder) {
-            let message = format!("{} holds the graph itself; name another folder", folder.display());
-            return Err(Failure::Usage(message));
-        }
         let dataset = self.graph.read_dataset(context)?;
         let mut options = WriteOptions::default();
         options.attributes = dataset.attributes().clone();
@@ -57,7 +60,6 @@ impl Args {
 
     /// Writes the graph and its nodes' attributes.
     fn write_file(&self, path: &Path, context: &Context) -> Result {
-        check_folder(path)?;
         let dataset = self.graph.read_dataset(context)?;
         context.enter(Phase::Write);
         let mut options = WriteOptions::default();

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use spectral_gcn::analysis::{DenoiseOptions, Holdout, denoise_with, rms_error};
 use spectral_gcn::faer::{Mat, MatRef};
-use spectral_gcn::io::{Signals, Table, TableFormat};
+use spectral_gcn::io::{Signals, Table};
 use spectral_gcn::plot::Panel;
 use spectral_gcn::{Error, Laplacian};
 
+use crate::Result;
 use crate::arguments::{finite, one_of};
 use crate::context::Context;
 use crate::flags::{DrawingArgs, GraphArgs, SignalArgs, read_signals};
-use crate::paths::{check_folder, same_file};
+use crate::outputs::{OutputPath, check_table_format};
 use crate::terminal::number;
-use crate::{Failure, Result};
 
 /// Smooth signals along the graph, and fill their gaps
 ///
@@ -41,7 +41,7 @@ pub struct Args {
     holdout: Option<f64>,
     /// Write how unexpected each reading is, in standard deviations, and name the most suspect ones
     #[arg(long, value_name = "FILE")]
-    scores: Option<PathBuf>,
+    scores: Option<OutputPath>,
     /// Report the error against these clean signals
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
@@ -59,7 +59,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output().and(self.graph.real_only())?;
-        self.check_scores_file(context)?;
+        check_table_format(self.scores.as_deref())?;
         let graph = self.graph.read(context)?;
         let mut reading = self.reading.options(&self.graph, context);
         reading.allow_missing = true;
@@ -93,20 +93,6 @@ impl Args {
         denoised.holdout.inspect(|trial| report_trial(trial, context));
         truth.inspect(|truth| report(x, y, truth.as_ref(), context));
         Ok(())
-    }
-
-    /// Fails now, and not after the work, if the scores could not be written or would replace another file.
-    fn check_scores_file(&self, context: &Context) -> Result {
-        let Some(path) = self.scores.as_deref() else { return Ok(()) };
-        TableFormat::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
-        let others = [Some(self.signal.as_path()), self.truth.as_deref(), context.output()];
-        if others.into_iter().flatten().any(|other| other == path || same_file(other, path)) {
-            return Err(Failure::Usage(format!(
-                "--scores needs a file of its own, and not {}",
-                path.display()
-            )));
-        }
-        check_folder(path)
     }
 }
 

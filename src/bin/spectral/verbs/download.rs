@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        context.check_output()?;
+        context.check_output_of_text()?;
         if self.list {
             let sets = Published::all();
             let addresses: Vec<String> = sets.iter().map(|set| set.addresses[0].clone()).collect();

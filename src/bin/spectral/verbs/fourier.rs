@@ -12,7 +12,8 @@ use spectral_gcn::{
 use crate::context::Context;
 use crate::explanation::explain;
 use crate::flags::{BasisArgs, DrawingArgs, LaplacianArgs, OnLaplacian, SignalArgs, read_signals};
-use crate::paths::{check_folder, has_extension};
+use crate::outputs::OutputPath;
+use crate::paths::has_extension;
 use crate::terminal::number;
 use crate::timings::Phase;
 use crate::{Failure, Result, arguments};
@@ -34,7 +35,7 @@ pub struct Args {
     inverse: Option<PathBuf>,
     /// Save the eigenvectors as .csv, .npy or, to reuse them, .npz
     #[arg(long, value_name = "FILE")]
-    save_basis: Option<PathBuf>,
+    save_basis: Option<OutputPath>,
     /// The residual over ‖L‖ that the -k lowest frequencies must reach
     #[arg(long, value_name = "E", default_value = "1e-10", value_parser = arguments::tolerance)]
     tol: f64,
@@ -62,22 +63,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        if let Some(path) = &self.save_basis {
-            self.check_basis_path(path, context)?;
-        }
-        self.laplacian.run(self, context)
-    }
-
-    /// Fails now, and not after the work, if the basis could not be saved there.
-    fn check_basis_path(&self, path: &Path, context: &Context) -> Result {
-        if !has_extension(path, "npz") && TableFormat::of(path).is_err() {
+        if let Some(path) = &self.save_basis
+            && !has_extension(path, "npz")
+            && TableFormat::of(path).is_err()
+        {
             return Err(Failure::Usage(format!("{}: save a basis as .npz, .npy or .csv", path.display())));
         }
-        if context.output() == Some(path) {
-            return Err(Failure::Usage("--save-basis and -o name the same file".into()));
-        }
-        self.laplacian.graph.protect(Some(path))?;
-        check_folder(path)
+        self.laplacian.run(self, context)
     }
 
     fn spectrum_options(&self, context: &Context) -> SpectrumOptions {

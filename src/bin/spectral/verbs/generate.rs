@@ -1,7 +1,5 @@
 //! `spectral generate`
 
-use std::path::PathBuf;
-
 use clap::ValueEnum;
 use spectral_gcn::io::{Cell, Table};
 use spectral_gcn::plot::{Panel, Scene};
@@ -10,6 +8,7 @@ use spectral_gcn::{Generated, Generator};
 use crate::arguments::{finite, positive};
 use crate::context::Context;
 use crate::flags::PlotArgs;
+use crate::outputs::{OutputPath, check_table_format};
 use crate::timings::Phase;
 use crate::{Failure, Result};
 
@@ -63,10 +62,10 @@ pub struct Args {
     neighbors: Option<usize>,
     /// grid, torus, sensor: also write node,x,y
     #[arg(long, value_name = "FILE")]
-    save_coordinates: Option<PathBuf>,
+    save_coordinates: Option<OutputPath>,
     /// sbm: also write each node's block as node,label
     #[arg(long, value_name = "FILE")]
-    save_labels: Option<PathBuf>,
+    save_labels: Option<OutputPath>,
     #[command(flatten)]
     plot: PlotArgs,
 }
@@ -89,7 +88,9 @@ enum Kind {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         self.check_flags()?;
-        context.check_output()?;
+        check_table_format(self.save_coordinates.as_deref())?;
+        check_table_format(self.save_labels.as_deref())?;
+        context.check_output_of_text()?;
         context.enter(Phase::Compute);
         let generated = self.generator()?.generate_with(context.seed(), &context.resources())?;
         let graph = &generated.graph;

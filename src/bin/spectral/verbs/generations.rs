@@ -40,7 +40,7 @@ fn optional(graph: clap::Arg) -> clap::Arg {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        context.check_output()?;
+        context.check_output_of_text()?;
         self.graph.real_only()?;
         let lesson = if self.graph.name().is_empty() {
             context.enter(Phase::Compute);

@@ -6,11 +6,10 @@ use spectral_gcn::io::{Cell, SignalOptions, Signals, Table, read_points_with};
 use spectral_gcn::plot::{Panel, Scene};
 use spectral_gcn::{Graph, KnnOptions, Metric, Nodes};
 
+use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
 use crate::flags::{PlotArgs, SignalArgs};
-use crate::paths::same_file;
-use crate::{Failure, Result};
 
 /// Make a graph from points, by joining each to its nearest neighbours
 ///
@@ -59,12 +58,7 @@ impl Sigma {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        context.check_output()?;
-        if context.output().is_some_and(|path| same_file(path, &self.points)) {
-            return Err(Failure::Usage(
-                "-o names the points themselves; write the graph to another file".into(),
-            ));
-        }
+        context.check_output_of_text()?;
         let (nodes, points) = self.read_points(context)?;
         let graph = context.noted(points.knn(nodes, &self.options(context))?);
         self.plot.draw(context, || {

@@ -7,11 +7,10 @@ use spectral_gcn::io::{Table, read_labels_with};
 use spectral_gcn::nn::{Dataset, Labels, Splitting};
 use spectral_gcn::plot::Panel;
 
+use crate::Result;
 use crate::arguments::one_of;
 use crate::context::Context;
 use crate::flags::{DrawingArgs, GraphArgs};
-use crate::paths::same_file;
-use crate::{Failure, Result};
 
 /// Spread a few labels to all nodes, with no training
 ///
@@ -49,8 +48,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
-        context.check_output().and(self.graph.real_only())?;
-        self.protect_labels(context)?;
+        context.check_output_of_text().and(self.graph.real_only())?;
         let mut dataset = self.graph.read_dataset(context)?;
         if self.labels.is_none() {
             dataset = context.noted(dataset.with_unlabelled(&self.unlabelled));
@@ -98,16 +96,5 @@ impl Args {
         reading.columns.extend(self.label_column.clone());
         let labels = context.read(path, |path| read_labels_with(path, dataset.graph().nodes(), &reading))?;
         Ok(Some(context.noted(context.noted(labels).without(&self.unlabelled))))
-    }
-
-    /// Refuses to write the inferred labels over the given ones.
-    fn protect_labels(&self, context: &Context) -> Result {
-        match self.labels.as_deref().zip(context.output()) {
-            Some((labels, output)) if same_file(output, labels) => Err(Failure::Usage(format!(
-                "{} is an input; write the result to another file",
-                labels.display()
-            ))),
-            _ => Ok(()),
-        }
     }
 }

@@ -30,7 +30,7 @@ pub struct Args {
     /// Add a column with each class's output before the softmax
     #[arg(long)]
     logits: bool,
-    /// For a model from PyTorch Geometric, how features were scaled [default: none]
+    /// For a model from PyTorch Geometric, how features were scaled: pyg for NormalizeFeatures [default: none]
     #[arg(long, value_name = "RULE", value_parser = one_of(Scaling::ALL, Scaling::name))]
     scale_features: Option<Scaling>,
     /// For a model from PyTorch Geometric, SGConv's K [default: 2]
@@ -51,7 +51,6 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
-        self.data.protect(Some(&self.load), context.output())?;
         let mut settings = Settings::default();
         settings.charge = self.data.graph.charge;
         settings.scale_features = self.scale_features;
@@ -64,8 +63,10 @@ impl Args {
                 "--probabilities and --logits do not apply: the model predicts numbers, not classes";
             return Err(Failure::Usage(message.into()));
         }
+        if model.targets().is_empty() {
+            context.check_output_of_text()?;
+        }
         let split_file = self.split.as_deref().filter(|split| !is_rule(split)).map(Path::new);
-        self.data.protect(split_file, context.output())?;
         let dataset = self.data.read(split_file, Some(&model), context)?;
         let prediction = context.noted(model.predict_with(&dataset, &context.resources())?);
 

@@ -10,7 +10,7 @@ use spectral_gcn::plot::{Report, ReportOptions};
 use crate::arguments::one_of;
 use crate::context::Context;
 use crate::flags::{GraphArgs, SceneArgs, SignalArgs, read_signals};
-use crate::paths::{check_folder, has_extension};
+use crate::paths::has_extension;
 use crate::timings::Phase;
 use crate::{Failure, Result};
 
@@ -40,7 +40,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &Context) -> Result {
         match context.output() {
-            Some(path) if has_extension(path, "html") || has_extension(path, "htm") => check_folder(path)?,
+            Some(path) if has_extension(path, "html") || has_extension(path, "htm") => {}
             None if !io::stdout().is_terminal() => {}
             _ => return Err(Failure::Usage("a report is a page; give -o FILE.html".into())),
         }

@@ -1,10 +1,9 @@
 //! `spectral train`
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use spectral_gcn::io::{Table, TableFormat, write_model};
+use spectral_gcn::io::{Table, write_model};
 use spectral_gcn::nn::{Candidate, Choice, ModelKind, Run, Settings, Trained, search_and_train, train_with};
 use spectral_gcn::plot::Panel;
 
@@ -12,7 +11,7 @@ use crate::arguments;
 use crate::context::Context;
 use crate::flags::{PlotArgs, TrainingArgs};
 use crate::live::Live;
-use crate::paths::check_folder;
+use crate::outputs::{OutputPath, check_table_format};
 use crate::timings::Phase;
 use crate::{Failure, Result};
 
@@ -37,10 +36,10 @@ pub struct Args {
     budget: Option<Duration>,
     /// Save the model of the run with the lowest validation loss, as .safetensors
     #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    save: Option<OutputPath>,
     /// Write that model's response g(λ), with a column per layer
     #[arg(long, value_name = "FILE")]
-    save_response: Option<PathBuf>,
+    save_response: Option<OutputPath>,
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
@@ -78,6 +77,13 @@ impl Args {
         context.check_output()?;
         self.check_flags()?;
         let (dataset, mut options) = self.training.read(1, context)?;
+        if let (Some(_), Request::Kind(kind)) = (&self.save_response, self.model)
+            && !kind.has_response(&dataset, &options.settings)?
+        {
+            return Err(Failure::Usage(
+                "--save-response does not apply: this model is no filter g(λ)".into(),
+            ));
+        }
         let live = Live::new(context);
         options.watcher = Some(live.clone());
         let trained = match self.model {
@@ -110,18 +116,9 @@ impl Args {
         Ok(())
     }
 
-    /// Fails now, and not after the training, if a flag does not apply or a file could not be written.
+    /// Fails now, and not after the training, if a flag does not apply.
     fn check_flags(&self) -> Result {
-        for path in self.save.iter().chain(&self.save_response) {
-            check_folder(path)?;
-            self.training.protect(Some(path))?;
-        }
-        if let Some(path) = &self.save_response {
-            TableFormat::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
-            if matches!(self.model, Request::Kind(ModelKind::Mlp | ModelKind::Gated)) {
-                return Err(no_response());
-            }
-        }
+        check_table_format(self.save_response.as_deref())?;
         if self.budget.is_some() && self.model != Request::Auto {
             return Err(Failure::Usage("--budget does not apply: only --model auto searches".into()));
         }
@@ -133,18 +130,19 @@ impl Args {
         if let Some(path) = &self.save {
             write_model(path, &trained.model)?;
         }
-        if let Some(path) = &self.save_response {
-            let response = trained.response.as_ref().ok_or_else(no_response)?;
-            let table = Table::of_eigenvalues(&response.eigenvalues)
-                .with_columns(&response.names, response.gains.as_ref())?;
-            context.notes(&table.save(path, &context.table_options())?);
-        }
+        let Some(path) = &self.save_response else { return Ok(()) };
+        // Only a search can end at such a model, and its result is worth keeping.
+        let Some(response) = &trained.response else {
+            let kind = trained.model.kind();
+            context
+                .warn(format_args!("{} is not written: the chosen {kind} is no filter g(λ)", path.display()));
+            return Ok(());
+        };
+        let table = Table::of_eigenvalues(&response.eigenvalues)
+            .with_columns(&response.names, response.gains.as_ref())?;
+        context.notes(&table.save(path, &context.table_options())?);
         Ok(())
     }
-}
-
-fn no_response() -> Failure {
-    Failure::Usage("--save-response does not apply: this model is no filter g(λ)".into())
 }
 
 /// Says the mean and the standard deviation over the runs of each test figure, such as the accuracy, and of the baseline's.

@@ -165,8 +165,11 @@ impl Table<'_> {
 
     /// Writes all columns but the first as a `.npy` array.
     fn write_array(&self, to: &mut dyn Write) -> io::Result<()> {
+        let width = self.header.len().saturating_sub(1 + usize::from(self.ends_with_generation()));
         let numbers_of_rows = |rows: Range<usize>| -> Option<Vec<f64>> {
-            rows.flat_map(|i| self.row(i).into_iter().skip(1)).map(|cell| array_entry(&cell)).collect()
+            rows.flat_map(|i| self.row(i).into_iter().skip(1).take(width))
+                .map(|cell| array_entry(&cell))
+                .collect()
         };
         // The values end at the first batch that holds text.
         let mut holds_text = false;
@@ -174,7 +177,7 @@ impl Table<'_> {
             holds_text |= batch.is_none();
             batch
         });
-        let shape = [self.height, self.header.len().saturating_sub(1)];
+        let shape = [self.height, width];
         let mut to = io::BufWriter::new(to);
         let written = npy::write::<f64>(&mut to, "<f8", &shape, Order::C, batches.flatten());
         if holds_text {
@@ -182,6 +185,12 @@ impl Table<'_> {
         }
         written?;
         to.flush()
+    }
+
+    /// Whether the last column is a comparison's `generation`. That follows from the row's name, so an array leaves out both.
+    fn ends_with_generation(&self) -> bool {
+        let is_word = |i: usize| matches!(self.row(i).last(), Some(Cell::Text(_) | Cell::Empty));
+        self.header.last().is_some_and(|name| name == "generation") && (0..self.height).all(is_word)
     }
 }
 
