@@ -192,7 +192,7 @@ fn a_file_read_in_parts_is_read_whole() {
         let degrees = |threads| folder.run(&format!("info g.csv --degrees --threads {threads}"));
         assert_eq!(
             degrees(1).column("out_degree").iter().sum::<f64>(),
-            (1..80_000).map(|i| f64::from(2 * (i % 3 + 1))).sum()
+            (1..80_000).map(|i| f64::from(2 * (i % 3 + 1))).sum::<f64>()
         );
         assert!(degrees(1).ok() == degrees(4).ok());
         folder.run("info bad.csv --threads 4").fails(1, &["line 80000:"]);
