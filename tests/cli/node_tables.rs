@@ -37,9 +37,14 @@ fn a_heading_is_not_taken_for_the_first_label() {
 
 #[test]
 fn a_misspelt_column_of_nodes_is_refused() {
-    let table = "id,account,label\n0,3,a\n1,0,b\n";
-    labels(table, "--node-column acount").fails(1, &["no column \"acount\""]);
-    assert!(labels(table, "--node-column account").ok().contains("\n3,a,1\n"));
+    let files = folder().with("g.csv", PATH).with("y.csv", "id,account,label\n7,3,a\n8,0,b\n");
+    let train = |column: &str| {
+        files.run(&format!(
+            "train g.csv --labels y.csv --epochs 1 --split random:100/0/0 --node-column {column}"
+        ))
+    };
+    train("acount").fails(1, &["no column \"acount\""]);
+    train("account").ok();
 }
 
 #[test]

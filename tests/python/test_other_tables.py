@@ -96,6 +96,11 @@ def test_the_command_and_pandas_find_the_same_nodes(spectral, tmp_path, text):
     assert printed["value"].tolist() == result["value"].tolist() == [4, 16, 8]
 
 
+def test_identifiers_that_became_floats_are_names():
+    table = pd.DataFrame({"value": [7.0, 1.0, 4.0], "id": [2.0, 0.0, 1.0]})
+    assert sg.Graph(PATH).propagate(table, "adjacency").value.tolist() == [8, 4, 15]
+
+
 def test_single_precision_is_symmetric_to_its_own_rounding(tmp_path):
     weights = np.random.default_rng(0).random((40, 40), np.float32)
     weights = weights + weights.T

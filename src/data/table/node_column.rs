@@ -85,7 +85,11 @@ pub(crate) fn is_identifier(heading: &str) -> bool {
 /// The first column that is called like an identifier and can be one.
 fn identifier_column<C: Columns>(header: &[String], columns: &C) -> Result<Option<usize>, C::Error> {
     for (column, heading) in header.iter().enumerate() {
-        if !is_identifier(heading) || columns.column_type(column)? == ColumnType::Other {
+        if !is_identifier(heading) {
+            continue;
+        }
+        // Floats are values, unless they are the nodes: pandas makes floats of integers that once had a gap.
+        if columns.column_type(column)? == ColumnType::Other && !columns.join(column)?.is_exact(false) {
             continue;
         }
         // A repeat in the first column is a mistake, which the join will report. Elsewhere it marks a feature.
