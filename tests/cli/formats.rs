@@ -187,6 +187,9 @@ fn bad_files_name_their_fault() {
             ),
             "recursion",
         ),
+        ("json", r#"{"links": [], "nodes": [{"id": 0, "x": NaN}]}"#.into(), "JSON has no NaN"),
+        ("json", r#"{"links": [], "nodes": [{"id": 0, "x": -Infinity}]}"#.into(), "JSON has no NaN"),
+        ("gexf", " \n".into(), "the file is empty"),
         ("json", r#"{"a": 1}"#.into(), "not node-link"),
     ] {
         matrix(extension, content).fails(1, &[words]);

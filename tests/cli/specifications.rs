@@ -86,6 +86,7 @@ fn a_column_that_is_not_what_its_place_suggests_gets_a_warning() {
         read(times, "--weight-column 3").clean();
         read(times, "--from edges --unweighted").clean();
     }
+    read("1 2 1082040961\n3 4 1082155839\n2 3 1082439619\n", "").says("look like times").ok();
     read("1385982020 4 6\n1385982040 6 9\n", "").says("the sources look like times").ok();
     read("1,binds,2\n2,binds,3\n", "").says("looks like the edges' types").ok();
 
@@ -198,7 +199,12 @@ fn the_heading_of_a_list_of_nodes_is_no_node() {
             .with("n.csv", list)
             .run("matrix g.csv --nodes n.csv")
     };
-    for list in ["account\nbo\nann\n", "holder,age\nbo,3\nann,4\n", "Holder ID,city\nbo,Oslo\nann,Lima\n"] {
+    for list in [
+        "account\nbo\nann\n",
+        "age,node\n3,bo\n4,ann\n",
+        "holder,age\nbo,3\nann,4\n",
+        "Holder ID,city\nbo,Oslo\nann,Lima\n",
+    ] {
         assert_eq!(read(list).clean(), "node,bo,ann\nbo,0,1\nann,1,0\n");
     }
     assert!(read("cy\nbo\nann\n").says("\"cy\" has no edge").ok().starts_with("node,cy,bo,ann\n"));
@@ -210,4 +216,13 @@ fn features_of_python_objects_leave_the_labels() {
     let folder = folder().with_fixture("seeds");
     folder.run("convert seeds/objects.npz -o out").says("node_features holds Python objects").ok();
     assert_eq!(folder.read("out/labels.csv"), "node,label\n0,0\n1,1\n2,1\n");
+}
+
+#[test]
+fn labels_that_are_spelled_nearly_alike_get_a_warning() {
+    for other in ["Zoe\u{308}", "Zoë.", "zoë"] {
+        let folder =
+            folder().with_fixture("formats").with("l.csv", format!("node,label\na,Zoë\nb,{other}\n"));
+        folder.run("label formats/g.csv --labels l.csv").says("some labels differ only in").ok();
+    }
 }

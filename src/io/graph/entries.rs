@@ -11,6 +11,7 @@ use crate::data::table::matrix::nearly_equal;
 use crate::error::{Error, Result, file_name};
 use crate::graph::{GraphBuilder, Nodes};
 use crate::hash;
+use crate::io::files::budget::Budget;
 use crate::linalg::reserved;
 use crate::option::MAX_MEMORY;
 
@@ -130,6 +131,16 @@ impl Entries {
         }
     }
 
+    /// Fails unless there is room for the sorted copies that [`Self::is_symmetric`] may make. Building the graph
+    /// takes as much, so this only refuses sooner.
+    pub(super) fn admit_sorting(&self, budget: &Budget) -> Result<()> {
+        if self.weights.is_empty() {
+            Ok(())
+        } else {
+            budget.check(self.pairs.len(), size_of::<Entry>() * 3 / 2)
+        }
+    }
+
     /// Whether each entry has a mirror image with [nearly the same](nearly_equal) weight.
     ///
     /// Sums of hashes settle this in one pass. Only if the positions match and the weights' bits do not
@@ -165,16 +176,21 @@ impl Entries {
     }
 
     /// [`Self::into_draft`], for a sparse format in which an entry that is listed twice is the sum of the two.
-    pub(super) fn into_summed_draft(mut self, nodes: Nodes, options: &GraphOptions) -> Draft {
-        if options.directed == Some(false) && options.leaves_merging_to_format() {
-            // The builder could not tell repeats, which add up, from an entry's mirror image, which is averaged.
-            if !self.is_symmetric() {
-                self.add_up_repeats();
-                return self.into_draft(nodes, options);
-            }
+    pub(super) fn into_summed_draft(
+        mut self,
+        nodes: Nodes,
+        options: &GraphOptions,
+        budget: &Budget,
+    ) -> Result<Draft> {
+        self.admit_sorting(budget)?;
+        // The builder could not tell repeats, which add up, from an entry's mirror image, which is averaged.
+        if options.directed == Some(false) && options.leaves_merging_to_format() && !self.is_symmetric() {
+            budget.check(self.pairs.len(), size_of::<Entry>())?;
+            self.add_up_repeats();
+            return Ok(self.into_draft(nodes, options));
         }
         let draft = self.into_draft(nodes, options).adding_repeats(options);
-        if options.directed.is_none() { draft.undirected_if_symmetric() } else { draft }
+        Ok(if options.directed.is_none() { draft.undirected_if_symmetric() } else { draft })
     }
 
     /// Leaves one entry for each position, with the sum of the weights there.

@@ -10,7 +10,7 @@ use crate::graph::Nodes;
 use crate::io::files::budget::Budget;
 use crate::io::files::input::Input;
 use crate::io::text::formula::unguard;
-use crate::io::text::{Row, Separator, Source, TableLayout, is_text, lines};
+use crate::io::text::{Row, Separator, Source, TableLayout, find_column, is_text, lines};
 use crate::note::Note;
 
 /// The usual headings of a column of nodes, [`folded`].
@@ -51,7 +51,10 @@ pub(super) fn read(
 /// The names in the file's first column, below its header if it has one.
 fn read_names(source: &Source, known: &Nodes, raw_names: bool, notes: &mut Vec<Note>) -> Result<Vec<String>> {
     let is_node = |cell: &str| known.position(unguard(cell, raw_names)).is_some();
-    let is_header = |row: &Row<'_>| HEADERS.contains(&folded(row.cell(0)).as_str()) && !is_node(row.cell(0));
+    let is_header = |row: &Row<'_>| {
+        let starts_with_heading = HEADERS.contains(&folded(row.cell(0)).as_str());
+        (starts_with_heading || find_column(&row.cells, "node").is_some()) && !is_node(row.cell(0))
+    };
     // In a bare list of names, "New York" is one name.
     let is_bare_list = lines(&source.text).take(SAMPLE_LINES).any(|line| is_node(line.trim()));
     let separator = if is_bare_list { Separator::NONE } else { TableLayout::separator(source) };
@@ -64,7 +67,10 @@ fn read_names(source: &Source, known: &Nodes, raw_names: bool, notes: &mut Vec<N
     if !has_header && is_text(first.cell(0)) && !is_node(first.cell(0)) {
         has_header = is_heading(&layout, known, notes)?;
     }
-    let column = if has_index { 1 } else { 0 };
+    // A column headed `node` stands in for a first one that holds something else.
+    let first_has_nodes = layout.sample.iter().any(|row| is_node(row.cell(usize::from(has_index))));
+    let headed = find_column(&first.cells, "node").filter(|_| has_header && !first_has_nodes);
+    let column = headed.unwrap_or(usize::from(has_index));
 
     let mut rows = layout.rows(if has_header { first.end } else { first.start });
     let mut names = Vec::new();

@@ -16,6 +16,8 @@ use crate::note::Note;
 const SAMPLE_ROWS: usize = 100;
 /// How much of a line is looked at to tell the separator. A judgement: only a huge table has longer ones.
 const SAMPLE_LINE_BYTES: usize = 1 << 20;
+/// After so many marked rows that were comments, the next are too. A judgement: telling one may search the whole text.
+const MOST_SEARCHES: usize = 10;
 /// One more thread is used for each so many bytes of text. A judgement: less is not worth handing over.
 const BYTES_PER_THREAD: usize = 256 << 10;
 
@@ -104,7 +106,7 @@ impl<'a> TableLayout<'a> {
         let mut rows = self.rows(top);
         let mut skipped = 0;
         while let Some(row) = rows.next_row()? {
-            if !row.marked || is_header(row) || is_data(self, row)? {
+            if !row.marked || is_header(row) || (skipped < MOST_SEARCHES && is_data(self, row)?) {
                 return Ok(row.start);
             }
             skipped += 1;

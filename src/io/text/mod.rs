@@ -15,6 +15,7 @@ mod number;
 mod rows;
 mod separator;
 mod source;
+mod spelling;
 mod title;
 mod words;
 
@@ -26,4 +27,5 @@ pub(super) use number::{is_missing, is_text, plain_number, without_decimal_zero}
 pub(super) use rows::{Row, Rows};
 pub(super) use separator::Separator;
 pub(super) use source::Source;
+pub(super) use spelling::normal_form;
 pub(super) use words::{line_end, lines};

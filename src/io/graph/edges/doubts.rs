@@ -1,17 +1,14 @@
 //! Names are compared exactly. This finds those that were probably not meant as different nodes.
 
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Result, listed, quoted};
 use crate::graph::Nodes;
-use crate::io::text::{Source, plain_number};
+use crate::io::text::{Source, normal_form};
 use crate::note::Note;
 
 /// Words among integers are suspect if they are at most one in this many nodes. A judgement.
 const NODES_PER_STRAY_WORD: usize = 20;
-/// Below this, an `f64` holds every integer exactly: it has 15 decimal digits.
-const EXACT_INTEGERS: f64 = 1e15;
 
 /// An estimate of the memory for a name in the table of normal forms. It mostly takes the place of the parser's table.
 const BYTES_PER_NAME: usize = 48;
@@ -52,22 +49,4 @@ pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Result<Option<Note>
 
 fn is_integer(name: &str) -> bool {
     name.strip_prefix('-').unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// What is left of a name without its letter case, Unicode's equivalent forms, or a full stop at its end.
-/// A whole number that is written as `1.0` or `+1` becomes `1`.
-fn normal_form(name: &str) -> String {
-    if let Some(value) = plain_number(name)
-        && value.fract() == 0.0
-        && value.abs() < EXACT_INTEGERS
-        && name.contains(['.', '+'])
-    {
-        return value.to_string();
-    }
-    let name = name.trim_end_matches('.');
-    if name.is_ascii() {
-        name.to_ascii_lowercase()
-    } else {
-        name.nfkc().flat_map(char::to_lowercase).collect()
-    }
 }

@@ -10,6 +10,7 @@ mod read;
 mod suspect_columns;
 
 pub(super) use read::{find_table, has_usual_header, read};
+pub(super) use suspect_columns::has_timed_edges;
 
 use crate::option::OptionName;
 

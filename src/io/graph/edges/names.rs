@@ -31,6 +31,8 @@ const MOST_DIGITS: usize = 11;
 const BYTES_PER_TEXT: usize = 112;
 /// The same for each integer up to the largest, which has a flag and a node.
 const BYTES_PER_INTEGER: usize = 5;
+/// The same for the name of a node that is an integer.
+const BYTES_PER_NUMBERED_NODE: usize = 20;
 
 /// The names that one part of a file uses.
 pub(super) struct Names<'a> {
@@ -107,6 +109,7 @@ pub(super) fn number_nodes(mut parts: Vec<Names<'_>>, budget: &Budget) -> Result
         texts: parts.iter().map(|part| vec![0; part.text_codes.len()]).collect(),
     };
     let nodes = if parts.iter().all(|part| part.text_codes.is_empty()) {
+        budget.spend(integers.len(), BYTES_PER_NUMBERED_NODE)?;
         for (node, &code) in (0..).zip(&integers) {
             node_of_code.integers[code as usize] = node;
         }

@@ -74,6 +74,10 @@ pub(in crate::io::graph) fn read(
         return Err(source.error(first.start, format!("there are no edges below the header {header}")));
     }
     check_missing_weights(source, &parts, notes)?;
+    let weights_are_wanted = columns.header.is_some() && columns.weight.is_some() && !options.unweighted;
+    if weights_are_wanted && !parts.iter().any(|part| part.has_weights) {
+        notes.push(source.remark("the column of weights is empty, so every edge has the weight 1"));
+    }
     let mut weights = joined_weights(&parts);
 
     let (nodes, pairs) =

@@ -155,6 +155,16 @@ impl Parsed<'_> {
     }
 }
 
+/// Whether a table has three columns, of which only the last holds times. Three such rows are no matrix.
+pub(in crate::io::graph) fn has_timed_edges(layout: &TableLayout<'_>) -> bool {
+    let has_times = |column| {
+        are_unix_times(
+            layout.sample.iter().map(move |row| plain_number(row.cell(column)).unwrap_or(f64::NAN)),
+        )
+    };
+    layout.sample[0].width() == 3 && has_times(2) && !has_times(0) && !has_times(1)
+}
+
 /// Whether all the numbers are recent times since 1970, in one unit.
 fn are_unix_times(numbers: impl Iterator<Item = f64> + Clone) -> bool {
     UNITS_PER_SECOND.iter().any(|unit| numbers.clone().all(|number| UNIX_SECONDS.contains(&(number / unit))))

@@ -19,13 +19,14 @@ struct Adjacency<'a> {
     path: &'a Path,
     n: usize,
     entries: Entries,
+    budget: &'a Budget,
     meter: Meter,
 }
 
 impl<'a> Adjacency<'a> {
-    fn new(path: &'a Path, n: usize, options: &GraphOptions, budget: &Budget) -> Result<Self> {
+    fn new(path: &'a Path, n: usize, options: &GraphOptions, budget: &'a Budget) -> Result<Self> {
         admit(path, n, 0, options)?;
-        Ok(Self { path, n, entries: Entries::default(), meter: budget.meter() })
+        Ok(Self { path, n, entries: Entries::default(), budget, meter: budget.meter() })
     }
 
     /// Indices are floats, because all arrays are read as floats.
@@ -52,7 +53,7 @@ impl<'a> Adjacency<'a> {
     }
 
     fn finish(self, options: &GraphOptions) -> Result<Draft> {
-        Ok(self.entries.into_summed_draft(Nodes::numbered(self.n)?, options))
+        self.entries.into_summed_draft(Nodes::numbered(self.n)?, options, self.budget)
     }
 }
 

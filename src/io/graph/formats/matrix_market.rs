@@ -113,7 +113,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
     };
     let nodes = Nodes::numbered(n)?;
     if banner.symmetry == Symmetry::General {
-        return Ok(entries.into_summed_draft(nodes, options));
+        return entries.into_summed_draft(nodes, options, &source.budget);
     }
     if options.allows_adding_repeats() && entries.has_both_triangles() {
         let message = format!(
@@ -129,7 +129,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
     }
     source.budget.spend(1, entries.bytes())?;
     entries.mirror(if banner.symmetry == Symmetry::Symmetric { 1.0 } else { -1.0 });
-    Ok(entries.into_summed_draft(nodes, options))
+    entries.into_summed_draft(nodes, options, &source.budget)
 }
 
 /// The lines that are neither empty nor comments, trimmed.

@@ -95,6 +95,7 @@ pub(super) fn read(source: &Source, options: &GraphOptions) -> Result<Draft> {
     let surplus_lines = lines.filter(|line| !line.trim().is_empty()).count();
     source.check_count("nodes", n, nodes_read + surplus_lines)?;
     source.check_count("ends of edges", reader.header.edge_count.saturating_mul(2), reader.edge_ends)?;
+    reader.entries.admit_sorting(&source.budget)?;
     if !reader.entries.is_symmetric() {
         let message = "some edge is not listed alike from both its ends, as METIS requires";
         return Err(Error::input(&source.path, message));

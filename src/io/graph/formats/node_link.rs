@@ -52,6 +52,8 @@ impl<'a> File<'a> {
         file.map_err(|error| {
             let cause = if error.is_data() {
                 "this is not node-link JSON"
+            } else if stops_at_non_finite(source, &error) {
+                "JSON has no NaN or Infinity, though Python writes them; write null in their place"
             } else {
                 "the JSON is damaged or cut short"
             };
@@ -70,6 +72,13 @@ impl<'a> File<'a> {
         let is_word = |id: &str| is_string(id) && id[1..id.len() - 1].parse::<usize>().is_err();
         self.nodes.iter().all(|node| node.get("id").is_some_and(is_word))
     }
+}
+
+/// Whether the parser's `error` is at one of Python's words for a number that is not finite.
+fn stops_at_non_finite(source: &Source, error: &serde_json::Error) -> bool {
+    let line = source.text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    rest.starts_with("NaN") || rest.starts_with("Infinity")
 }
 
 /// A node or a link: its keys and raw values, in the file's order.

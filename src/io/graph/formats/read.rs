@@ -14,6 +14,12 @@ use crate::option::FORMAT;
 /// Reads a graph from text. The format is the one in the options, or else that of the content, or else that of
 /// the extension. Any other text is a table.
 pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
+    if source.text.trim_start().is_empty() {
+        return Err(source.error(
+            0,
+            "the file is empty; it should hold a graph, such as a row source,target for each edge",
+        ));
+    }
     let format = options
         .format
         .or_else(|| GraphFormat::of_content(&source.text))
@@ -46,9 +52,12 @@ pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut V
 /// Reads a table as an adjacency matrix if the options or its shape say that it is one, and else as an edge list.
 fn read_table(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let layout = edges::find_table(source, options, notes)?;
+    let is_surely_edges = options.chooses_a_column()
+        || konect::Declaration::of(source).is_some()
+        || edges::has_timed_edges(&layout);
     let matrix = match options.format {
         Some(GraphFormat::Matrix) => Some(Square::given(&layout, options)?),
-        None if !options.chooses_a_column() && konect::Declaration::of(source).is_none() => {
+        None if !is_surely_edges => {
             Square::recognised(&layout, edges::has_usual_header(&layout, options), options, notes)?
         }
         _ => None,

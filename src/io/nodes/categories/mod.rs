@@ -18,8 +18,9 @@ use super::signals::SignalOptions;
 use crate::data::{Column, Labels, Part, Split};
 use crate::error::{Error, Result, choices, file_name, quoted};
 use crate::graph::Nodes;
+use crate::hash;
 use crate::io::array::npy;
-use crate::io::text::{Notation, Source, is_missing, without_decimal_zero};
+use crate::io::text::{Notation, Source, is_missing, normal_form, without_decimal_zero};
 use crate::note::{Note, Noted};
 use crate::option::OptionName;
 
@@ -164,10 +165,11 @@ fn read_classes(
     if labels.classes().is_empty() {
         return Err(Error::input(&path, "no node has a label"));
     }
-    let in_lower_case: HashSet<String> = labels.classes().iter().map(|class| class.to_lowercase()).collect();
-    if in_lower_case.len() < labels.classes().len() {
+    let spellings: HashSet<u64> =
+        labels.classes().iter().map(|class| hash::text(&normal_form(class))).collect();
+    if spellings.len() < labels.classes().len() {
         notes.push(Note::warning(format!(
-            "{}: some labels differ only in letter case, and are different classes",
+            "{}: some labels differ only in letter case, Unicode form or a full stop, and are different classes",
             file_name(&path)
         )));
     }

@@ -27,6 +27,7 @@ use crate::data::Attributes;
 use crate::error::{Error, Result, choices, quoted};
 use crate::graph::Nodes;
 use crate::io::array::npy;
+use crate::io::files::budget::Budget;
 use crate::io::text::{Source, find_column};
 use crate::linalg::Scalar;
 use crate::note::Noted;
@@ -36,6 +37,9 @@ use crate::resources::Resources;
 const TRANSPOSE: OptionName = OptionName("transpose");
 const SIGNAL_HEADER: OptionName = OptionName("signal-header");
 const NO_SIGNAL_HEADER: OptionName = OptionName("no-signal-header");
+
+/// Signals must fit in memory so many times: as they were read, as a result, and as a step between the two.
+const COPIES_OF_SIGNALS: usize = 3;
 
 /// What to do about a missing value.
 const MISSING_VALUE_REMEDY: &str = "fill it in first, which is the job of denoise";
@@ -113,7 +117,8 @@ pub(super) fn signals_from<T: Scalar>(
     options: &SignalOptions,
 ) -> Result<Noted<Signals<T>>> {
     let mut notes = Vec::new();
-    let value = match origin {
+    let budget = Budget::new(origin.path(), &options.resources);
+    let value: Signals<T> = match origin {
         Origin::Attributes(path, columns) => {
             cells::of_attributes(path, &columns, nodes, options, cells::to_signals)?.paired()
         }
@@ -125,6 +130,7 @@ pub(super) fn signals_from<T: Scalar>(
             }
         }
     };
+    budget.check(COPIES_OF_SIGNALS, npy::matrix_bytes::<T>(value.values.nrows(), value.values.ncols()))?;
     Ok(Noted { value, notes })
 }
 

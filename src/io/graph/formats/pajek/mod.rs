@@ -336,6 +336,7 @@ impl<'a> Reader<'a> {
         entries.append(self.arcs);
         // A matrix is directed only if it is not symmetric, and listed arcs always are.
         let draft = if has_matrix {
+            entries.admit_sorting(&self.source.budget)?;
             entries.into_draft(nodes, self.options)
         } else {
             entries.into_edges(nodes, self.lists_arcs, self.options)
