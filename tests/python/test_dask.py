@@ -63,6 +63,7 @@ def test_a_filter_survives_a_worker(karate, killing):
     assert (y.compute() == karate.filter(X, lambda value: 0.5**value, degree=20)).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*no better than the baseline")
 def test_a_grid_survives_a_worker(club, killing, spectral, tmp_path):
     killing("cell")
     models = {"gcn": {}, "mlp": {}, "deep": {"model": "chebyshev", "degree": 4}}
