@@ -84,7 +84,7 @@ fn nodes_beside_an_index_are_found_and_near_misses_get_a_warning() {
     read(NAMED, ",name,x\n0,c,3\n1,b,2\n2,a,1\n", "").has_column("x", &[1.0, 2.0, 3.0], 0.0);
     read(NUMBERED, ",name,x\n0,2,3\n1,1,2\n2,0,1\n", "").says("warning:").says("--node-column");
     for ids in ["2,5\n1,6\n9,7\n", "2.0,5\n1.0,6\n0.0,7\n"] {
-        read(NUMBERED, &format!("key,x\n{ids}"), "").says("warning:").says("looks like the nodes");
+        read(NUMBERED, format!("key,x\n{ids}"), "").says("warning:").says("looks like the nodes");
     }
     read(NUMBERED, "id,x\n2,5\n1,6\n9,7\n", "").fails(1, &["no node \"9\""]);
     read(NUMBERED, "id,x\n2.0,5\n1.0,6\n0.0,7\n", "").says("warning:").says("names no node");
