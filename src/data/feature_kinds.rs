@@ -61,8 +61,9 @@ impl Features {
             return false;
         }
         let are_counts = values.iter().all(|value| value.fract() == 0.0);
-        let indicators = columns.iter().filter(|column| column.is_indicator && column.mean > 0.0).count();
-        let are_weighted_counts = self.width() >= MIN_VOCABULARY && 2 * indicators < self.width();
+        let used = || columns.iter().filter(|column| column.mean > 0.0);
+        let indicators = used().filter(|column| column.is_indicator).count();
+        let are_weighted_counts = self.width() >= MIN_VOCABULARY && 2 * indicators < used().count();
         are_counts || are_weighted_counts
     }
 

@@ -15,9 +15,16 @@ fn the_tables_have_their_columns() {
     let folder = folder();
     let train =
         folder.run(&format!("train {KARATE} --runs 2 --seed 5 --save m.safetensors --save-response g.csv"));
-    assert!(train.clean().starts_with(
-        "run,seed,parameters,epochs,train_accuracy,validation_accuracy,test_accuracy,seconds\n0,5,594,200,"
-    ));
+    let (header, rows) = train.clean().split_once('\n').unwrap();
+    assert!(
+        header.starts_with(
+            "run,seed,parameters,epochs,train_accuracy,validation_accuracy,test_accuracy,seconds,"
+        )
+    );
+    assert!(
+        header.ends_with(",test_average_precision,baseline_accuracy,baseline_macro_f1")
+            && rows.starts_with("0,5,594,200,")
+    );
     assert_eq!(train.column("seed"), [5.0, 6.0]);
     assert!(folder.read("g.csv").starts_with("index,eigenvalue,layer1,layer2\n0,0,1,1\n"));
     assert!(
@@ -29,7 +36,11 @@ fn the_tables_have_their_columns() {
     let compare = folder.run(&format!("compare {KARATE} --epochs 20"));
     let models: Vec<_> = compare.clean().lines().map(|line| line.split(',').next().unwrap()).collect();
     assert_eq!(models, ["model", "bruna", "spline", "polynomial", "chebyshev", "gcn", "sgc", "mlp"]);
-    assert!(compare.out.starts_with("model,parameters,setup_seconds,epoch_seconds,test_accuracy,test_std\n"));
+    assert!(
+        compare.out.starts_with(
+            "model,parameters,setup_seconds,epoch_seconds,test_accuracy,test_std,test_macro_f1,"
+        )
+    );
 }
 
 #[test]

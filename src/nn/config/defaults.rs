@@ -138,7 +138,7 @@ fn for_tables(kind: ModelKind, settings: &Settings, base: Recipe) -> Recipe {
         skip: if needs_skip { Skip::Linear } else { Skip::None },
         hidden: vec![32],
         dropout: 0.3,
-        weight_decay: 2e-3,
+        weight_decay: 5e-3,
         decay_all: true,
         epochs: 500,
         patience: 100,

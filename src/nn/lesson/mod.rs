@@ -20,7 +20,7 @@ use faer::Mat;
 use filter::Filter;
 use pattern::{Examples, Pattern};
 
-use super::config::ModelKind;
+use super::config::{Generation, ModelKind};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::linalg::Block;
@@ -30,13 +30,8 @@ use crate::resources::Resources;
 pub use filter::DEGREE;
 pub use graphs::{CHANGED_SHARE, Change};
 
-/// The layers that are compared, each with its generation.
-const LAYERS: [(ModelKind, &str); 4] = [
-    (ModelKind::Bruna, "first"),
-    (ModelKind::Spline, "first"),
-    (ModelKind::Polynomial, "second"),
-    (ModelKind::Gcn, "third"),
-];
+/// The layers that are compared.
+const LAYERS: [ModelKind; 4] = [ModelKind::Bruna, ModelKind::Spline, ModelKind::Polynomial, ModelKind::Gcn];
 
 /// The nodes of the built-in graph: enough for O(n³) to show, and few enough for a second's work.
 const BUILT_IN_NODES: usize = 1000;
@@ -141,7 +136,8 @@ impl Lesson {
         }
 
         let mut layers = Vec::new();
-        for (kind, generation) in LAYERS {
+        for kind in LAYERS {
+            let generation = kind.generation().map_or("", Generation::name);
             resources.report("measuring", layers.len() as f64 / LAYERS.len() as f64)?;
             let filter = trials[Change::None as usize].filter(kind)?;
             let learned = filter.fit(&training)?.tell(&mut notes);

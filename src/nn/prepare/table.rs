@@ -155,7 +155,10 @@ impl Columns {
         let has_duplicates = model_column.len() < self.names.len();
         let shares_a_name = names.iter().any(|name| model_column.contains_key(name));
         let is_by_name = self.width == 0 || (shares_a_name && !has_duplicates);
-        if !is_by_name && features.width() != self.width {
+        // A file without a header has its columns numbered, and with one more of them any may be the new one.
+        let are_numbered =
+            self.width > 0 && self.names.iter().enumerate().all(|(j, name)| *name == format!("x{j}"));
+        if (!is_by_name || are_numbered) && features.width() != self.width {
             return Err(self.count_error(&features.width().to_string()));
         }
         if !is_by_name || (names == self.names && features.width() == self.width) {

@@ -54,10 +54,11 @@ pub(in crate::io) fn targets_from(
     let mut values = Mat::full(nodes.len(), columns.len(), f64::NAN);
     for (j, column) in columns.iter().enumerate() {
         for (node, cell) in column.cells.iter().enumerate() {
-            let Some(cell) = cell.as_ref().filter(|cell| !options.unlabelled.contains(cell)) else {
-                continue;
-            };
+            let Some(cell) = cell else { continue };
             let Some(number) = column.notation.parse(cell) else {
+                if options.unlabelled.contains(cell) {
+                    continue;
+                }
                 let message = format!(
                     "in the target {} of node {}, {}; {LABEL_COLUMN} chooses the targets, {UNLABELLED} names a mark for \
                      no value, and classes go in {LABELS}",
