@@ -1,6 +1,7 @@
 //! The outer loop: filter until the wanted pairs have converged, and make sure that no multiple eigenvalue is cut.
 
 use super::block_lanczos;
+use super::direct::{self, Budget, Steps};
 use super::mixed_precision::MixedPrecision;
 use super::request::{ROUNDING_RESIDUAL, Request, STAGE, block_width, peak_bytes};
 use super::schedule::{DegreeSchedule, MAX_TOTAL_DEGREE, Status};
@@ -45,6 +46,7 @@ struct Iteration<'a, T: Scalar> {
     space: Subspace<'a, T>,
     schedule: DegreeSchedule<'a, T>,
     mixed_precision: Option<MixedPrecision>,
+    budget: Budget,
     /// The pairs to return: those asked for, and any further ones of the last eigenvalue.
     wanted: usize,
     /// After the block is widened, this many pairs must converge: one more than it held before. Until then, the new
@@ -58,10 +60,12 @@ struct Iteration<'a, T: Scalar> {
 
 impl<'a, T: Scalar> Iteration<'a, T> {
     fn new(request: &'a Request<'a, T>, resources: &'a Resources, space: Subspace<'a, T>) -> Self {
+        let matrix = request.operator.to_sparse();
         Self {
             request,
             resources,
-            matrix: request.operator.to_sparse(),
+            budget: Budget::new(matrix.as_ref()),
+            matrix,
             space,
             schedule: DegreeSchedule::new(request, resources),
             mixed_precision: None,
@@ -102,6 +106,9 @@ impl<'a, T: Scalar> Iteration<'a, T> {
             }
             self.former_worst_residual = worst;
             self.filter(locked, goal, worst, target)?;
+            if self.budget.is_spent() {
+                return self.hand_over();
+            }
         }
     }
 
@@ -149,7 +156,8 @@ impl<'a, T: Scalar> Iteration<'a, T> {
         worst <= longest_row as f64 * f64::EPSILON
     }
 
-    /// One pass: filters the vectors after the `locked` ones, and finds the new Ritz pairs.
+    /// One pass: filters the vectors after the `locked` ones, and finds the new Ritz pairs. It is left out if the budget
+    /// does not cover it.
     fn filter(&mut self, locked: usize, goal: usize, worst: f64, target: f64) -> Result<()> {
         let width = self.space.values.len();
         let status = Status {
@@ -168,15 +176,30 @@ impl<'a, T: Scalar> Iteration<'a, T> {
         }
 
         let mut filter = self.schedule.next_filter(&status);
+        let is_single = self.matrix.is_some() && T::IS_REAL && MixedPrecision::suits(&filter);
+        if is_single {
+            // Single precision cannot take the locked vectors out on the way, so it stops before it would have to.
+            filter.degree = filter.degree.min(filter.deflate_every);
+        }
+        let steps = match filter.inverse {
+            Some(_) => Steps::Solves,
+            None if is_single => Steps::SinglePrecision,
+            None => Steps::DoublePrecision,
+        };
+        self.budget.spend(width, columns.min(width - locked), filter.degree, steps);
+        if self.budget.is_spent() {
+            if direct::fits::<T>(self.request.operator.size(), self.resources) {
+                return Ok(());
+            }
+            self.budget.lift();
+        }
         if filter.inverse.is_some() {
             self.mixed_precision = None;
         }
         let resources = self.resources;
         let progress = |_| resources.report(STAGE, worst.ln() / target.ln());
         match &self.matrix {
-            Some(matrix) if T::IS_REAL && MixedPrecision::suits(&filter) => {
-                // Single precision cannot take the locked vectors out on the way, so it stops before it would have to.
-                filter.degree = filter.degree.min(filter.deflate_every);
+            Some(matrix) if is_single => {
                 let single = self.mixed_precision.get_or_insert_with(|| MixedPrecision::new(matrix));
                 self.space.improve(locked, &mut |active| single.apply(&filter, active, columns))?;
             }
@@ -199,6 +222,14 @@ impl<'a, T: Scalar> Iteration<'a, T> {
             "the lowest frequencies did not converge, and their residual is still {worst:.1e}; try \
              {or_tolerance}a larger {COUNT}, or the normalized Laplacian"
         )))
+    }
+
+    /// Frees the block, and lets the dense solver find the pairs.
+    fn hand_over(self) -> Result<(Eigenpairs<T>, bool)> {
+        let Self { request, resources, matrix, space, schedule, mixed_precision, .. } = self;
+        drop((space, schedule, mixed_precision));
+        let matrix = matrix.expect("only a matrix has a budget");
+        Ok((direct::solve(request, &matrix, resources)?, true))
     }
 
     fn finish(self, count: usize) -> Eigenpairs<T> {

@@ -10,9 +10,12 @@
 //! 3. Multiply the vectors that have not converged by it (`filter`, `mixed_precision`).
 //! 4. Take the best vectors in the block's span, by Rayleigh–Ritz (`subspace`).
 //! 5. Go back to 2 until k have converged, and the next is known not to share the last one's eigenvalue (`iteration`).
+//!
+//! If that costs too large a share of what all pairs would, the dense solver takes over (`direct`).
 
 mod block_lanczos;
 mod checked;
+mod direct;
 mod filter;
 mod iteration;
 mod mixed_precision;
