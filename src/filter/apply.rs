@@ -102,11 +102,15 @@ impl Response {
         let target = Target::new(self, direction, laplacian.bound(), laplacian.tight_bound())?;
         direction.check_input(input, laplacian.size(), self.bands())?;
         let filter = PreparedFilter::<T>::on_laplacian(&target, laplacian, Some(input.ncols()), options)?;
+        let mut notes = filter.notes().to_vec();
+        if direction == Direction::Analysis {
+            notes.extend(laplacian.warning_about_offset(input));
+        }
         Ok(Filtered {
             values: filter.apply_unchecked(input)?,
             degree: filter.degree(),
             error: filter.error(),
-            notes: filter.notes().to_vec(),
+            notes,
             polynomial: filter.polynomial().cloned(),
         })
     }

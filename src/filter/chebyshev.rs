@@ -43,6 +43,11 @@ impl Approximation {
         Some(Self { slope: slope(&series) / size, bands: vec![series], bound, error: 0.0 })
     }
 
+    /// A bound on the size of its gains, and at least 1.
+    pub fn largest_gain(&self) -> f64 {
+        self.bands.iter().map(|series| series.iter().map(|c| c.abs()).sum()).fold(1.0, f64::max)
+    }
+
     /// The series of this degree, or of a lower one that is exact.
     pub fn of_degree(target: &Target<'_>, degree: usize) -> Result<Self> {
         if let Some(exact) = Self::exact(target).filter(|exact| exact.degree() <= degree) {

@@ -29,6 +29,8 @@ pub(super) struct Workload {
     pub nodes: usize,
     pub entries: usize,
     pub columns: usize,
+    /// Whether there are faint nodes, at which a polynomial is the more accurate engine.
+    pub has_faint_nodes: bool,
 }
 
 /// The polynomial to use, or none if the basis is to be.
@@ -96,7 +98,7 @@ fn beats_basis(polynomial: &Approximation, target: &Target<'_>, workload: Worklo
     let n = workload.nodes as f64;
     let columns = workload.columns as f64;
     let recurrence = polynomial.degree() as f64 * (workload.entries as f64 + COST_PER_NODE * n) * columns;
-    recurrence < BASIS_COST * n * n * (n + columns)
+    workload.has_faint_nodes || recurrence < BASIS_COST * n * n * (n + columns)
 }
 
 /// Says which `polynomial` stands for the response, and warns if a given degree leaves a large error.

@@ -18,6 +18,7 @@ mod bank;
 mod chebyshev;
 mod choice;
 mod density;
+mod graded;
 mod options;
 mod parse;
 mod polynomial;

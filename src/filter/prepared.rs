@@ -6,6 +6,7 @@ use faer::{Mat, MatRef};
 
 use super::chebyshev::Approximation;
 use super::choice::{METHOD, Workload, choose, describe};
+use super::graded;
 use super::options::{FilterOptions, Method};
 use super::polynomial::{Panels, PolynomialFilter};
 use super::response::Response;
@@ -141,12 +142,14 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
         options: &FilterOptions,
     ) -> Result<Self> {
         let nodes = laplacian.size();
+        let faint = laplacian.faint_nodes();
         let workload = Workload {
+            has_faint_nodes: !faint.is_empty(),
             nodes,
             entries: laplacian.edges().nonzeros(),
             columns: columns.unwrap_or(MANY_SIGNALS),
         };
-        let Some(polynomial) = choose(target, workload, options)? else {
+        let Some(mut polynomial) = choose(target, workload, options)? else {
             return Self::by_basis(target, laplacian, options);
         };
         let panels = Panels::new(workload.columns, target.response.bands(), target.direction);
@@ -154,10 +157,18 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
             // Work that will not fit is refused before any time goes into reordering.
             panels.admit::<T>(nodes, &options.resources)?;
         }
+        let mut doubts = Vec::new();
+        // A polynomial that the user has asked for is the answer, and stands for nothing.
+        if !faint.is_empty() && options.degree.is_none() && Approximation::exact(target).is_none() {
+            polynomial =
+                graded::finer_polynomial(target, laplacian, &faint, polynomial, options, &mut doubts)?;
+        }
         let mut usage = panels.usage(polynomial.degree());
         usage.has_single_signals |= columns.is_none();
         let filter = PolynomialFilter::on_laplacian(polynomial, target.direction, laplacian, usage)?;
-        Ok(Self::by_recurrence(target, filter, nodes, options))
+        let mut prepared = Self::by_recurrence(target, filter, nodes, options);
+        prepared.notes.extend(doubts);
+        Ok(prepared)
     }
 
     fn on_operator(
@@ -184,7 +195,7 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
         let bound = operator.bound();
         let target = Target::new(response, Direction::Analysis, bound, bound)?;
         let options = &FilterOptions { method: Method::Chebyshev, ..options.clone() };
-        let workload = Workload { nodes: size, entries: 0, columns: MANY_SIGNALS };
+        let workload = Workload { nodes: size, entries: 0, columns: MANY_SIGNALS, has_faint_nodes: false };
         let polynomial = choose(&target, workload, options)?.ok_or_else(needs_basis)?;
         check_bound(&*operator, polynomial.degree(), &options.resources)?;
         Ok(Self::by_recurrence(&target, PolynomialFilter::on_operator(polynomial, operator), size, options))
@@ -218,16 +229,18 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
             Spectrum::with(laplacian, &SpectrumOptions { resources, ..SpectrumOptions::default() })
                 .map_err(|error| with_filter_advice(error, target.response))?;
         let residual = spectrum.checks().residual.unwrap_or(0.0);
+        let gains = target.gains_in(&spectrum)?;
+        let mut notes =
+            vec![Note::remark(format!("filtered exactly, in a basis whose residual is {residual:.1e}"))];
+        notes.extend(graded::doubt_in_basis(target, laplacian, &spectrum, &gains)?);
         Ok(Self {
             direction: target.direction,
             size: laplacian.size(),
             bands: target.response.bands(),
             error: if T::PRECISION > f64::EPSILON { residual.max(T::PRECISION) } else { residual },
-            notes: vec![Note::remark(format!(
-                "filtered exactly, in a basis whose residual is {residual:.1e}"
-            ))],
+            notes,
             resources: options.resources.clone(),
-            engine: Engine::Basis { gains: target.gains_in(&spectrum)?, spectrum },
+            engine: Engine::Basis { gains, spectrum },
         })
     }
 }

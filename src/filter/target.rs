@@ -81,17 +81,34 @@ impl<'a> Target<'a> {
     /// The gains at a basis's frequencies.
     pub fn gains_in<T: Scalar>(&self, spectrum: &Spectrum<T>) -> Result<BasisGains> {
         self.check_free_gains(spectrum.eigenvalues().len())?;
-        Ok(BasisGains { bands: self.gains(spectrum.eigenvalues())?, direction: self.direction })
+        let mut bands = self.gains(spectrum.eigenvalues())?;
+        // A vector that lives on one faint node has the eigenvalue 1, and the least accurate coefficient. In a full basis,
+        // g(L)x = g(1)x + (g(L) − g(1))x does without it.
+        let mut constants = Vec::new();
+        if !spectrum.faint.is_empty() && spectrum.is_full() && !self.response.is_free() {
+            constants = self.gains(&[1.0]).unwrap_or_default().concat();
+        }
+        for (gains, constant) in bands.iter_mut().zip(&constants) {
+            gains.iter_mut().for_each(|gain| *gain -= constant);
+        }
+        Ok(BasisGains { bands, constants, direction: self.direction })
     }
 }
 
 /// Each band's gain at each frequency of a basis.
 pub(super) struct BasisGains {
     bands: Vec<Vec<f64>>,
+    /// For each band, a gain that has been taken out of all its others and is applied without the basis. It may be empty.
+    constants: Vec<f64>,
     direction: Direction,
 }
 
 impl BasisGains {
+    /// The largest size of a band's gain at this frequency.
+    pub fn largest_at(&self, frequency: usize) -> f64 {
+        self.bands.iter().map(|gains| gains[frequency].abs()).fold(0.0, f64::max)
+    }
+
     /// U g(Λ) Uᴴx, in the basis that the gains were made for.
     pub fn apply<T: Scalar>(&self, spectrum: &Spectrum<T>, x: MatRef<'_, T>) -> Result<Mat<T>> {
         let gains = &self.bands;
@@ -106,6 +123,18 @@ impl BasisGains {
                 (0..bands).map(|band| coefficients[(k, j * bands + band)].times(gains[band][k])).sum()
             }),
         };
-        spectrum.inverse(finite(filtered)?.as_ref())
+        let mut y = spectrum.inverse(finite(filtered)?.as_ref())?;
+        for (band, &constant) in self.constants.iter().enumerate() {
+            for signal in 0..x.ncols().min(y.ncols()) {
+                let (from, to) = match self.direction {
+                    Direction::Analysis => (signal, signal * bands + band),
+                    Direction::Synthesis => (signal * bands + band, signal),
+                };
+                for (y, x) in y.col_as_slice_mut(to).iter_mut().zip(x.col(from).iter()) {
+                    *y += x.times(constant);
+                }
+            }
+        }
+        Ok(y)
     }
 }

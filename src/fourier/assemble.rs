@@ -16,8 +16,15 @@ const MIN_VECTORS_PER_THREAD: usize = 8;
 pub(super) struct Mode {
     pub value: f64,
     /// The index of the component on which the vector lives.
-    component: usize,
+    pub component: usize,
     source: Source,
+}
+
+impl Mode {
+    /// Whether its vector is a contrast between twins.
+    pub fn is_contrast(&self) -> bool {
+        matches!(self.source, Source::Contrast { .. })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +53,7 @@ pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[
     for run in clusters(order.len(), near) {
         let tied = &mut order[run];
         // A contrast's value is known in closed form, so it is preferred to the median of the computed ones.
-        let contrast = tied.iter().copied().find(|&i| matches!(modes[i].source, Source::Contrast { .. }));
+        let contrast = tied.iter().copied().find(|&i| modes[i].is_contrast());
         let value = modes[contrast.unwrap_or(tied[tied.len() / 2])].value;
         tied.sort_unstable();
         sorted.extend(tied.iter().map(|&i| Mode { value, ..modes[i] }));

@@ -6,11 +6,11 @@ use faer::Mat;
 use num_complex::Complex64;
 use rayon::prelude::*;
 
-use super::assemble;
 use super::canonical::CLUSTER_WIDTH;
 use super::options::SpectrumOptions;
 use super::plan::{FoldedComponent, Plan};
 use super::solve::{Solved, Subproblem, Wanted};
+use super::{assemble, gaps};
 use crate::error::{Error, Result};
 use crate::graph::LaplacianMatrix;
 use crate::linalg::dense::Eigenpairs;
@@ -23,7 +23,7 @@ const DENSITY: OptionName = OptionName("density");
 
 /// Components of up to this size are too small to share among threads, by judgement. They are solved side by side and
 /// report no progress. A larger one has all threads to itself.
-const SMALL_COMPONENT: usize = 256;
+pub(super) const SMALL_COMPONENT: usize = 256;
 /// The cap on a component's cost, low enough that the sum of 2¹⁶ such costs does not overflow.
 const MAX_COST: u64 = u64::MAX >> 16;
 
@@ -34,6 +34,8 @@ pub(super) struct Decomposition<T> {
     pub notes: Vec<Note>,
     /// False if the last eigenvalue may have more eigenvectors than were found.
     pub canonical: bool,
+    /// The places of the pairs whose eigenvalues are too close to others for their vectors to be told apart.
+    pub unresolved: Vec<usize>,
 }
 
 /// The eigenvalues that the `options` ask for, with their vectors if those are `wanted`.
@@ -70,13 +72,18 @@ fn plan_and_solve<T: Scalar>(
     if !canonical || modes.get(count).is_some_and(|next| next.value == last) {
         notes.push(split_warning(count, last));
     }
+    let mut unresolved = Vec::new();
+    if wanted == Wanted::Pairs && laplacian.is_graded() {
+        unresolved = gaps::unresolved(&modes, &subproblems);
+        unresolved.retain(|&place| place < count);
+    }
     let modes = &modes[..count];
     let values = modes.iter().map(|mode| mode.value).collect();
     let vectors = match wanted {
         Wanted::Pairs => assemble::vectors(n, modes, &components, &solved),
         Wanted::Values => Mat::zeros(n, 0),
     };
-    Ok(Decomposition { pairs: Eigenpairs { values, vectors }, notes, canonical })
+    Ok(Decomposition { pairs: Eigenpairs { values, vectors }, notes, canonical, unresolved })
 }
 
 /// The warning that the lowest `count` frequencies end inside the eigenspace of `value`.

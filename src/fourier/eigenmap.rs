@@ -4,6 +4,7 @@ use faer::Mat;
 use num_complex::Complex64;
 use rayon::prelude::*;
 
+use super::decompose::SMALL_COMPONENT;
 use super::options::SpectrumOptions;
 use super::spectrum::Spectrum;
 use crate::error::{Error, Result, counted};
@@ -48,10 +49,14 @@ impl Eigenmap {
     /// The map into `options.count` dimensions, or else two.
     pub fn with(laplacian: &LaplacianMatrix, options: &SpectrumOptions) -> Result<Self> {
         let graph = laplacian.graph().to_undirected();
-        // The constant vector is skipped. With negative weights the lowest vector is not constant, and tells the most.
-        let skipped = if graph.is_signed() { 0 } else { 1 };
         let laplacian_of = |nodes: &[usize]| Ok(graph.subgraph(nodes).laplacian(laplacian.kind()));
-        Self::by_component(laplacian, &laplacian_of, skipped, options)
+        // The constant vector is skipped. With negative weights the lowest vector is not constant, and tells the most.
+        Self::by_component(
+            laplacian,
+            &laplacian_of,
+            |component| usize::from(!component.graph().is_signed()),
+            options,
+        )
     }
 }
 
@@ -83,18 +88,18 @@ impl Eigenmap<Complex64> {
         let charge = laplacian.charge().unwrap_or(0.0);
         let laplacian_of =
             |nodes: &[usize]| laplacian.graph().subgraph(nodes).magnetic_laplacian(laplacian.kind(), charge);
-        let mut map = Self::by_component(laplacian, &laplacian_of, 0, options)?;
+        let mut map = Self::by_component(laplacian, &laplacian_of, |_| 0, options)?;
         map.notes.push(Note::remark("the lowest eigenvector is kept, since its phase carries the direction"));
         Ok(map)
     }
 }
 
 impl<T: Scalar> Eigenmap<T> {
-    /// Embeds each component by the eigenvectors of its own Laplacian, past the `skipped` lowest.
+    /// Embeds each component by the eigenvectors of its own Laplacian, past as many of the lowest as `skipped` says.
     fn by_component(
         laplacian: &LaplacianMatrix<T>,
         laplacian_of: &(dyn Fn(&[usize]) -> Result<LaplacianMatrix<T>> + Sync),
-        skipped: usize,
+        skipped: fn(&LaplacianMatrix<T>) -> usize,
         options: &SpectrumOptions,
     ) -> Result<Self> {
         let n = laplacian.size();
@@ -112,49 +117,52 @@ impl<T: Scalar> Eigenmap<T> {
             .iter()
             .map(|members| members.iter().map(|&i| i as usize).collect())
             .collect();
-        let lowest_of = |nodes: &Vec<usize>| {
+        let embed = |nodes: &Vec<usize>| {
+            let own_laplacian = laplacian_of(nodes)?;
+            let skipped = skipped(&own_laplacian);
             let count = (skipped + dimensions).min(nodes.len());
-            let options = SpectrumOptions { count: Some(count), ..options.clone() };
-            Spectrum::with(&laplacian_of(nodes)?, &options)
+            let spectrum =
+                Spectrum::with(&own_laplacian, &SpectrumOptions { count: Some(count), ..options.clone() })?;
+            Ok(Embedded::new(&spectrum, skipped))
         };
         // Components come largest first, so leaving out the single nodes keeps the two lists aligned.
-        let spectra: Vec<Spectrum<T>> =
-            components.par_iter().filter(|nodes| nodes.len() > 1).map(lowest_of).collect::<Result<_>>()?;
+        let with_edges = &components[..components.partition_point(|nodes| nodes.len() > 1)];
+        // Each large one may need all the memory that there is, so those go one after another.
+        let (large, small) =
+            with_edges.split_at(with_edges.partition_point(|nodes| nodes.len() > SMALL_COMPONENT));
+        let mut parts: Vec<Embedded<T>> = large.iter().map(embed).collect::<Result<_>>()?;
+        parts.extend(small.par_iter().map(embed).collect::<Result<Vec<_>>>()?);
 
         let mut coordinates = Mat::zeros(n, dimensions);
-        for (nodes, spectrum) in components.iter().zip(&spectra) {
+        for (nodes, part) in components.iter().zip(&parts) {
             // A unit vector on m nodes has entries of about 1/√m.
             let scale = (nodes.len() as f64 / components[0].len() as f64).sqrt();
-            for (j, vector) in spectrum.eigenvectors().col_iter().skip(skipped).enumerate() {
+            for (j, vector) in part.vectors.col_iter().enumerate() {
                 for (&i, entry) in nodes.iter().zip(vector.iter()) {
                     coordinates[(i, j)] = entry.scaled(scale);
                 }
             }
         }
-        let largest = spectra.first();
-        let eigenvalues = largest.map_or(Vec::new(), |spectrum| spectrum.eigenvalues()[skipped..].to_vec());
+        let eigenvalues = parts.first().map_or(Vec::new(), |largest| largest.values.clone());
         let mut map = Self { coordinates, eigenvalues, notes: Vec::new() };
-        map.add_notes(&components, largest, skipped);
+        map.add_notes(components.len(), &parts);
         Ok(map)
     }
 
-    /// Notes a split eigenvalue of the `largest` component, and coordinates that were left as zeros.
-    fn add_notes(&mut self, components: &[Vec<usize>], largest: Option<&Spectrum<T>>, skipped: usize) {
+    /// Notes a split eigenvalue of the largest component, vectors that are not resolved, and coordinates that were left as
+    /// zeros. Of the `components`, those with edges have `parts`.
+    fn add_notes(&mut self, components: usize, parts: &[Embedded<T>]) {
         let (n, dimensions) = self.coordinates.shape();
-        // A spectrum's only warning is that of a split eigenvalue.
-        if largest.is_some_and(|spectrum| spectrum.notes().iter().any(Note::is_warning)) {
+        if parts.first().is_some_and(|largest| largest.splits_eigenvalue) {
             self.notes.push(Note::warning(format!(
                 "{dimensions} dimensions hold only a part of a repeated eigenvalue's vectors; choose another {COUNT}"
             )));
         }
-        if components.len() > 1 {
-            let too_small = components
-                .iter()
-                .filter(|nodes| nodes.len() == 1 || nodes.len() < skipped + dimensions)
-                .count();
+        self.notes.extend(parts.iter().flat_map(|part| part.doubts.clone()));
+        if components > 1 {
+            let too_small = components - parts.iter().filter(|part| part.values.len() == dimensions).count();
             self.notes.push(Note::remark(format!(
-                "each of the {} components is embedded on its own, so distances between them mean nothing; {} too small for every dimension got zeros",
-                components.len(),
+                "each of the {components} components is embedded on its own, so distances between them mean nothing; {} too small for every dimension got zeros",
                 counted(too_small, "component")
             )));
         } else if self.eigenvalues.len() < dimensions {
@@ -162,6 +170,29 @@ impl<T: Scalar> Eigenmap<T> {
                 "{n} nodes fill only {} dimensions, and the rest are zeros",
                 self.eigenvalues.len()
             )));
+        }
+    }
+}
+
+/// What is kept of one component's spectrum.
+struct Embedded<T> {
+    values: Vec<f64>,
+    vectors: Mat<T>,
+    splits_eigenvalue: bool,
+    doubts: Vec<Note>,
+}
+
+impl<T: Scalar> Embedded<T> {
+    fn new(spectrum: &Spectrum<T>, skipped: usize) -> Self {
+        Self {
+            values: spectrum.eigenvalues()[skipped..].to_vec(),
+            vectors: spectrum.eigenvectors().get(.., skipped..).to_owned(),
+            // A spectrum has no other warning.
+            splits_eigenvalue: spectrum
+                .notes()
+                .iter()
+                .any(|note| note.is_warning() && !spectrum.doubts.contains(note)),
+            doubts: spectrum.doubts.clone(),
         }
     }
 }

@@ -22,6 +22,8 @@ mod canonical;
 mod check;
 mod decompose;
 mod eigenmap;
+mod faint;
+mod gaps;
 mod options;
 mod plan;
 mod solve;
@@ -31,6 +33,7 @@ mod twins;
 
 pub use check::Checks;
 pub use eigenmap::Eigenmap;
+pub(crate) use faint::{Sensitivity, VISIBLE_ERROR};
 pub use options::SpectrumOptions;
 pub(crate) use spectrum::Origin;
 pub use spectrum::{Eigenvalues, Spectrum};

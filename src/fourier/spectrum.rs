@@ -4,9 +4,10 @@ use faer::{Mat, MatRef};
 
 use super::check::Checks;
 use super::decompose::{Decomposition, decompose, split_warning};
+use super::faint::{self, Sensitivity};
 use super::options::SpectrumOptions;
 use super::solve::Wanted;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, bare_choices};
 use crate::graph::{Laplacian, LaplacianMatrix, Nodes};
 use crate::linalg::dense::Eigenpairs;
 use crate::linalg::{Scalar, scale_rows};
@@ -42,7 +43,9 @@ impl Eigenvalues {
     pub fn with<T: Scalar>(laplacian: &LaplacianMatrix<T>, options: &SpectrumOptions) -> Result<Self> {
         if options.count.is_some() {
             // A part of the spectrum cannot be compared with the trace, so it is checked by its vectors' residual.
-            return Ok(Spectrum::with(laplacian, options)?.eigenvalues);
+            let Spectrum { mut eigenvalues, doubts, .. } = Spectrum::with(laplacian, options)?;
+            eigenvalues.notes.retain(|note| !doubts.contains(note));
+            return Ok(eigenvalues);
         }
         let limit = options.residual_limit()?;
         let Decomposition { pairs, notes, .. } = decompose(laplacian, options, Wanted::Values)?;
@@ -94,6 +97,10 @@ pub struct Spectrum<T = f64> {
     vectors: Mat<T>,
     /// For the random-walk Laplacian, the degrees that weigh its inner product.
     pub(super) mass: Option<Vec<f64>>,
+    /// The nodes where that magnifies rounding too much to be ignored.
+    pub(crate) faint: Vec<usize>,
+    /// Those of the notes that say where double precision does not resolve the vectors.
+    pub(crate) doubts: Vec<Note>,
     nodes: Nodes,
     pub(crate) origin: Origin,
     /// False if the last eigenvalue may have more eigenvectors than were found, so that its basis is arbitrary.
@@ -120,23 +127,33 @@ impl<T: Scalar> Spectrum<T> {
     /// The eigenpairs that `options` ask for.
     pub fn with(laplacian: &LaplacianMatrix<T>, options: &SpectrumOptions) -> Result<Self> {
         let limit = options.residual_limit()?;
-        let Decomposition { mut pairs, notes, canonical } = decompose(laplacian, options, Wanted::Pairs)?;
+        let Decomposition { mut pairs, notes, canonical, unresolved } =
+            decompose(laplacian, options, Wanted::Pairs)?;
         if laplacian.kind() == Laplacian::RandomWalk {
             // M^-½ takes the eigenvectors of the Hermitian form to those of the random-walk Laplacian.
             pairs.vectors = scale_rows(pairs.vectors, |i| laplacian.mass()[i].sqrt().recip());
         }
         let mut spectrum = Self::checked(laplacian, pairs, limit)?;
-        spectrum.eigenvalues.notes = notes;
+        spectrum.eigenvalues.notes.splice(0..0, notes);
         spectrum.canonical = canonical;
+        let indices = bare_choices(unresolved.iter().map(usize::to_string));
+        let what = format!("the vectors of the nearly equal frequencies {indices}");
+        spectrum.add_doubt(laplacian.unresolved_warning(&what, spectrum.homes(&unresolved)));
         Ok(spectrum)
     }
 
     /// Accepts eigenpairs, new or stored, whose residual is within `limit`.
     pub(crate) fn checked(laplacian: &LaplacianMatrix<T>, pairs: Eigenpairs<T>, limit: f64) -> Result<Self> {
-        let Eigenpairs { values, vectors } = pairs;
+        let Eigenpairs { values, mut vectors } = pairs;
+        let faint = laplacian.faint_nodes();
+        if !faint.is_empty() {
+            faint::repair(laplacian, &faint, &values, &mut vectors, limit);
+        }
         let checks =
             Checks::of_basis(laplacian, &values, vectors.as_ref()).passed(limit, laplacian.size())?;
-        Ok(Self {
+        let mut spectrum = Self {
+            faint,
+            doubts: Vec::new(),
             eigenvalues: Eigenvalues { values, checks, notes: Vec::new() },
             vectors,
             mass: (laplacian.kind() == Laplacian::RandomWalk).then(|| laplacian.mass().to_vec()),
@@ -146,7 +163,33 @@ impl<T: Scalar> Spectrum<T> {
             norm: laplacian.norm(),
             bound: laplacian.bound(),
             tolerance: limit,
-        })
+        };
+        if !spectrum.faint.is_empty() {
+            let any_gains = vec![Sensitivity { gain: 1.0, slope: 0.0 }; spectrum.eigenvalues().len()];
+            let mut nodes = spectrum.nodes_with_wrong_entries(laplacian);
+            nodes.extend(spectrum.nodes_with_wrong_sums(laplacian, &any_gains)?);
+            spectrum.add_doubt(laplacian.unresolved_warning("the random-walk basis", nodes));
+        }
+        Ok(spectrum)
+    }
+
+    fn add_doubt(&mut self, doubt: Option<Note>) {
+        self.eigenvalues.notes.extend(doubt.clone());
+        self.doubts.extend(doubt);
+    }
+
+    /// For each of these `frequencies`, the node that holds most of its vector.
+    pub(crate) fn homes(&self, frequencies: &[usize]) -> Vec<usize> {
+        if frequencies.is_empty() {
+            return Vec::new();
+        }
+        let mass = self.mass.clone().unwrap_or_else(|| vec![1.0; self.nodes.len()]);
+        frequencies.iter().map(|&k| faint::home(&mass, self.vectors.col(k))).collect()
+    }
+
+    /// Whether it has all n frequencies.
+    pub(crate) fn is_full(&self) -> bool {
+        self.eigenvalues().len() == self.nodes.len()
     }
 
     /// The `count` lowest of these frequencies, with a warning if that splits a repeated one.

@@ -7,15 +7,49 @@ use super::Spectrum;
 use crate::error::Result;
 use crate::linalg::{Scalar, check_signals, finite, product, scale_rows};
 
+/// Each refinement gains up to 16 digits, and the roots of two degrees differ by at most 300.
+const MAX_REFINEMENTS: usize = 20;
+/// A signal is given back well enough if it is off by less than this share of its largest value.
+const NEGLIGIBLE_SHARE: f64 = 1e-11;
+
 impl<T: Scalar> Spectrum<T> {
     /// x̂ = Uᴴx for each column x, giving a row per frequency. For the random-walk Laplacian it is UᴴDx.
     pub fn transform(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
         check_signals(signals, self.nodes().len(), "nodes")?;
+        let mut coefficients = self.inner_products(signals);
+        for _ in 0..MAX_REFINEMENTS {
+            let Some(correction) = self.correction(signals, coefficients.as_ref()) else { break };
+            coefficients += &correction;
+        }
+        finite(coefficients)
+    }
+
+    fn inner_products(&self, signals: MatRef<'_, T>) -> Mat<T> {
         let u = self.eigenvectors();
-        finite(match &self.mass {
+        match &self.mass {
             Some(mass) => product(u.adjoint(), scale_rows(signals.to_owned(), |i| mass[i]).as_ref()),
             None => product(u.adjoint(), signals),
-        })
+        }
+    }
+
+    /// What to add to the `coefficients` of some `signals`, if those of a full basis fail to give them back at a faint node.
+    ///
+    /// A vector that lives on such a node is huge there and has a tiny coefficient, which the rounding of the heavy nodes'
+    /// terms swamps. What is left of the signals is 0 at the heavy nodes, so its transform has no such rounding.
+    pub(super) fn correction(&self, signals: MatRef<'_, T>, coefficients: MatRef<'_, T>) -> Option<Mat<T>> {
+        if self.faint.is_empty() || !self.is_full() {
+            return None;
+        }
+        let given_back = product(self.eigenvectors(), coefficients);
+        let mut left = Mat::zeros(signals.nrows(), signals.ncols());
+        for (j, signal) in signals.col_iter().enumerate() {
+            let negligible = NEGLIGIBLE_SHARE * signal.norm_max();
+            for &i in self.faint.iter().filter(|&&i| (signal[i] - given_back[(i, j)]).modulus() > negligible)
+            {
+                left[(i, j)] = signal[i] - given_back[(i, j)];
+            }
+        }
+        (left.norm_max() > 0.0).then(|| self.inner_products(left.as_ref()))
     }
 
     /// x = Ux̂ for each column x̂, giving a row per node.

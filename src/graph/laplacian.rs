@@ -81,6 +81,7 @@ impl<T: Scalar> LaplacianMatrix<T> {
             notes.push(Note::remark(
                 "some weights are negative, so this is the signed Laplacian: degrees add up |weight|",
             ));
+            notes.extend(graph.warning_if_laplacian());
         }
         let mut mass = weights.degrees();
         for degree in &mut mass {

@@ -17,7 +17,9 @@ mod knn;
 mod laplacian;
 mod magnetic;
 mod matrices;
+mod misuse;
 mod nodes;
+mod scales;
 mod weights;
 
 use std::sync::Arc;

@@ -7,7 +7,7 @@
 //! | `sparse` | The one CSR type, and the orders of its rows |
 //! | `recurrence` | Products with it, and many of them in a row |
 //! | `operator` | The trait that stands for any matrix, and Chebyshev series of one |
-//! | `solve` | Cholesky factors and conjugate gradients |
+//! | `solve` | Cholesky factors, elimination without subtraction, and conjugate gradients |
 //! | `dense` | All eigenpairs, in O(n³) |
 //! | `lowest` | The lowest eigenpairs of an operator |
 

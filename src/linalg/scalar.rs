@@ -125,7 +125,12 @@ pub trait Scalar:
     /// The number of modulus 1 in this direction; 1 for 0.
     #[doc(hidden)]
     fn phase(self) -> Self {
-        if self == Self::ZERO { Self::ONE } else { self.over(self.modulus()) }
+        if self == Self::ZERO {
+            return Self::ONE;
+        }
+        // The modulus of a subnormal number has few digits, so the number is first brought near 1.
+        let scaled = if self.modulus() < f64::MIN_POSITIVE { self.over(f64::MIN_POSITIVE) } else { self };
+        scaled.over(scaled.modulus())
     }
 }
 

@@ -7,6 +7,8 @@ mod clustering;
 mod damaged_files;
 mod filters;
 mod generators;
+mod graded_cases;
+mod graded_properties;
 mod jobs;
 mod label;
 mod lowest;

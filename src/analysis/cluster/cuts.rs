@@ -42,9 +42,11 @@ impl Cuts {
 
     /// Each part's cut over the smaller of its volume and the rest's.
     pub fn conductances(&self) -> Vec<f64> {
-        let conductance =
-            |part: &Part| ratio_or_zero(part.cut, part.volume.min(self.total_volume - part.volume));
-        self.parts.iter().map(conductance).collect()
+        let volumes = VolumesAround::new(&self.parts.iter().map(|part| part.volume).collect::<Vec<f64>>());
+        let conductance = |(index, part): (usize, &Part)| {
+            ratio_or_zero(part.cut, part.volume.min(volumes.before[index] + volumes.from[index + 1]))
+        };
+        self.parts.iter().enumerate().map(conductance).collect()
     }
 
     /// The share of the weight inside the parts, less what chance would put there (Newman and Girvan 2004).
@@ -55,6 +57,26 @@ impl Cuts {
             inside - by_chance
         };
         self.parts.iter().map(contribution).sum()
+    }
+}
+
+/// The sums of a list of volumes on either side of each place. Taking one side from the total could cancel all of the other.
+pub(super) struct VolumesAround {
+    pub before: Vec<f64>,
+    pub from: Vec<f64>,
+}
+
+impl VolumesAround {
+    /// The places run from 0 to the number of `volumes`.
+    pub fn new(volumes: &[f64]) -> Self {
+        let n = volumes.len();
+        let mut before = vec![0.0; n + 1];
+        let mut from = vec![0.0; n + 1];
+        for place in 0..n {
+            before[place + 1] = before[place] + volumes[place];
+            from[n - 1 - place] = from[n - place] + volumes[n - 1 - place];
+        }
+        Self { before, from }
     }
 }
 

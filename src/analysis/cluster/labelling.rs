@@ -1,8 +1,11 @@
 //! From eigenvectors to a label for each node.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
+use super::cuts::VolumesAround;
 use super::kmeans::kmeans;
 use crate::graph::{Graph, Nodes};
 use crate::hash;
@@ -10,34 +13,62 @@ use crate::hash;
 /// Two clusters, from the threshold on `vector` with the least normalized cut. The nodes below it get the label 1, and the others 0.
 pub(super) fn by_sweep_cut(graph: &Graph, vector: &[f64]) -> Vec<usize> {
     let n = vector.len();
-    let degrees = graph.degrees();
-    let total_volume: f64 = degrees.iter().sum();
     let mut order: Vec<usize> = (0..n).collect();
     order.sort_by(|&a, &b| vector[a].total_cmp(&vector[b]));
+    let mut rank = vec![0; n];
+    for (place, &i) in order.iter().enumerate() {
+        rank[i] = place;
+    }
 
-    // Move the nodes to cluster 1 one by one, and keep track of its cut and its volume.
-    let mut labels = vec![0; n];
-    let mut cut = 0.0;
-    let mut volume = 0.0;
-    let mut best_score = f64::INFINITY;
-    let mut best_size = 1;
-    for size in 1..n {
-        let i = order[size - 1];
-        labels[i] = 1;
-        // Its edges into the cluster leave the cut, and its other edges join the cut.
-        let changes = graph.neighbors(i).map(|(j, weight)| if labels[j] == 1 { -weight } else { weight });
-        cut += changes.sum::<f64>();
-        volume += degrees[i];
-        let score = cut / volume + cut / (total_volume - volume);
-        if score < best_score {
-            best_score = score;
-            best_size = size;
+    // Running sums would take heavy edges out of the cut again, and leave their rounding in place of a light one. So all
+    // sums here only add.
+    let degrees = graph.degrees();
+    let volumes = VolumesAround::new(&order.iter().map(|&i| degrees[i]).collect::<Vec<f64>>());
+    let mut cuts = RangeSums::new(n);
+    for i in 0..n {
+        // An edge is cut once its lower end is below the threshold, and until its upper end is too.
+        for (j, weight) in graph.neighbors(i).filter(|&(j, _)| rank[i] < rank[j]) {
+            cuts.add(rank[i] + 1..rank[j] + 1, weight);
         }
     }
-    for &i in &order[best_size..] {
-        labels[i] = 0;
+    let score = |size: usize| cuts.at(size) / volumes.before[size] + cuts.at(size) / volumes.from[size];
+    let best_size =
+        (1..n).map(|size| (score(size), size)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |(_, size)| size);
+    rank.into_iter().map(|place| usize::from(place < best_size)).collect()
+}
+
+/// Numbers to whose ranges a value can be added in O(log n), as a segment tree. Entry k covers entries 2k and 2k + 1, and
+/// the second half of the entries are the leaves.
+struct RangeSums(Vec<f64>);
+
+impl RangeSums {
+    fn new(length: usize) -> Self {
+        Self(vec![0.0; 2 * length])
     }
-    labels
+
+    fn add(&mut self, range: Range<usize>, value: f64) {
+        let first_leaf = self.0.len() / 2;
+        let mut start = first_leaf + range.start;
+        let mut end = first_leaf + range.end;
+        while start < end {
+            // An end that does not fill its parent takes the value itself.
+            if start % 2 == 1 {
+                self.0[start] += value;
+            }
+            if end % 2 == 1 {
+                self.0[end - 1] += value;
+            }
+            start = start.div_ceil(2);
+            end /= 2;
+        }
+    }
+
+    fn at(&self, index: usize) -> f64 {
+        let leaf = self.0.len() / 2 + index;
+        std::iter::successors(Some(leaf), |&entry| (entry > 1).then_some(entry / 2))
+            .map(|entry| self.0[entry])
+            .sum()
+    }
 }
 
 /// How to run k-means on a row of coordinates for each node.

@@ -31,6 +31,7 @@ pub(super) fn partition(
             (choice.spectrum, choice.count)
         }
     };
+    notes.extend_from_slice(&spectrum.doubts);
     let labels = labels(graph, &spectrum, count, options.seed, RESTARTS);
     Ok(Partition { eigenvalues: spectrum.eigenvalues().to_vec(), ..Partition::new(labels) })
 }

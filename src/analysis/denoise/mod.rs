@@ -16,6 +16,7 @@ mod scores;
 mod series;
 mod smoother;
 mod strength;
+mod system;
 mod time;
 
 use faer::{Mat, MatRef};
@@ -26,7 +27,7 @@ pub use holdout::{Holdout, rms_error};
 pub use options::{DenoiseOptions, Denoised};
 use scores::Scores;
 pub use scores::Suspect;
-use smoother::Smoother;
+use smoother::{Smoothed, Smoother};
 use strength::Search;
 
 use crate::error::{Error, Result, counted, quoted};
@@ -47,6 +48,9 @@ const SAMPLE_VALUES: usize = 500_000;
 const SOLVE_TOLERANCE: f64 = 1e-12;
 /// The largest τ‖L‖. There the term of the data in I + τL keeps only four of its sixteen digits.
 const MAX_RELATIVE_STRENGTH: f64 = 1e12;
+/// The same for graded weights, where ‖L‖ says little about most nodes and the solver keeps those digits. It only prevents
+/// overflow.
+const MAX_GRADED_STRENGTH: f64 = 1e150;
 /// The largest share of the values that a trial run may hide. A judgement: some must be left to fill from.
 const MAX_HOLDOUT: f64 = 0.95;
 /// An estimate of the peak memory: five doubles for each value, and twenty for each node.
@@ -102,6 +106,11 @@ pub fn denoise_with(
     }
     let mut denoised = Denoised { holdout, ..smooth(laplacian, signals, options)? };
     denoised.notes.extend(holdout.and_then(|trial| trial.warning(options.time)));
+    if options.time {
+        denoised
+            .notes
+            .extend(laplacian.unresolved_warning("what neighbours add in time", laplacian.barely_attached()));
+    }
     if options.scores {
         let scores = score(laplacian, signals, options, &mut denoised.notes)?;
         denoised.notes.extend(scores.notes(laplacian, &options.signal_names));
@@ -177,7 +186,11 @@ fn check_signals(laplacian: &LaplacianMatrix, signals: MatRef<'_, f64>, time: bo
 fn check_options(laplacian: &LaplacianMatrix, options: &DenoiseOptions) -> Result<()> {
     let in_range = |value: Option<f64>, max: f64| value.is_none_or(|value| (0.0..=max).contains(&value));
     // Over time, the penalty is scaled to a norm near 1.
-    let max_strength = MAX_RELATIVE_STRENGTH / if options.time { 1.0 } else { laplacian.norm() };
+    let max_strength = match (options.time, laplacian.is_graded()) {
+        (true, _) => MAX_RELATIVE_STRENGTH,
+        (false, true) => MAX_GRADED_STRENGTH / laplacian.norm(),
+        (false, false) => MAX_RELATIVE_STRENGTH / laplacian.norm(),
+    };
     if !in_range(options.strength, max_strength) || !in_range(options.noise, f64::MAX) {
         return Err(Error::Invalid(format!(
             "{STRENGTH} and {NOISE} cannot be negative, nor so large that rounding wipes the signal out"
@@ -232,7 +245,9 @@ fn smooth_and_fill(
     };
 
     let groups = standardized.groups(1);
-    let values = smooth_groups(&smoother, &standardized, &groups, strength)?;
+    let Smoothed { values, unresolved } = smooth_groups(&smoother, &standardized, &groups, strength)?;
+    notes.extend(laplacian.unresolved_warning("the smoothed values", unresolved));
+    notes.extend(laplacian.warning_about_offset(signals));
     notes.extend(notes_on_gaps(laplacian, &standardized, &groups));
     Ok(Denoised {
         values: finite(values)?,
@@ -251,15 +266,18 @@ fn smooth_groups(
     standardized: &Standardized<'_>,
     groups: &[Group],
     strength: f64,
-) -> Result<Mat<f64>> {
+) -> Result<Smoothed> {
     let signals = standardized.original;
-    let smooth =
-        |group: &Group| smoother.smooth(&group.known, strength, SOLVE_TOLERANCE, group.values.clone());
-    let smoothed: Vec<Mat<f64>> = groups.par_iter().map(smooth).collect::<Result<_>>()?;
+    let smooth = |group: &Group| {
+        smoother.smooth_checked(&group.known, strength, SOLVE_TOLERANCE, group.values.clone())
+    };
+    let smoothed: Vec<Smoothed> = groups.par_iter().map(smooth).collect::<Result<_>>()?;
 
     let mut values = Mat::zeros(signals.nrows(), signals.ncols());
+    let mut unresolved = Vec::new();
     for (group, smoothed) in groups.iter().zip(smoothed) {
-        for (&j, column) in group.columns.iter().zip(smoothed.col_iter()) {
+        unresolved.extend(smoothed.unresolved);
+        for (&j, column) in group.columns.iter().zip(smoothed.values.col_iter()) {
             for (i, (value, &y)) in values.col_as_slice_mut(j).iter_mut().zip(column.iter()).enumerate() {
                 // With a strength of 0, a given value comes back exactly, without the rounding of the solve.
                 let stays = strength == 0.0 && !signals[(i, j)].is_nan();
@@ -267,7 +285,7 @@ fn smooth_groups(
             }
         }
     }
-    Ok(values)
+    Ok(Smoothed { values, unresolved })
 }
 
 /// Says how many gaps were filled, and warns of a component in which a signal has nothing to fill them from.

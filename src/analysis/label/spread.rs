@@ -8,7 +8,7 @@ use super::scores::{Known, LabelMethod, Scorer, Scores, argmax, class_counts};
 use super::validation::{Folds, LabelAccuracy, Trial};
 use crate::data::Labels;
 use crate::error::{Error, Result, counted, listed};
-use crate::graph::{Graph, Nodes};
+use crate::graph::{Graph, Laplacian, Nodes};
 use crate::note::Note;
 use crate::option::{LABELS, OptionName};
 use crate::resources::Resources;
@@ -91,6 +91,10 @@ pub fn label_with(graph: &Graph, given: &Labels, options: &LabelOptions) -> Resu
 
     let validation = LabelAccuracy::of_trials(&trials, argmax(&class_counts(&known, classes)));
     notes.push(describe(method, options.method.is_some(), known.len(), validation));
+    if graph.is_weighted() {
+        let laplacian = graph.laplacian(Laplacian::Combinatorial);
+        notes.extend(laplacian.unresolved_warning("the labels", laplacian.barely_attached()));
+    }
     notes.extend(given.mark_warnings());
     notes.extend(doubts_about_labels(given, validation));
     notes.extend(doubts_about_nodes(&scores, graph.nodes()));

@@ -41,6 +41,13 @@ impl FactorPattern {
         self.symbolic.len_val()
     }
 
+    /// The rows in the order of their elimination.
+    pub fn order(&self) -> Vec<usize> {
+        self.symbolic
+            .perm()
+            .map_or_else(|| (0..self.symbolic.nrows()).collect(), |order| order.arrays().0.to_vec())
+    }
+
     /// The factor of the matrix with the pattern of `matrix` and the values `entry(i, j, matrix[i][j])`. It gives
     /// `None` if that is not positive definite to rounding, or if memory runs out.
     pub fn factor<T: Scalar>(

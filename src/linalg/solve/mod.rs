@@ -2,7 +2,9 @@
 
 pub(crate) mod cholesky;
 pub(crate) mod conjugate_gradients;
+pub(crate) mod elimination;
 pub(crate) mod simultaneous;
+pub(crate) mod small;
 mod system;
 
 pub use system::{Solution, SolveOptions, solve, solve_with};

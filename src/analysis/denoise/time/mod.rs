@@ -169,7 +169,8 @@ fn with_silent_sensors(
     }
     let centre = mean(levels.iter().copied());
     let offsets = Mat::from_fn(levels.len(), 1, |i, _| or_zero(levels[i] - centre));
-    let filled = Smoother::new(laplacian, resources).smooth(&known, 0.0, LEVEL_TOLERANCE, offsets)?;
+    let filled =
+        Smoother::new(laplacian, resources).smooth_checked(&known, 0.0, LEVEL_TOLERANCE, offsets)?.values;
     let level = |(i, &level): (usize, &f64)| if level.is_nan() { centre + filled[(i, 0)] } else { level };
     Ok(levels.iter().enumerate().map(level).collect())
 }
