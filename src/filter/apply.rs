@@ -3,11 +3,12 @@
 use faer::{Mat, MatRef};
 
 use super::chebyshev::Approximation;
+use super::graded;
 use super::options::FilterOptions;
 use super::prepared::PreparedFilter;
 use super::response::Response;
 use super::target::{Direction, Target};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fourier::Spectrum;
 use crate::graph::LaplacianMatrix;
 use crate::linalg::Scalar;
@@ -56,6 +57,23 @@ impl Response {
     /// U g(Λ) Uᴴx in a basis that is at hand, full or partial.
     pub fn apply_in<T: Scalar>(&self, spectrum: &Spectrum<T>, signals: MatRef<'_, T>) -> Result<Mat<T>> {
         self.filter_in(Direction::Analysis, spectrum, signals)
+    }
+
+    /// The warnings that [`apply_with`](Self::apply_with) would give, for filtering these `signals` in a `spectrum` of this
+    /// `laplacian`: of nodes that double precision does not resolve, and of an offset that the Laplacian does not keep.
+    pub fn warnings_in<T: Scalar>(
+        &self,
+        laplacian: &LaplacianMatrix<T>,
+        spectrum: &Spectrum<T>,
+        signals: MatRef<'_, T>,
+    ) -> Result<Vec<Note>> {
+        if spectrum.nodes().len() != laplacian.size() {
+            return Err(Error::Invalid("the basis belongs to another graph".into()));
+        }
+        let target = Target::new(self, Direction::Analysis, spectrum.bound, spectrum.bound)?;
+        let mut warnings = graded::doubt_in_basis(&target, laplacian, spectrum, &target.gains_in(spectrum)?)?;
+        warnings.extend(laplacian.warning_about_offset(signals));
+        Ok(warnings)
     }
 
     /// The signals whose bands these are: the inverse of [`apply`](Self::apply), in the sense of least squares.

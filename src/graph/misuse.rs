@@ -35,7 +35,7 @@ impl Graph {
 impl<T: Scalar> LaplacianMatrix<T> {
     /// Warns if this Laplacian does not keep a constant, and one of the `signals` is mostly a constant. A filter then
     /// prints the nodes' degrees into the result.
-    pub fn warning_about_offset(&self, signals: MatRef<'_, T>) -> Option<Note> {
+    pub(crate) fn warning_about_offset(&self, signals: MatRef<'_, T>) -> Option<Note> {
         if self.kind() != Laplacian::Normalized || !T::IS_REAL || !signals.col_iter().any(has_offset) {
             return None;
         }

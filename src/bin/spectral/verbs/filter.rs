@@ -114,6 +114,9 @@ impl Args {
         if self.synthesize {
             Ok(response.synthesize_in(&spectrum, x)?)
         } else {
+            let mut warnings = response.warnings_in(laplacian, &spectrum, x)?;
+            warnings.retain(|warning| !spectrum.notes().contains(warning));
+            context.notes(&warnings);
             Ok(response.apply_in(&spectrum, x)?)
         }
     }
