@@ -89,7 +89,8 @@ def peer_epoch(recipe: Recipe, x: Any, labels: Any, adjacency: Any) -> float:
         starts.append(time.perf_counter())
         network.train()
         optimizer.zero_grad()
-        functional.cross_entropy(network(x, adjacency)[train], labels[train]).backward()
+        loss: Any = functional.cross_entropy(network(x, adjacency)[train], labels[train])
+        loss.backward()
         optimizer.step()
         network.eval()
         with torch.no_grad():

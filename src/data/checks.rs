@@ -2,13 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::{Dataset, Features, Labels, Task};
+use super::{Dataset, Features, Labels, Targets, Task};
 use crate::error::quoted;
 use crate::note::Note;
-use crate::option::OptionName;
+use crate::option::{OptionName, TARGETS};
 
 const FEATURE_COLUMNS: OptionName = OptionName("feature-columns");
-const TARGETS: OptionName = OptionName("targets");
 
 /// So many classes are never suspect, however few the examples. It is a judgement.
 const PLAUSIBLE_CLASS_COUNT: usize = 20;
@@ -28,6 +27,7 @@ impl Dataset {
             notes.extend(measured_labels_warning(labels, self.task()));
             notes.extend(spelling_warning(labels));
         }
+        notes.extend(self.targets().into_iter().flat_map(Targets::mark_warnings));
         if self.task() == Task::Nodes {
             notes.extend(self.leak_warning(self.labels().and_then(as_numbers), "the label"));
             if let Some(targets) = self.targets() {

@@ -8,6 +8,8 @@ const MIN_VOCABULARY: usize = 100;
 /// Columns whose standard deviations differ by more than this factor are in different units. A judgement: those of
 /// learned embeddings stay well within it.
 const UNLIKE_SCALES: f64 = 10.0;
+/// Numbers whose deviation is below this share of their mean are constant. A judgement, well above rounding error.
+const CONSTANT_SHARE: f64 = 1e-10;
 
 /// What one column of numbers holds. Its gaps count in nothing but `gaps`.
 #[derive(Clone, Copy)]
@@ -17,6 +19,18 @@ pub(crate) struct ColumnSummary {
     pub gaps: usize,
     /// Whether every value is 0 or 1.
     pub is_indicator: bool,
+}
+
+impl ColumnSummary {
+    /// Whether all its values are the same, but for the rounding of their mean.
+    pub fn is_constant(&self) -> bool {
+        is_constant(self.mean, self.deviation)
+    }
+}
+
+/// Whether numbers of this `mean` and `deviation` are all the same.
+pub(crate) fn is_constant(mean: f64, deviation: f64) -> bool {
+    deviation <= CONSTANT_SHARE * mean.abs()
 }
 
 impl Features {
@@ -76,7 +90,7 @@ impl Features {
         if !self.is_plain() {
             return true;
         }
-        let varying = || columns.iter().filter(|column| column.deviation > 0.0);
+        let varying = || columns.iter().filter(|column| !column.is_constant());
         let has_both_kinds =
             varying().any(|column| column.is_indicator) && varying().any(|column| !column.is_indicator);
         let smallest = varying().map(|column| column.deviation).fold(f64::INFINITY, f64::min);
@@ -117,7 +131,7 @@ mod tests {
         let tf_idf = Features::from_rows(200, (0..40).map(|i| [(i, 0.3), (5 * i + 1, 0.7)])).unwrap();
         assert!(is_bag(&tf_idf));
         let waves = (0..40).map(|i| (0..8).map(move |j| (j, ((i * (j + 1)) as f64).sin())));
-        let embedding = Features::from_rows(8, waves).unwrap();
+        let embedding = Features::from_rows(9, waves.map(|row| row.chain([(8, 1.0)]))).unwrap();
         assert!(!is_bag(&embedding) && !embedding.is_mixed_table());
     }
 }

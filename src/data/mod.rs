@@ -19,7 +19,7 @@ mod unlabelled;
 pub use attributes::Attributes;
 pub(crate) use attributes::{AttributeWriter, Column};
 pub use dataset::Dataset;
-pub(crate) use feature_kinds::ColumnSummary;
+pub(crate) use feature_kinds::{ColumnSummary, is_constant};
 pub use features::Features;
 pub use labels::Labels;
 pub(crate) use labels::LabelsBuilder;

@@ -1,16 +1,13 @@
 //! Marks that stand for "no label", such as −1 or `unknown`: taking them out, and suspecting them.
 
 use super::table::headings::folded;
-use super::{Dataset, Labels};
+use super::{Dataset, Labels, Targets};
 use crate::error::quoted;
 use crate::note::{Note, Noted};
-use crate::option::OptionName;
+use crate::option::UNLABELLED;
 
-const UNLABELLED: OptionName = OptionName("unlabelled");
-
-/// Words that people put where a label is missing, [`folded`]. The empty one stands for `?`, `-` and their like.
-const WORDS_FOR_NO_LABEL: [&str; 12] = [
-    "",
+/// Words that people put where a label is missing, [`folded`].
+const WORDS_FOR_NO_LABEL: [&str; 11] = [
     "unknown",
     "unk",
     "unlabelled",
@@ -23,6 +20,8 @@ const WORDS_FOR_NO_LABEL: [&str; 12] = [
     "null",
     "tbd",
 ];
+const SIGNS_FOR_NO_LABEL: [&str; 6] = ["?", "??", "-", "--", "—", "."];
+const NUMBERS_FOR_NO_VALUE: [f64; 6] = [-1.0, -9.0, -99.0, -999.0, -9999.0, -99999.0];
 
 impl Labels {
     /// The same, where the examples whose class is one of the `marks` have no label. A mark that no example has gets
@@ -44,7 +43,7 @@ impl Labels {
         for (class, size) in self.classes().iter().zip(self.sizes()) {
             if self.is_likely_mark(class) {
                 warnings.push(Note::warning(format!(
-                    "{} is learned as a class of {size}; if it means that there is no label, give {}",
+                    "{} is learned as a class of {size} examples; if it means that there is no label, give {}",
                     quoted(class),
                     UNLABELLED.set_to(class)
                 )));
@@ -63,7 +62,30 @@ impl Labels {
             // Several negative classes are a scale.
             return self.classes().iter().filter(|name| is_negative(name)).count() == 1;
         }
-        WORDS_FOR_NO_LABEL.contains(&folded(class).as_str()) && class != "+"
+        WORDS_FOR_NO_LABEL.contains(&folded(class).as_str()) || SIGNS_FOR_NO_LABEL.contains(&class)
+    }
+}
+
+impl Targets {
+    /// A warning for each target that has a usual mark for "no value" several times, and no other negative number.
+    pub(super) fn mark_warnings(&self) -> Vec<Note> {
+        let mut warnings = Vec::new();
+        for (name, column) in self.names().iter().zip(self.values().col_iter()) {
+            let negatives: Vec<f64> = column.iter().copied().filter(|&value| value < 0.0).collect();
+            if let [mark, _, ..] = negatives[..]
+                && NUMBERS_FOR_NO_VALUE.contains(&mark)
+                && negatives.iter().all(|&value| value == mark)
+            {
+                warnings.push(Note::warning(format!(
+                    "the target {} is {mark} for {} examples, and never negative otherwise; if that means that there is no \
+                     value, give {}",
+                    quoted(name),
+                    negatives.len(),
+                    UNLABELLED.set_to(mark)
+                )));
+            }
+        }
+        warnings
     }
 }
 

@@ -1,4 +1,4 @@
-//! Filters on weights of very different sizes: what is done beyond the plain way, and where the result stays in doubt.
+//! Checks a filter's result node by node where weights differ greatly in size.
 //!
 //! The error of either engine is bounded in the norm in which L is symmetric. For the random-walk Laplacian that norm weighs
 //! each node by its degree, so it says nothing about a faint node. Both engines are therefore checked there, node by node.
@@ -10,9 +10,8 @@ use super::options::FilterOptions;
 use super::polynomial::{Panels, PolynomialFilter};
 use super::target::{BasisGains, Direction, Target};
 use crate::error::Result;
-use crate::fourier::{Sensitivity, Spectrum, VISIBLE_ERROR};
+use crate::fourier::{Sensitivity, Spectrum, VISIBLE_ERROR, probes};
 use crate::graph::LaplacianMatrix;
-use crate::hash;
 use crate::linalg::Scalar;
 use crate::note::Note;
 
@@ -21,8 +20,6 @@ use crate::note::Note;
 const TOLERANCES: [[f64; 2]; 2] = [[1e-13, 1e-11], [1e-10, 1e-8]];
 /// The two may differ by this. The finer one is then off by a small part of that.
 const AGREEMENT: f64 = 1e-6;
-/// The number of pseudo-random signals that they are compared on.
-const PROBES: usize = 2;
 /// An eigenvalue may be off by this share of the bound, or count as lying on a cut-off.
 const EIGENVALUE_ERROR: f64 = 2e-12;
 /// The step over which a gain's slope is measured.
@@ -42,9 +39,11 @@ pub(super) fn finer_polynomial<T: Scalar>(
     options: &FilterOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Approximation> {
-    for [fine, rough] in TOLERANCES {
-        let Some(fine) = Approximation::within(target, fine.min(options.tolerance))? else { continue };
-        let Some(rough) = Approximation::within(target, rough)? else { continue };
+    for [fine_tolerance, rough_tolerance] in TOLERANCES {
+        let Some(fine) = Approximation::within(target, fine_tolerance.min(options.tolerance))? else {
+            continue;
+        };
+        let Some(rough) = Approximation::within(target, rough_tolerance)? else { continue };
         let difference =
             on_probes(target, laplacian, &fine, options)? - on_probes(target, laplacian, &rough, options)?;
         let nodes =
@@ -64,10 +63,11 @@ fn on_probes<T: Scalar>(
     options: &FilterOptions,
 ) -> Result<Mat<T>> {
     let bands = target.response.bands();
-    let columns = if target.direction == Direction::Synthesis { PROBES * bands } else { PROBES };
-    let usage = Panels::new(columns, bands, target.direction).usage(polynomial.degree());
+    let probes =
+        probes::<T>(laplacian.size(), if target.direction == Direction::Synthesis { bands } else { 1 });
+    let usage = Panels::new(probes.ncols(), bands, target.direction).usage(polynomial.degree());
     let filter = PolynomialFilter::<T>::on_laplacian(polynomial.clone(), target.direction, laplacian, usage)?;
-    let probes = Mat::from_fn(laplacian.size(), columns, |i, j| T::from(hash::noise(j as u64, i, j)));
+
     filter.apply(probes.as_ref(), &options.resources)
 }
 
@@ -81,7 +81,7 @@ pub(super) fn doubt_in_basis<T: Scalar>(
     if !laplacian.is_graded() {
         return Ok(Vec::new());
     }
-    // A free θ depends on each vector, and not only on the eigenspaces.
+    // Gains that are given for each frequency depend on each vector, and not only on the eigenspaces.
     if target.response.is_free() {
         return Ok(spectrum.doubts.clone());
     }
@@ -92,7 +92,7 @@ pub(super) fn doubt_in_basis<T: Scalar>(
     let is_exact = |k: usize| values[k] == 0.0 && !laplacian.graph().is_signed() && T::IS_REAL;
     let uncertain: Vec<usize> =
         (0..values.len()).filter(|&k| !is_exact(k) && changes[k] > VISIBLE_ERROR * size).collect();
-    let mut nodes = spectrum.homes(&uncertain);
+    let mut nodes = spectrum.peak_nodes(&uncertain);
 
     if !spectrum.faint.is_empty() {
         let changes = gain_changes(target, values, SLOPE_STEP);

@@ -74,7 +74,7 @@ fn plan_and_solve<T: Scalar>(
     }
     let mut unresolved = Vec::new();
     if wanted == Wanted::Pairs && laplacian.is_graded() {
-        unresolved = gaps::unresolved(&modes, &subproblems);
+        unresolved = gaps::unresolved(&modes, &subproblems, laplacian.weight_spread());
         unresolved.retain(|&place| place < count);
     }
     let modes = &modes[..count];

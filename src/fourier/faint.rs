@@ -1,4 +1,4 @@
-//! The random-walk basis at faint nodes, whose degrees are tiny beside others'.
+//! The random-walk basis at faint nodes: those whose degree is below 10⁻⁵ of the largest in their component.
 //!
 //! A solver finds u = D^½v with an error of about ε in each entry. At a node of degree 10⁻⁴⁰ that is all of u, and v is
 //! noise. But the node's own row of Lv = λv has no such scale: (1 − λ)vᵢ is the weighted mean of its neighbours' entries.
@@ -29,10 +29,17 @@ const MAX_LOSS_OF_ORTHOGONALITY: f64 = 3e-14;
 /// An estimated error counts from this share of a signal's or a vector's size. The estimates are rough, so it is well below
 /// the 10⁻⁶ that is promised.
 pub(crate) const VISIBLE_ERROR: f64 = 2e-8;
+/// An iteration leaves errors of about this many times its tolerance at any node, faint or not. A judgement.
+const ERROR_OVER_TOLERANCE: f64 = 30.0;
 /// The frequencies that a partial basis leaves out, and that live on a faint node, are taken to be this far from any of its own.
 const ASSUMED_GAP: f64 = 0.1;
 /// The number of pseudo-random signals that stand for any.
 const PROBES: usize = 2;
+
+/// Pseudo-random signals of size 1 on `n` nodes, in groups of this many columns.
+pub(crate) fn probes<T: Scalar>(n: usize, group: usize) -> Mat<T> {
+    Mat::from_fn(n, PROBES * group, |i, j| T::from(hash::noise(j as u64, i, j)))
+}
 
 /// Row `i` of Lv − λv.
 fn row_error<T: Scalar>(laplacian: &LaplacianMatrix<T>, value: f64, v: ColRef<'_, T>, i: usize) -> f64 {
@@ -42,7 +49,7 @@ fn row_error<T: Scalar>(laplacian: &LaplacianMatrix<T>, value: f64, v: ColRef<'_
 }
 
 /// The node that holds most of a random-walk eigenvector.
-pub(super) fn home<T: Scalar>(mass: &[f64], v: ColRef<'_, T>) -> usize {
+pub(super) fn peak_node<T: Scalar>(mass: &[f64], v: ColRef<'_, T>) -> usize {
     let weight = |i: usize| v[i].modulus() * mass[i].sqrt();
     (0..mass.len()).max_by(|&a, &b| weight(a).total_cmp(&weight(b))).unwrap_or(0)
 }
@@ -78,7 +85,7 @@ struct Repair<'a, T> {
 
 impl<T: Scalar> Repair<'_, T> {
     fn run(mut self, faint: &[usize]) {
-        let size = self.vector[home(self.laplacian.mass(), self.vector.as_ref())].modulus();
+        let size = self.vector[peak_node(self.laplacian.mass(), self.vector.as_ref())].modulus();
         let mut is_grouped = vec![false; self.laplacian.size()];
         for &i in faint {
             let is_wrong = row_error(self.laplacian, self.value, self.vector.as_ref(), i) > ROUNDING * size;
@@ -151,13 +158,18 @@ pub(crate) struct Sensitivity {
 
 /// Step 2.
 impl<T: Scalar> Spectrum<T> {
+    /// The least error that is reported. A basis that was asked for to a loose tolerance is held to no more than that.
+    fn visible_error(&self) -> f64 {
+        VISIBLE_ERROR.max(ERROR_OVER_TOLERANCE * self.tolerance)
+    }
+
     /// The faint nodes at which an eigenvector may be visibly wrong. An error in a node's row is divided by the gap to the
     /// frequencies that live on that node.
     pub(super) fn nodes_with_wrong_entries(&self, laplacian: &LaplacianMatrix<T>) -> Vec<usize> {
         let (values, vectors) = (self.eigenvalues(), self.eigenvectors());
         let mass = laplacian.mass();
         let of_vector = |k: usize| {
-            let size = vectors[(home(mass, vectors.col(k)), k)].modulus();
+            let size = vectors[(peak_node(mass, vectors.col(k)), k)].modulus();
             self.faint.iter().copied().filter(move |&i| {
                 let error = row_error(laplacian, values[k], vectors.col(k), i);
                 // Equal eigenvalues get a warning of their own.
@@ -166,20 +178,18 @@ impl<T: Scalar> Spectrum<T> {
                     |l: usize| mass[i].sqrt() * vectors[(i, l)].modulus() / (values[l] - values[k]).abs();
                 let size = size.max(vectors[(i, k)].modulus());
                 error > ROUNDING * size
-                    && error * others.map(over_gap).fold(1.0 / ASSUMED_GAP, f64::max) > VISIBLE_ERROR * size
+                    && error * others.map(over_gap).fold(1.0 / ASSUMED_GAP, f64::max)
+                        > self.visible_error() * size
             })
         };
-        let mut is_wrong = vec![false; mass.len()];
-        for k in 0..values.len() {
-            // The test is dear, and a warning names only a few nodes.
-            for i in of_vector(k).take(MAX_GROUP) {
-                is_wrong[i] = true;
-            }
-        }
-        (0..mass.len()).filter(|&i| is_wrong[i]).collect()
+        // The test is dear, and one node is enough for a warning.
+        (0..values.len()).into_par_iter().filter_map(|k| of_vector(k).next()).collect()
     }
 
     /// The faint nodes at which Σ gₖx̂ₖvₖ may be visibly wrong, for a signal x of size 1 and gains with these `sensitivities`.
+    ///
+    /// The estimate at node i is Σₖ (gₖ + g + g′ₖ)·|x̂ₖ|·|rᵢₖ| + |vᵢₖ|·(gₖ·δx̂ₖ + (gₖ + g)·ε·|x̂ₖ|). Here rᵢₖ is the error of
+    /// the node's row, δx̂ₖ that of a coefficient, and g the gain of the frequencies that live on the node.
     pub(crate) fn nodes_with_wrong_sums(
         &self,
         laplacian: &LaplacianMatrix<T>,
@@ -189,7 +199,7 @@ impl<T: Scalar> Spectrum<T> {
             return Ok(Vec::new());
         }
         let (values, vectors) = (self.eigenvalues(), self.eigenvectors());
-        let probes = Mat::from_fn(laplacian.size(), PROBES, |i, j| T::from(hash::noise(j as u64, i, j)));
+        let probes = probes::<T>(laplacian.size(), 1);
         let coefficients = self.transform(probes.as_ref())?;
         let sizes = largest_in_rows(coefficients.as_ref());
         let uncertainties = match self.correction(probes.as_ref(), coefficients.as_ref()) {
@@ -212,7 +222,7 @@ impl<T: Scalar> Spectrum<T> {
             };
             (0..values.len()).map(of_frequency).sum()
         };
-        Ok(self.faint.par_iter().copied().filter(|&i| error_at(i) > VISIBLE_ERROR).collect())
+        Ok(self.faint.par_iter().copied().filter(|&i| error_at(i) > self.visible_error()).collect())
     }
 }
 

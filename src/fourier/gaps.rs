@@ -13,9 +13,15 @@ use crate::linalg::Scalar;
 const RESOLVED_GAP: f64 = 1e-8;
 /// The eigenvalues of two components are too far apart in scale to be put in order if their norms differ by this factor.
 const UNLIKE_NORMS: f64 = 1e3;
+/// Up to this ratio of weights, which counts of messages or of trade reach, equal eigenvalues are still put down to a symmetry.
+const SPREAD_OF_COUNTS: f64 = 1e8;
 
 /// The places among the ascending `modes` of those that are not resolved.
-pub(super) fn unresolved<T: Scalar>(modes: &[Mode], subproblems: &[Subproblem<'_, T>]) -> Vec<usize> {
+pub(super) fn unresolved<T: Scalar>(
+    modes: &[Mode],
+    subproblems: &[Subproblem<'_, T>],
+    weight_spread: f64,
+) -> Vec<usize> {
     let norm_of = |mode: &Mode| subproblems[mode.component].component.norm;
     let is_known_null = |mode: &Mode| mode.value == 0.0 && subproblems[mode.component].null.is_some();
     let mut found = Vec::new();
@@ -24,7 +30,11 @@ pub(super) fn unresolved<T: Scalar>(modes: &[Mode], subproblems: &[Subproblem<'_
         if let Some(previous) = previous_in_component[mode.component].replace(place) {
             // The contrasts between twins are exact, however close their eigenvalues.
             let are_exact = mode.is_contrast() && modes[previous].is_contrast();
-            if !are_exact && mode.value - modes[previous].value <= RESOLVED_GAP * norm_of(mode) {
+            let are_symmetric = mode.value == modes[previous].value && weight_spread <= SPREAD_OF_COUNTS;
+            if !are_exact
+                && !are_symmetric
+                && mode.value - modes[previous].value <= RESOLVED_GAP * norm_of(mode)
+            {
                 found.extend([previous, place]);
             }
         }

@@ -33,7 +33,7 @@ mod twins;
 
 pub use check::Checks;
 pub use eigenmap::Eigenmap;
-pub(crate) use faint::{Sensitivity, VISIBLE_ERROR};
+pub(crate) use faint::{Sensitivity, VISIBLE_ERROR, probes};
 pub use options::SpectrumOptions;
 pub(crate) use spectrum::Origin;
 pub use spectrum::{Eigenvalues, Spectrum};

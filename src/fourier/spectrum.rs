@@ -138,7 +138,7 @@ impl<T: Scalar> Spectrum<T> {
         spectrum.canonical = canonical;
         let indices = bare_choices(unresolved.iter().map(usize::to_string));
         let what = format!("the vectors of the nearly equal frequencies {indices}");
-        spectrum.add_doubt(laplacian.unresolved_warning(&what, spectrum.homes(&unresolved)));
+        spectrum.add_doubt(laplacian.unresolved_warning(&what, spectrum.peak_nodes(&unresolved)));
         Ok(spectrum)
     }
 
@@ -179,12 +179,12 @@ impl<T: Scalar> Spectrum<T> {
     }
 
     /// For each of these `frequencies`, the node that holds most of its vector.
-    pub(crate) fn homes(&self, frequencies: &[usize]) -> Vec<usize> {
+    pub(crate) fn peak_nodes(&self, frequencies: &[usize]) -> Vec<usize> {
         if frequencies.is_empty() {
             return Vec::new();
         }
         let mass = self.mass.clone().unwrap_or_else(|| vec![1.0; self.nodes.len()]);
-        frequencies.iter().map(|&k| faint::home(&mass, self.vectors.col(k))).collect()
+        frequencies.iter().map(|&k| faint::peak_node(&mass, self.vectors.col(k))).collect()
     }
 
     /// Whether it has all n frequencies.

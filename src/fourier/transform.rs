@@ -1,5 +1,5 @@
 //! The graph Fourier transform x̂ = Uᴴx, its inverse x = Ux̂, and convolution. Each costs O(n·k) for
-//! one signal and k frequencies.
+//! one signal and k frequencies. Where a random-walk basis has nodes of tiny degree, the transform is refined.
 
 use faer::{ColRef, Mat, MatRef};
 
@@ -17,8 +17,14 @@ impl<T: Scalar> Spectrum<T> {
     pub fn transform(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
         check_signals(signals, self.nodes().len(), "nodes")?;
         let mut coefficients = self.inner_products(signals);
+        let mut former_size = f64::INFINITY;
         for _ in 0..MAX_REFINEMENTS {
             let Some(correction) = self.correction(signals, coefficients.as_ref()) else { break };
+            // A correction that does not shrink is only rounding.
+            if correction.norm_max() > former_size / 2.0 {
+                break;
+            }
+            former_size = correction.norm_max();
             coefficients += &correction;
         }
         finite(coefficients)
@@ -87,7 +93,10 @@ impl<T: Scalar> Spectrum<T> {
     pub fn convolution_matrix(&self, kernel: ColRef<'_, T>) -> Result<Mat<T>> {
         let u = self.eigenvectors();
         let gains = self.transform(kernel.as_mat())?;
-        // The transform is the product with the adjoint of this matrix.
+        if !self.faint.is_empty() {
+            return self.convolve(kernel, Mat::identity(u.nrows(), u.nrows()).as_ref());
+        }
+        // Without refinement, the transform is the product with the adjoint of this matrix.
         let analysis = scale_rows(u.to_owned(), |i| self.mass.as_ref().map_or(1.0, |mass| mass[i]));
         finite(product((u * gains.col(0).as_diagonal()).as_ref(), analysis.adjoint()))
     }

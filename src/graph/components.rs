@@ -77,7 +77,7 @@ fn roots<T: Scalar>(edges: &SparseMatrix<T>) -> Vec<u32> {
 }
 
 /// The root of a node's tree. On the way up it halves the path, to shorten later searches.
-fn find(parent: &mut [u32], mut node: u32) -> u32 {
+pub(super) fn find(parent: &mut [u32], mut node: u32) -> u32 {
     while parent[node as usize] != node {
         parent[node as usize] = parent[parent[node as usize] as usize];
         node = parent[node as usize];

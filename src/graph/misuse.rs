@@ -5,9 +5,7 @@ use faer::{ColRef, MatRef};
 use super::{Graph, Laplacian, LaplacianMatrix};
 use crate::linalg::Scalar;
 use crate::note::Note;
-use crate::option::{LAPLACIAN, OptionName, UNWEIGHTED};
-
-const SELF_LOOPS: OptionName = OptionName("self-loops");
+use crate::option::{LAPLACIAN, SELF_LOOPS, UNWEIGHTED};
 
 /// A signal has an offset if all its values are over this many times their range away from 0, as temperatures in kelvin
 /// are. A judgement.

@@ -3,10 +3,14 @@
 //! A Gaussian affinity gives an outlier weights like 10⁻⁴⁰. Methods that are accurate in a norm then say nothing about it.
 //! Everything here is cheap for a graph of ordinary weights, which takes none of the careful paths.
 
+use super::components::find;
 use super::{Components, Laplacian, LaplacianMatrix};
 use crate::error::listed;
 use crate::linalg::Scalar;
 use crate::note::Note;
+use crate::option::OptionName;
+
+const SIGMA: OptionName = OptionName("sigma");
 
 /// Weights are *graded* if the largest is over this many times the smallest. Below that, double precision has digits to
 /// spare for everything that they magnify. A judgement.
@@ -58,12 +62,14 @@ impl<T: Scalar> LaplacianMatrix<T> {
         (!nodes.is_empty()).then(|| {
             Note::warning(format!(
                 "double precision cannot resolve {what} at and around node {names}, since the weights span {orders:.0} \
-                 orders of magnitude; raise the smallest weights to a floor, or drop those edges"
+                 orders of magnitude; raise the smallest weights, drop those edges, or join points with {}",
+ SIGMA.set_to("local")
             ))
         })
     }
 
-    /// A node of each barely attached group, by joining the nodes along their edges from the heaviest down.
+    /// Joins the nodes along their edges from the heaviest down. Where that joins two groups, of which the lighter is barely
+    /// attached, it gives a node of that one. A single node has no weight of its own, and never counts.
     pub(crate) fn barely_attached(&self) -> Vec<usize> {
         if self.weight_spread() * BARELY_ATTACHED_SHARE < 1.0 {
             return Vec::new();
@@ -72,11 +78,11 @@ impl<T: Scalar> LaplacianMatrix<T> {
             self.edges().entries().filter(|&(i, j, _)| i < j).map(|(i, j, w)| (w.modulus(), i, j)).collect();
         edges.sort_by(|a, b| b.0.total_cmp(&a.0));
         // Each group is a tree of parents, whose root holds the group's heaviest weight.
-        let mut parents: Vec<usize> = (0..self.size()).collect();
+        let mut parents: Vec<u32> = (0..self.size() as u32).collect();
         let mut heaviest = vec![0.0; self.size()];
         let mut found = Vec::new();
         for (weight, i, j) in edges {
-            let [a, b] = [i, j].map(|node| root(&mut parents, node));
+            let [a, b] = [i, j].map(|node| find(&mut parents, node as u32) as usize);
             if a == b {
                 continue;
             }
@@ -84,18 +90,9 @@ impl<T: Scalar> LaplacianMatrix<T> {
             if weight < BARELY_ATTACHED_SHARE * heaviest[lighter] {
                 found.push(if lighter == a { i } else { j });
             }
-            parents[lighter] = heavier;
+            parents[lighter] = heavier as u32;
             heaviest[heavier] = weight.max(heaviest[heavier]);
         }
         found
     }
-}
-
-/// The root of a `node`'s tree. It halves the path on the way.
-fn root(parents: &mut [usize], mut node: usize) -> usize {
-    while parents[node] != node {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    node
 }

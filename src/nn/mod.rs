@@ -44,8 +44,8 @@ pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitt
 pub(crate) use config::{Category, Columns, Encoding, ModelConfig, Recipe, TaskSpec};
 pub use config::{Generation, ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};
 pub(crate) use layers::Tensor;
-pub(crate) use model::Outputs;
 pub use model::{Model, Prediction};
+pub(crate) use model::{Outputs, Training};
 pub use train::{
     Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Score, TrainOptions, Trained, Watcher,
     compare, compare_candidates, train, train_with,

@@ -55,6 +55,13 @@ fn a_model_carries_its_encoding_to_other_tables() {
 
     std::fs::write(folder.path("fewer.csv"), table("age,balance", |_, _| "1,2".into())).unwrap();
     predict("fewer.csv").fails(1, &["\"plan\""]);
+    let changed = |header, row| {
+        std::fs::write(folder.path("changed.csv"), table(header, |_, _| String::from(row))).unwrap();
+        predict("changed.csv")
+    };
+    changed("Age,Balance,plan", "40,900,pro").says("taken by position").ok();
+    changed("age,balance,plan", "40,9e9,pro").says("\"balance\" lie far outside").ok();
+    changed("age,balance,plan", "old,900,pro").fails(1, &["held numbers in training"]);
 }
 
 #[test]
@@ -79,6 +86,12 @@ fn a_word_among_numbers_is_an_error_unless_they_are_categories() {
         .ok();
     folder.run("predict g.csv --features x.csv --load m.safetensors").clean();
     folder.run(&format!("{TRAIN} --categorical doors")).fails(1, &["no feature \"doors\""]);
+}
+
+#[test]
+fn numbers_with_units_are_questioned() {
+    let shares = table("share", |i, _| format!("{}%", i % 100));
+    bank().with("x.csv", shares).run(&format!("{TRAIN} --epochs 1")).says("look like numbers").ok();
 }
 
 #[test]

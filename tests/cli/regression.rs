@@ -12,6 +12,7 @@ fn targets_are_predicted_in_their_own_units() {
         _ => format!("{},{}", account.risk, f64::from(account.balance) * 1e-9),
     });
     let folder = bank().with("y.csv", targets);
+    folder.run("train g.csv --targets y.csv --epochs 1").says("--unlabelled -999").ok();
     let data = "g.csv --features x.csv --targets y.csv --unlabelled -999";
     let trained = folder.run(&format!("train {data} --save m.safetensors --plot p.svg"));
     assert!(trained.column("test_r2")[0] > 0.98, "{}", trained.clean());

@@ -80,6 +80,13 @@ fn predict_repeats_the_test_score_of_train() {
         .says("on 180 test examples")
         .says(&format!("accuracy {:.4}", trained.column("test_accuracy")[0]));
     predicted.says(&format!("AUC {:.4}", trained.column("test_auc")[0]));
+    assert!(!predicted.err.contains("another split"));
+    let other_seed = data.replace("--seed 3", "--seed 4");
+    folder
+        .run(&format!("predict {other_seed} --load m.safetensors"))
+        .says("another split")
+        .says("--seed 3")
+        .ok();
     assert!(
         String::from_utf8_lossy(&std::fs::read(folder.path("m.safetensors")).unwrap())
             .contains(r#"select\":\"auc"#)

@@ -5,6 +5,7 @@ was trained on, which are all but a border of two.
 """
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..harness import spectral
 
 SIDE = 100
 BORDER = 2
-FILTERS = {
+FILTERS: dict[str, Callable[[Any], Any]] = {
     "low": lambda x: np.exp(-10 * x**2),
     "high": lambda x: 1 - np.exp(-10 * x**2),
     "band": lambda x: np.exp(-10 * (x - 1) ** 2),

@@ -10,6 +10,7 @@
 //! node by node, and if the bound is too large the system is eliminated without subtraction.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use faer::Mat;
 
@@ -61,6 +62,8 @@ pub(super) struct Smoother<'a> {
     resources: &'a Resources,
     /// Made when a factor is first wanted. It holds `None` if the factor does not fit in memory.
     symbolic: OnceLock<Option<SymbolicFactor>>,
+    /// Set once conjugate gradients have been too slow, and there is a factor to turn to.
+    is_slow: AtomicBool,
 }
 
 /// What the factors of all systems on a graph share, since neither τ nor the gaps move any nonzero entry.
@@ -86,7 +89,15 @@ impl<'a> Smoother<'a> {
         let mass =
             nodes.map(|i| if is_alone(i) { largest.unwrap_or(1.0) } else { laplacian.mass()[i] }).collect();
         let weight_spread = laplacian.weight_spread();
-        Self { laplacian, mean_diagonal, mass, weight_spread, resources, symbolic: OnceLock::new() }
+        Self {
+            laplacian,
+            mean_diagonal,
+            mass,
+            weight_spread,
+            resources,
+            symbolic: OnceLock::new(),
+            is_slow: AtomicBool::new(false),
+        }
     }
 
     /// Smooths the columns of `x`, which are 0 where they are not `known`. Every component needs a known node.
@@ -150,7 +161,7 @@ impl<'a> Smoother<'a> {
 
     /// Whether the graph is small, or conjugate gradients have proved slow on it.
     fn prefers_factor(&self) -> bool {
-        self.laplacian.size() <= MAX_NODES_TO_FACTOR_AT_ONCE || matches!(self.symbolic.get(), Some(Some(_)))
+        self.laplacian.size() <= MAX_NODES_TO_FACTOR_AT_ONCE || self.is_slow.load(Ordering::Relaxed)
     }
 
     /// Replaces each of the `columns`, a right-hand side, by its solution.
@@ -164,6 +175,7 @@ impl<'a> Smoother<'a> {
             return Ok(columns);
         }
 
+        self.is_slow.store(self.symbolic_factor().is_some(), Ordering::Relaxed);
         if self.weight_spread > SPREAD_TO_ELIMINATE
             && let Some(elimination) = self.eliminate(system)?
         {
@@ -221,7 +233,8 @@ impl<'a> Smoother<'a> {
     /// The nodes at which the solutions `z` may be off by more than [`MAX_ERROR`].
     ///
     /// Without negative weights, the inverse of the system's matrix B has no negative entry. So if the residual is at most
-    /// ρ·s at each node, and Bh ≥ s/2 for some h, then the error is at most 2ρh.
+    /// ρ·s at each node, and Bh ≥ s/2 for some h, then the error is at most 2ρh. Where Bh falls short there is no bound at
+    /// all, and those nodes are named as the cause.
     fn unresolved_nodes(
         &self,
         system: &System<'_>,
@@ -230,7 +243,8 @@ impl<'a> Smoother<'a> {
     ) -> Result<Vec<usize>> {
         let n = self.laplacian.size();
         if self.laplacian.graph().is_signed() {
-            return Ok((0..n).collect());
+            // There is no such bound then, and only weights that cost the other solvers half their digits are doubted.
+            return Ok(if self.weight_spread > SPREAD_TO_ELIMINATE { (0..n).collect() } else { Vec::new() });
         }
         let s: Vec<f64> = (0..n).map(|i| system.diagonal[i] / self.y_over_z(i)).collect();
         let mut rho = f64::EPSILON;

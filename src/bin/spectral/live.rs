@@ -16,6 +16,9 @@ use crate::context::Context;
 use crate::terminal::Layout;
 use crate::voice::Voice;
 
+/// A row's cells, each after the name of its column.
+type NamedCells = Vec<(String, Cell<'static>)>;
+
 pub struct Live {
     voice: Voice,
     destination: Destination,
@@ -37,7 +40,7 @@ struct State {
     layout: Option<Layout>,
     written_rows: usize,
     /// The rows that wait for an earlier one, by their numbers.
-    waiting: BTreeMap<usize, Vec<Cell<'static>>>,
+    waiting: BTreeMap<usize, NamedCells>,
     /// The first failure to write. Training goes on, since a model may be saved.
     failure: Option<io::Error>,
 }
@@ -84,12 +87,8 @@ impl Live {
     /// Takes the rows of a `table` that starts at the row `first_number` of the result, and writes all that are due.
     fn add_rows(&self, first_number: usize, table: &Table<'_>) {
         let mut state = self.state();
-        if state.header.is_empty() {
-            state.header = table.header().to_vec();
-        }
         for i in state.written_rows.saturating_sub(first_number)..table.height() {
-            let row = cells_under(&state.header, table, i);
-            state.waiting.insert(first_number + i, row);
+            state.waiting.insert(first_number + i, named_cells(table, i));
         }
         while let Some(row) = state.next_due_row() {
             let written = self.voice.above_bar(|| state.write(&row, self.destination));
@@ -100,8 +99,15 @@ impl Live {
 }
 
 impl State {
+    /// The next row, if it is there, under the first row's header. A split with another number of classes has other metrics.
     fn next_due_row(&mut self) -> Option<Vec<Cell<'static>>> {
-        self.waiting.remove(&self.written_rows)
+        let row = self.waiting.remove(&self.written_rows)?;
+        if self.written_rows == 0 {
+            self.header = row.iter().map(|(name, _)| name.clone()).collect();
+        }
+        let cell_named =
+            |name: &String| row.iter().find(|(other, _)| other == name).map(|(_, cell)| cell.clone());
+        Some(self.header.iter().map(|name| cell_named(name).unwrap_or(Cell::Empty)).collect())
     }
 
     /// Writes a row, and before the first one the header.
@@ -122,17 +128,15 @@ impl State {
     }
 }
 
-/// Row `i` of a `table`, with a cell for each name of the `header`. A split with another number of classes has other metrics.
-fn cells_under(header: &[String], table: &Table<'_>, i: usize) -> Vec<Cell<'static>> {
-    let row = table.row(i);
-    let cell_named =
-        |name: &String| match table.header().iter().position(|other| other == name).map(|j| &row[j]) {
-            Some(Cell::Text(text)) => Cell::Text(text.to_string().into()),
-            Some(&Cell::Integer(integer)) => Cell::Integer(integer),
-            Some(&Cell::Number(number)) => Cell::Number(number),
-            _ => Cell::Empty,
-        };
-    header.iter().map(cell_named).collect()
+/// A copy of row `i` of a `table`.
+fn named_cells(table: &Table<'_>, i: usize) -> NamedCells {
+    let owned = |cell: Cell<'_>| match cell {
+        Cell::Text(text) => Cell::Text(text.into_owned().into()),
+        Cell::Integer(integer) => Cell::Integer(integer),
+        Cell::Number(number) => Cell::Number(number),
+        _ => Cell::Empty,
+    };
+    table.header().iter().cloned().zip(table.row(i).into_iter().map(owned)).collect()
 }
 
 impl Watcher for Live {
@@ -158,7 +162,13 @@ impl Watcher for Live {
         // Only a network's figures tell which columns the table has.
         let Some(last) = so_far.networks.last() else { return };
         match self.destination {
-            Destination::Later => self.voice.remark(format_args!("{} has ended", last.model.kind())),
+            Destination::Later => {
+                // Labelling is reported too, and adds no network.
+                let text = format!("{} has ended", last.model.kind());
+                if self.state().told_notes.insert(text.clone()) {
+                    self.voice.remark(text);
+                }
+            }
             _ => self.add_rows(0, &Table::of_candidates(so_far)),
         }
     }

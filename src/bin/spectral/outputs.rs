@@ -1,7 +1,7 @@
 //! The files that a run writes, all of which are checked here before any verb starts.
 //!
 //! An option that names a file to write has the type [`OutputPath`], and that is all that a verb has to do. Every other
-//! option that takes a file is an input.
+//! option that takes a `PathBuf`, or has `FILE` or `SPEC` in its placeholder, is an input.
 
 use std::ffi::OsString;
 use std::ops::Deref;
@@ -74,7 +74,7 @@ impl Files {
         files
     }
 
-    /// Takes the outputs for folders that a data set is written to.
+    /// Treats each output as a folder, and replaces it by the files of a data set that are in it already.
     pub fn expand_folders(&mut self) -> Result {
         for Named { by, path: folder } in std::mem::take(&mut self.outputs) {
             check_writable_folder(&folder)?;

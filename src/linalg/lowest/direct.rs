@@ -1,7 +1,7 @@
 //! The hand-over to the dense solver, for an iteration that is on course to cost more than all pairs would.
 //!
 //! Repeated and nearly repeated eigenvalues do that. Work is counted, not timed, so that the same way is taken on every
-//! machine. Its unit is one multiplication of a sparse product in single precision, and the constants are fitted to measured times.
+//! machine that has room for the dense solver. Its unit is one multiplication of a sparse product in single precision, and the constants are fitted to measured times.
 
 use super::request::{Request, STAGE};
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::resources::Resources;
 /// All pairs of n rows cost this many times n³, and this many times n².
 const DENSE_PER_CUBE: f64 = 0.4;
 const DENSE_PER_SQUARE: f64 = 500.0;
-/// The iteration may spend this share of that. With the dense solver after it, the total stays below 1½.
+/// The iteration may spend this share of that. With the dense solver after it, the total is about 1⅓ of that.
 const ITERATION_SHARE: f64 = 1.0 / 3.0;
 /// Orthogonalising and rotating a block costs this for each row and each pair of columns.
 const BLOCK_PER_PAIR: f64 = 1.0;

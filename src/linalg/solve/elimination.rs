@@ -6,8 +6,8 @@
 //!
 //! wᵢⱼ ← wᵢⱼ + wᵢₖwⱼₖ/dₖ and sᵢ ← sᵢ + |wᵢₖ|sₖ/dₖ.
 //!
-//! So every weight and every pivot keeps nearly all its digits, whatever their sizes. It is several times slower than a
-//! supernodal Cholesky factor.
+//! So every weight and every pivot keeps nearly all its digits, whatever their sizes. Only weights of opposite signs can cancel;
+//! see `Column::take`. The method is left-looking, and several times slower than a supernodal Cholesky factor.
 
 use faer::MatMut;
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ pub(crate) struct Elimination {
     /// The matrix's row at each place of that order.
     order: Vec<usize>,
     pivots: Vec<f64>,
-    /// For each row k, the later rows i that it was joined to when it was eliminated, ascending, each with wᵢₖ/dₖ.
+    /// The multipliers of L. For each row k, they are the later rows i that it was joined to when it was eliminated, ascending, each with wᵢₖ/dₖ.
     shares: Vec<Vec<(u32, f64)>>,
 }
 

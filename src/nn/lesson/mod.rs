@@ -1,5 +1,5 @@
-//! The four differences between the generations, measured for `spectral generations`. This is not part of the
-//! library's interface.
+//! The four differences between the generations of spectral graph convolution, measured for `spectral generations`. This
+//! is not part of the library's interface.
 //!
 //! One layer of each kind learns the same task on the same graph: to recover a fixed pattern from noisy copies of it.
 //!
@@ -169,7 +169,7 @@ fn usable_part(whole: &Graph, notes: &mut Vec<Note>) -> Result<Graph> {
     let kept = hops::connected_part(&simple, MAX_NODES);
     if kept.len() < MIN_NODES {
         return Err(Error::Invalid(format!(
-            "the generations differ only on a larger graph: {MIN_NODES} connected nodes are needed, and this has {}",
+            "the generations of spectral graph convolution differ only on a larger graph: {MIN_NODES} connected nodes are needed, and this has {}",
             kept.len()
         )));
     }

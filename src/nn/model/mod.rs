@@ -12,9 +12,10 @@ use super::layers::Tensor;
 use super::prepare::PreparedData;
 use super::tape::BlockPool;
 use super::tasks::TaskGraph;
-use crate::data::{Dataset, Task};
+use crate::data::{Dataset, Part, Split, Task};
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
+use crate::hash;
 use crate::note::{Note, Noted};
 use crate::option::{OptionName, UNWEIGHTED};
 use crate::resources::Resources;
@@ -32,8 +33,27 @@ pub struct Model {
     pub(crate) outputs: Outputs,
     /// The hash of the training graph, if the weights belong to its Fourier basis or to its nodes.
     pub(crate) fingerprint: Option<u64>,
+    /// What it was trained on, if that is known.
+    pub(crate) training: Option<Training>,
     /// The weights, by name.
     pub(crate) tensors: Vec<Tensor>,
+}
+
+/// Tells the split that a model was trained on from others, whose test parts it may have seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Training {
+    /// The run's seed.
+    pub seed: u64,
+    /// A hash of the training examples' names, in any order.
+    pub examples: u64,
+}
+
+impl Training {
+    pub fn new(seed: u64, dataset: &Dataset, split: &Split) -> Self {
+        let names = dataset.examples();
+        let hashes = split.items(Part::Train).map(|item| hash::mix(hash::text(names.name(item))));
+        Self { seed, examples: hashes.fold(0, u64::wrapping_add) }
+    }
 }
 
 /// What a network's outputs stand for.
@@ -212,7 +232,7 @@ impl Model {
             )));
         }
         if let (Encoding::Columns(columns), Some(features)) = (&self.config.encoding, dataset.features()) {
-            notes.extend(columns.warnings_of_new_values(features));
+            notes.extend(columns.differences(features));
         }
         notes
     }

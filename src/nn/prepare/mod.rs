@@ -10,6 +10,7 @@ mod data;
 mod domain;
 mod encoding;
 mod inputs;
+mod matching;
 mod operators;
 mod scaling;
 mod table;

@@ -13,8 +13,6 @@ use crate::resources::Resources;
 const SPARSE_RATIO: usize = 4;
 /// Dense features need room for about this many copies: themselves, a batch's rows, and those after dropout.
 const DENSE_COPIES: f64 = 3.0;
-/// A column whose deviation is below this share of its mean is constant. A judgement, well above rounding error.
-const CONSTANT_COLUMN: f64 = 1e-10;
 /// The mean and the deviation of a column that stays as it is.
 const UNCHANGED: [f64; 2] = [0.0, 1.0];
 
@@ -43,8 +41,9 @@ pub(super) fn measure(scaling: Scaling, features: &Features) -> (Scaling, Vec<[f
 
 /// A column's mean and standard deviation. A constant column gets the values that scale it to ±1 instead, or leave it
 /// at 0, so that it is not erased.
-fn standardizing_moments(&ColumnSummary { mean, deviation, .. }: &ColumnSummary) -> [f64; 2] {
-    if deviation > CONSTANT_COLUMN * mean.abs() {
+fn standardizing_moments(column: &ColumnSummary) -> [f64; 2] {
+    let ColumnSummary { mean, deviation, .. } = *column;
+    if !column.is_constant() {
         [mean, deviation]
     } else if mean == 0.0 {
         UNCHANGED
@@ -82,7 +81,7 @@ pub(super) fn apply<T: Real>(
     // Subtracting a mean fills in a column's zeros.
     let centred: Vec<usize> = (0..x.width()).filter(|&j| moments[j][0] != 0.0).collect();
     let entries = x.values().len() + indicators.values().len() + centred.len() * x.height();
-    if scaling != Scaling::Standard && SPARSE_RATIO * entries < x.height() * width {
+    if SPARSE_RATIO * entries < x.height() * width {
         let rows = (0..x.height()).map(|i| {
             let zeros = centred.iter().filter(move |&&j| numbers.get(i, j) == 0.0);
             stored_row(i).chain(zeros.map(|&j| (j, standardized(j, 0.0))))

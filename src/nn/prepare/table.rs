@@ -1,14 +1,10 @@
 //! Treats each column of a table of features by its kind: numbers are scaled, their gaps are flagged, and each value of
 //! a category gets a column of 0 and 1.
 
-use std::borrow::Cow;
-
-use foldhash::HashMap;
-
 use super::inputs::Inputs;
 use super::scaling;
 use crate::data::{Dataset, Features, Labels};
-use crate::error::{Error, Result, choices, counted, listed, quoted};
+use crate::error::{Error, Result, choices, counted, quoted};
 use crate::linalg::{Csr, Real};
 use crate::nn::config::{Category, Columns, Scaling};
 use crate::note::Note;
@@ -122,111 +118,8 @@ impl Columns {
         scaling::apply(&numbers, &indicators, self, resources)
     }
 
-    /// Warns of each category that has values which the model has no column for.
-    pub(in crate::nn) fn warnings_of_new_values(&self, features: &Features) -> Vec<Note> {
-        let mut warnings = Vec::new();
-        for category in &self.categories {
-            let Ok(column) = category.column_in(features) else { continue };
-            let hot_columns = category.hot_columns(&column, 0);
-            let unknown_rows = (0..column.len()).filter(|&i| hot_columns[i].is_none());
-            let unknown = Labels::new(unknown_rows.map(|i| Some(column.name(i).unwrap_or_default())));
-            if !unknown.is_empty() {
-                warnings.push(Note::warning(format!(
-                    "in {}, the feature {} is a category that training saw at most once ({}); it counts as none of the \
-                     known ones",
-                    counted(unknown.len(), "row"),
-                    quoted(&category.name),
-                    listed(unknown.classes())
-                )));
-            }
-        }
-        warnings
-    }
-
-    fn name_of(&self, column: usize) -> String {
+    pub(super) fn name_of(&self, column: usize) -> String {
         self.names.get(column).cloned().unwrap_or_else(|| column.to_string())
-    }
-
-    /// The model's columns of numbers among those of the `features`. They are found by name if the two share any and the
-    /// model's are distinct, and otherwise by position.
-    fn numbers_in_order<'a>(&self, features: &'a Features) -> Result<Cow<'a, Features>> {
-        let names = features.names();
-        let model_column: HashMap<&String, usize> = self.names.iter().zip(0..).collect();
-        let has_duplicates = model_column.len() < self.names.len();
-        let shares_a_name = names.iter().any(|name| model_column.contains_key(name));
-        let is_by_name = self.width == 0 || (shares_a_name && !has_duplicates);
-        // A file without a header has its columns numbered, and with one more of them any may be the new one.
-        let are_numbered =
-            self.width > 0 && self.names.iter().enumerate().all(|(j, name)| *name == format!("x{j}"));
-        if (!is_by_name || are_numbered) && features.width() != self.width {
-            return Err(self.count_error(&features.width().to_string()));
-        }
-        if !is_by_name || (names == self.names && features.width() == self.width) {
-            return Ok(Cow::Borrowed(features));
-        }
-
-        let destinations: Vec<Option<usize>> =
-            names.iter().map(|name| model_column.get(name).copied()).collect();
-        let mut sources = vec![0; self.width];
-        for &column in destinations.iter().flatten() {
-            sources[column] += 1;
-        }
-        let absent = choices((0..self.width).filter(|&j| sources[j] == 0).map(|j| &self.names[j]));
-        if !absent.is_empty() {
-            return Err(absent_error(&absent));
-        }
-        if let Some(j) = sources.iter().position(|&count| count > 1) {
-            return Err(Error::Invalid(format!(
-                "two features are called {}; rename one",
-                quoted(&self.names[j])
-            )));
-        }
-        let row = |i| features.row(i).filter_map(|(j, value)| Some(((*destinations.get(j)?)?, value)));
-        Features::from_rows_with_gaps(self.width, (0..features.height()).map(row)).map(Cow::Owned)
-    }
-
-    /// The error for features of which another number is `given` than the model takes.
-    pub(super) fn count_error(&self, given: &str) -> Error {
-        let width = self.width + self.categories.len();
-        Error::Invalid(format!(
-            "the model takes {width} features, but {given} are given; give {FEATURES} like those it was trained on"
-        ))
-    }
-
-    /// Warns of gaps in columns that had none in training, so that the model has no flag for them.
-    fn warning_of_new_gaps(&self, numbers: &Features) -> Option<Note> {
-        let gaps = numbers.matrix.rows().flatten().filter(|(_, value)| value.is_nan());
-        let mut columns: Vec<usize> =
-            gaps.map(|(j, _)| j).filter(|j| self.flagged.binary_search(j).is_err()).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        let names = choices(columns.iter().map(|&j| self.name_of(j)));
-        (!columns.is_empty()).then(|| {
-            Note::warning(format!(
-                "the features {names} have gaps, which they had not in training; they are filled in"
-            ))
-        })
-    }
-}
-
-impl Category {
-    /// Its values among the `features`. A column whose cells all happen to be numbers has been read as such.
-    fn column_in<'a>(&self, features: &'a Features) -> Result<Cow<'a, Labels>> {
-        if let Some(column) = features.category(&self.name) {
-            return Ok(Cow::Borrowed(column));
-        }
-        let Some(j) = features.names().iter().position(|name| *name == self.name) else {
-            return Err(absent_error(&quoted(&self.name)));
-        };
-        let numbers = (0..features.height()).map(|i| features.get(i, j));
-        Ok(Cow::Owned(Labels::new(numbers.map(|number| (!number.is_nan()).then(|| number.to_string())))))
-    }
-
-    /// For each row of its `column`, which of the model's columns is 1, where those start at `first`.
-    fn hot_columns(&self, column: &Labels, first: usize) -> Vec<Option<usize>> {
-        let column_of: HashMap<Option<&str>, usize> =
-            self.values.iter().map(Option::as_deref).zip(first..).collect();
-        (0..column.len()).map(|i| column_of.get(&column.name(i)).copied()).collect()
     }
 }
 
@@ -250,8 +143,4 @@ fn common_values(column: &Labels) -> Vec<Option<String>> {
         values.push(None);
     }
     values
-}
-
-fn absent_error(names: &str) -> Error {
-    Error::Invalid(format!("the model was trained on the features {names}, which are not among those given"))
 }

@@ -97,6 +97,7 @@ impl<'a, T: Real> Tape<'a, T> {
         }
 
         // Step by step, each operator and bias would be an operation, and so would each further product and its sum.
+        // Dropout masks are keyed by that count, so fusing leaves a seeded run as it is.
         let operators = terms.iter().filter(|term| term.operator.is_some()).count();
         self.count_fused(operators + biases.len() + 2 * (terms.len() - 1));
         let arguments: Vec<Var> = terms.iter().map(|term| term.map.weight).chain(biases).chain([x]).collect();

@@ -4,8 +4,12 @@ use super::objective::Objective;
 use super::scores::{Score, warnings};
 use crate::data::{Dataset, Part, Splitting};
 use crate::error::{Error, Result, choices};
-use crate::nn::model::{Model, Prediction};
+use crate::nn::model::{Model, Prediction, Training};
 use crate::note::{Note, Noted};
+use crate::option::OptionName;
+
+const SEED: OptionName = OptionName("seed");
+const SPLIT_INDEX: OptionName = OptionName("split-index");
 
 impl Model {
     /// How well its `prediction` for a `dataset` meets all the labels or targets there, if there are any. The examples
@@ -33,7 +37,17 @@ impl Model {
         seed: u64,
     ) -> Result<Noted<Option<Score>>> {
         let split = splitting.split(dataset, 0, 0, seed, &mut Vec::new())?;
-        self.score_items(dataset, prediction, split.items(Part::Test).collect())
+        let mut scored = self.score_items(dataset, prediction, split.items(Part::Test).collect())?;
+        if let Some(training) = self.training
+            && training.examples != Training::new(seed, dataset, &split).examples
+        {
+            scored.notes.push(Note::warning(format!(
+                "the model was trained on another split than this, so these test examples may be ones that it has learned; \
+                 its run had {}, and for a file of splits the run's number is the {SPLIT_INDEX}",
+                SEED.set_to(training.seed)
+            )));
+        }
+        Ok(scored)
     }
 
     fn score_items(

@@ -16,6 +16,10 @@ const LEARNING_RATE: OptionName = OptionName("lr");
 /// A loss that has grown to this many times the first epoch's is taken to have diverged. A judgement.
 const DIVERGENCE_FACTOR: f64 = 1e3;
 
+/// An early epoch may rank the examples well, and still be too unsure to name the rare class for any. It is kept only if its
+/// AUC is higher by this much. A judgement, near the noise of an AUC on a few dozen rare examples.
+const UNNAMED_CLASS_PENALTY: f64 = 0.02;
+
 /// Called after each epoch. It ends the run early with `Ok(false)`, and abandons it with an error.
 pub(super) type KeepGoing<'a> = dyn Fn() -> Result<bool> + Sync + 'a;
 
@@ -119,7 +123,10 @@ impl Rank {
     pub fn of(score: &Score, rule: Select) -> Self {
         match (rule, score.auc) {
             (Select::Accuracy, _) => Self { criterion: -score.main_metric(), tie_break: score.loss },
-            (Select::Auc, Some(auc)) => Self { criterion: 1.0 - auc, tie_break: score.loss },
+            (Select::Auc, Some(auc)) => {
+                let penalty = if score.unnamed_classes.is_empty() { 0.0 } else { UNNAMED_CLASS_PENALTY };
+                Self { criterion: 1.0 - auc + penalty, tie_break: score.loss }
+            }
             (Select::Auc | Select::Loss | Select::Last, _) => Self { criterion: score.loss, tie_break: 0.0 },
         }
     }

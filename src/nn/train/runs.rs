@@ -15,7 +15,7 @@ use crate::data::{Dataset, Split, Task};
 use crate::error::Result;
 use crate::linalg::Block;
 use crate::nn::config::{Encoding, HIDDEN, Hints, ModelConfig, Select};
-use crate::nn::model::{Model, Network};
+use crate::nn::model::{Model, Network, Training};
 use crate::nn::prepare::PreparedData;
 use crate::nn::tasks::TaskGraph;
 use crate::note::{Note, Noted};
@@ -188,7 +188,8 @@ impl<'a> PreparedModel<'a> {
         let is_tied_to_graph = config.kind.needs_basis() || config.spec.task == Task::Signals;
         let fingerprint = is_tied_to_graph.then(|| self.dataset.graph().to_undirected().fingerprint());
         let tensors = network.parameters.export(&weights);
-        let model = Model { config, outputs: objective.outputs, fingerprint, tensors };
+        let training = Some(Training::new(seed, self.dataset, &split));
+        let model = Model { config, outputs: objective.outputs, fingerprint, training, tensors };
         Ok((
             Noted { value: run, notes },
             Learned { model, response: learned_response(&network, &weights, data) },

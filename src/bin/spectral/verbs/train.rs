@@ -129,6 +129,9 @@ impl Args {
     fn save_files(&self, trained: &Trained, context: &Context) -> Result {
         if let Some(path) = &self.save {
             write_model(path, &trained.model)?;
+            if trained.runs.len() > 1 {
+                context.remark(format_args!("the saved model is that of run {}", trained.best));
+            }
         }
         let Some(path) = &self.save_response else { return Ok(()) };
         // Only a search can end at such a model, and its result is worth keeping.

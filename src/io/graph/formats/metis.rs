@@ -14,9 +14,8 @@ use crate::io::files::budget::Meter;
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, admit};
 use crate::io::text::{Source, lines};
-use crate::option::{FORMAT, OptionName, UNWEIGHTED};
+use crate::option::{FORMAT, OptionName, SELF_LOOPS, UNWEIGHTED};
 
-const SELF_LOOPS: OptionName = OptionName("self-loops");
 const UNDIRECTED: OptionName = OptionName("undirected");
 
 /// What the first line declares.

@@ -13,9 +13,7 @@ use crate::io::nodes::attributes::Origin;
 use crate::io::nodes::signals::{SignalOptions, Signals, signals_from};
 use crate::io::text::Source;
 use crate::note::Noted;
-use crate::option::{LABELS, OptionName};
-
-const UNLABELLED: OptionName = OptionName("unlabelled");
+use crate::option::{LABELS, UNLABELLED};
 
 /// Reads `node` and a column of numbers for each target. Where a node is absent or a cell is empty, nothing is known.
 pub fn read_targets(path: impl AsRef<Path>, nodes: &Nodes) -> Result<Targets> {

@@ -3,7 +3,8 @@
 use super::cells::{Cells, Collect, is_mostly_text};
 use super::frame::Frame;
 use super::{SignalOptions, chosen_signals, default_name, header, join, node_column};
-use crate::error::{Result, choices, quoted};
+use crate::data::Labels;
+use crate::error::{Result, choices, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::text::formula::unguard;
 use crate::io::text::{Grid, Row, Source, TableLayout};
@@ -36,12 +37,33 @@ pub(super) fn read<R>(
     let text_columns: Vec<usize> = texts.iter().map(|&signal| columns[signal]).collect();
     source.budget.spend(nodes.len(), size_of::<f64>() * (numbers.len() + texts.len()))?;
     let categories = frame.categories(&row_of_node, &text_columns)?;
+    for (signal, column) in texts.iter().zip(&categories).filter(|(signal, _)| !declared.contains(signal)) {
+        if looks_like_numbers(column) {
+            notes.push(frame.warning(format!(
+                "{} is read as categories, but many of its values look like numbers or dates ({}); write plain numbers, \
+                 and leave a cell empty where there is none",
+                quoted(&names[*signal]),
+                listed(column.classes())
+            )));
+        }
+    }
     collect(Cells {
         node_count: nodes.len(),
         names: numbers.iter().map(|&signal| names[signal].clone()).collect(),
         value: &|node, signal| frame.signal_value(row_of_node[node], columns[numbers[signal]]),
         categories: texts.iter().map(|&signal| names[signal].clone()).zip(categories).collect(),
     })
+}
+
+/// Whether a column of text has many different values that start like a number, as `45%`, `$12` and `2024-05-01` do.
+fn looks_like_numbers(column: &Labels) -> bool {
+    /// Fewer may well be classes, such as sizes or age groups. A judgement.
+    const MANY: usize = 20;
+    let starts_like_number = |value: &&String| {
+        value.chars().find(|letter| letter.is_alphanumeric()).is_some_and(|first| first.is_ascii_digit())
+    };
+    let count = column.classes().iter().filter(starts_like_number).count();
+    count > MANY && 2 * count > column.classes().len()
 }
 
 /// The positions among `names` of the features that the options declare to be categories.

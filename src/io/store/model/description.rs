@@ -9,7 +9,7 @@ use crate::data::Task;
 use crate::error::{Error, Result};
 use crate::graph::Nodes;
 use crate::nn::{
-    Category, Columns, Encoding, Model, ModelConfig, Outputs, Recipe, Settings, TaskSpec, Tensor,
+    Category, Columns, Encoding, Model, ModelConfig, Outputs, Recipe, Settings, TaskSpec, Tensor, Training,
 };
 
 /// The version that is written, and the newest that is read. Version 1 has no targets, flags or categories.
@@ -41,6 +41,8 @@ pub(super) struct Description {
     inputs: Inputs,
     /// A hash of the graph that the model is tied to, if it is, in hexadecimal.
     fingerprint: Option<String>,
+    /// The seed of its run, and a hash of its training examples' names in hexadecimal, if they are known.
+    training: Option<(u64, String)>,
     /// The [`checksum`] of the tensors.
     pub checksum: String,
 }
@@ -94,6 +96,7 @@ impl Description {
             weighted: spec.weighted,
             inputs: Inputs::of(encoding),
             fingerprint: model.fingerprint.map(|fingerprint| format!("{fingerprint:016x}")),
+            training: model.training.map(|training| (training.seed, format!("{:016x}", training.examples))),
             checksum: checksum(&model.tensors),
         }
     }
@@ -129,11 +132,19 @@ impl Description {
             ..TaskSpec::default()
         };
         let recipe = Recipe::default().with(&settings).checked(kind, &spec)?;
-        let fingerprint = match self.fingerprint {
-            Some(digits) => Some(u64::from_str_radix(&digits, 16).map_err(|_| impossible("fingerprint"))?),
+        let from_hexadecimal = |digits: &str| u64::from_str_radix(digits, 16).map_err(|_| impossible("hash"));
+        let fingerprint = self.fingerprint.as_deref().map(from_hexadecimal).transpose()?;
+        let training = match self.training {
+            Some((seed, digits)) => Some(Training { seed, examples: from_hexadecimal(&digits)? }),
             None => None,
         };
-        Ok(Model { config: ModelConfig { kind, recipe, spec, encoding }, outputs, fingerprint, tensors })
+        Ok(Model {
+            config: ModelConfig { kind, recipe, spec, encoding },
+            outputs,
+            fingerprint,
+            training,
+            tensors,
+        })
     }
 }
 

@@ -22,6 +22,9 @@ pub(super) struct Classes {
     sizes: Vec<f64>,
     /// How much an example of each class counts in the loss.
     weights: Vec<f64>,
+    /// Of two classes, the one that is looked for: the rare one, or else the second, as 1 is of 0 and 1. All labels decide
+    /// that, so that it is the same for every split.
+    positive: usize,
     task: Task,
 }
 
@@ -37,23 +40,17 @@ impl Classes {
         for class in train.iter().filter_map(|&item| class_of[item]) {
             sizes[class as usize] += 1.0;
         }
-        Self { names: names.to_vec(), class_of, sizes, weights: vec![1.0; names.len()], task }
+        let count_of = |class: u32| class_of.iter().filter(|&&other| other == Some(class)).count() as f64;
+        let pair = [count_of(0), count_of(1)];
+        let positive = if is_skewed(&pair) { 1 - argmax(&pair) } else { 1 };
+        Self { names: names.to_vec(), class_of, sizes, weights: vec![1.0; names.len()], positive, task }
     }
 
     /// The same, where an example of the rarest class counts `minority_weight` times.
     pub fn weighted(mut self, minority_weight: f64) -> Self {
-        let rarest = self.rarest();
+        let rarest = argmax(&self.sizes.iter().map(|size| -size).collect::<Vec<f64>>());
         self.weights[rarest] = minority_weight;
         self
-    }
-
-    fn rarest(&self) -> usize {
-        argmax(&self.sizes.iter().map(|size| -size).collect::<Vec<f64>>())
-    }
-
-    /// Of two classes, the one that is looked for: the rare one, or else the second, as 1 is of 0 and 1.
-    fn positive(&self) -> usize {
-        if is_skewed(&self.sizes) { self.rarest() } else { 1 }
     }
 
     /// Adds the loss log Σ exp z − z_class of one example, and replaces its logits z by the gradient.
@@ -99,7 +96,7 @@ impl Classes {
             score.majority_macro_f1 = score.baseline_macro_f1;
         }
         if classes == 2 {
-            let positive = self.positive();
+            let positive = self.positive;
             let margins =
                 rows().map(|(row, &item)| (row[positive] - row[1 - positive], actual(item) == positive));
             let ranking = Ranking::new(margins.collect());

@@ -21,9 +21,7 @@ use crate::error::{Error, Result};
 use crate::linalg::Real;
 use crate::nn::model::Outputs;
 use crate::note::Note;
-use crate::option::{LABELS, OptionName};
-
-const TARGETS: OptionName = OptionName("targets");
+use crate::option::{LABELS, TARGETS};
 
 /// A smaller gradient of a logit becomes 0. On its way back it could become subnormal, and slow every product down.
 /// A judgement: it is far below the rounding error of the other gradients in single precision.

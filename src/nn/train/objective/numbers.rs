@@ -2,7 +2,7 @@
 //! suits every unit, and no target swamps another.
 
 use super::LossSum;
-use crate::data::Targets;
+use crate::data::{Targets, is_constant};
 use crate::error::{Error, Result, quoted};
 use crate::linalg::Real;
 use crate::nn::model::Outputs;
@@ -28,7 +28,9 @@ pub(super) fn outputs(targets: &Targets, train: &[usize]) -> Result<Outputs> {
                 return Err(fault("is too large to square; scale it down"));
             }
             // Nothing is left of a constant once its mean is taken off, so any deviation would do.
-            Some((mean, deviation)) => moments.push([mean, if deviation > 0.0 { deviation } else { 1.0 }]),
+            Some((mean, deviation)) => {
+                moments.push([mean, if is_constant(mean, deviation) { 1.0 } else { deviation }])
+            }
         }
     }
     Ok(Outputs { names: targets.names().to_vec(), moments })

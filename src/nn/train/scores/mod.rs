@@ -16,7 +16,8 @@ pub(super) const SKEWED_SHARE: f64 = 0.7;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
-    /// The mean cross-entropy, or the mean squared error of the standardised targets, without the L2 penalty.
+    /// The mean cross-entropy, or the mean squared error of the standardised targets, without the L2 penalty. The rarest
+    /// class counts as often as the setting `minority-weight` says.
     pub loss: f64,
     /// The share that is classified rightly, in 0…1. With many labels for each example, each counts. For targets it is NaN.
     pub accuracy: f64,
@@ -26,7 +27,7 @@ pub struct Score {
     pub macro_f1: Option<f64>,
     /// For two classes, the area under the ROC curve.
     pub auc: Option<f64>,
-    /// For edges, the same as `baseline_accuracy`.
+    /// For edges, the same as `baseline_accuracy`, under the name of their tables' column. Other tasks have none.
     pub majority_accuracy: Option<f64>,
     /// For edges, the same as `baseline_macro_f1`.
     pub majority_macro_f1: Option<f64>,
@@ -57,7 +58,7 @@ pub struct Score {
 }
 
 impl Score {
-    /// The figures beside the accuracy that the task has, by their names. The first is the task's main one.
+    /// The figures beside the accuracy that the task has, by their names.
     pub fn metrics(&self) -> Vec<(&'static str, f64)> {
         self.possible_metrics().into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }

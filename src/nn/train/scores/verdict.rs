@@ -5,10 +5,9 @@ use std::fmt;
 use super::Score;
 use crate::error::{choices, quoted};
 use crate::note::{Note, rounded};
-use crate::option::OptionName;
+use crate::option::{MODEL, OptionName};
 
 const MINORITY_WEIGHT: OptionName = OptionName("minority-weight");
-const MODEL: OptionName = OptionName("model");
 
 /// A guess beats the baseline's accuracy by this many standard errors about one time in forty.
 const STANDARD_ERRORS: f64 = 2.0;

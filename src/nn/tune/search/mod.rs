@@ -15,7 +15,7 @@ use trials::Search;
 use crate::data::{Dataset, Part, Split};
 use crate::error::Result;
 use crate::nn::config::{ModelKind, Settings};
-use crate::nn::train::{Run, Session, TrainOptions, Trained};
+use crate::nn::train::{Run, Session, TrainOptions, Trained, warnings_of_runs};
 use crate::note::{Note, Noted};
 use crate::option::OptionName;
 
@@ -87,7 +87,8 @@ pub fn search_and_train(
     runs.sort_by_key(|&(number, _)| number);
     let (best, trained) = best.expect("there is a run");
     let trained = Trained { runs: runs.into_iter().map(|(_, run)| run).collect(), best, ..trained };
-    session.notes.extend(trained.warnings());
+    let name = if choices.len() == 1 { trained.model.kind().name() } else { "auto" };
+    session.notes.extend(warnings_of_runs(name, &trained.runs));
     Ok(Noted { value: Chosen { choices, trained }, notes: session.into_notes() })
 }
 
@@ -124,7 +125,9 @@ fn choose(session: &mut Session<'_>, Group { runs, split }: Group, budget: Durat
     let candidate = best.map_or(&first_round[0], |trial| &trial.candidate);
     let kind = candidate.kind;
     if best.is_none() {
-        let text = format!("no trial ended within the {BUDGET}, so {kind} is trained by its own recipe");
+        let text = format!(
+            "no trial ended within the {BUDGET} and the memory, so {kind} is trained by its own recipe"
+        );
         session.notes.push(Note::warning(text));
     }
     Ok(Choice {

@@ -12,9 +12,7 @@ use crate::data::Split;
 use crate::error::{Error, Result};
 use crate::nn::config::{ModelKind, Recipe, Select};
 use crate::nn::train::{Rank, Session, spread};
-use crate::option::{OptionName, SPLIT};
-
-const MODEL: OptionName = OptionName("model");
+use crate::option::{MODEL, SPLIT};
 
 /// Each trial is the mean of this many runs, so that one lucky start does not decide.
 const RUNS: usize = 2;

@@ -33,8 +33,13 @@ pub(super) fn infer_model(path: &Path, tensors: Vec<Tensor>, given: &Settings) -
     let outputs = Outputs::classes((0..class_count).map(|class| class.to_string()).collect());
     let tensors =
         layers.into_iter().zip(1..).flat_map(|(layer, number)| layer.into_tensors(number)).collect();
-    let model =
-        Model { config: ModelConfig { kind, recipe, spec, encoding }, outputs, fingerprint: None, tensors };
+    let model = Model {
+        config: ModelConfig { kind, recipe, spec, encoding },
+        outputs,
+        fingerprint: None,
+        training: None,
+        tensors,
+    };
     Ok(Noted { value: model, notes })
 }
 
