@@ -105,7 +105,7 @@ fn why_task_ignores(setting: &str, spec: &TaskSpec) -> Option<&'static str> {
 /// the logits, so there is no hidden width and no head either.
 fn is_fixed_in_sgc(setting: &str, task: Task) -> bool {
     match setting {
-        "layers" | "skip" | "graph-decay" | "positional" => true,
+        "layers" | "skip" | "positional" => true,
         "hidden" | "norm" | "head" | "head-width" => task == Task::Nodes,
         _ => false,
     }

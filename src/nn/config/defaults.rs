@@ -139,7 +139,6 @@ fn for_tables(kind: ModelKind, settings: &Settings, base: Recipe) -> Recipe {
         hidden: vec![32],
         dropout: 0.3,
         weight_decay: 5e-3,
-        graph_decay: if needs_skip { 3e-2 } else { 0.0 },
         decay_all: true,
         epochs: 500,
         patience: 100,

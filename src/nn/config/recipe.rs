@@ -10,7 +10,6 @@ use crate::error::{Error, Result};
 use crate::option::OptionName;
 
 const ALPHA: OptionName = OptionName("alpha");
-const GRAPH_DECAY: OptionName = OptionName("graph-decay");
 const HEAD: OptionName = OptionName("head");
 const HEAD_WIDTH: OptionName = OptionName("head-width");
 const POOL: OptionName = OptionName("pool");
@@ -39,12 +38,6 @@ impl ModelKind {
         if given.head_width.is_some_and(|width| width > 0) && recipe.head < 2 {
             return Err(Error::Usage(format!(
                 "{HEAD_WIDTH} does not apply: it is the width between the layers of a {HEAD} of 2 or more"
-            )));
-        }
-        if given.graph_decay.is_some_and(|decay| decay > 0.0) && recipe.skip != Skip::Linear {
-            return Err(Error::Usage(format!(
-                "{GRAPH_DECAY} does not apply without {}",
-                SKIP.set_to(Skip::Linear)
             )));
         }
         recipe.match_layers_and_widths(&given);

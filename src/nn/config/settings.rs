@@ -173,8 +173,6 @@ settings! {
     weight_decay: f64 = 5e-4, "RATE" in 0.0..=1e30;
     /// Put the penalty on all layers
     decay_all: bool = false, "";
-    /// With a linear skip, the penalty on what the neighbours bring; 0 is the same as on the rest
-    graph_decay: f64 = 0.0, "RATE" in 0.0..=1e30;
     /// The L2 penalty on a filter's coefficients
     filter_decay: f64 = 0.0, "RATE" in 0.0..=1e30;
     /// How many times an example of the rarest class counts in the loss

@@ -30,8 +30,6 @@ pub(crate) enum Role {
     FirstLayer,
     /// One of a later layer, which has weight decay only if the recipe puts it on all layers.
     LaterLayer,
-    /// One of a layer that has a linear skip beside it, where the recipe gives those a decay of their own.
-    BesideSkip,
     /// A filter's coefficients, which have a separate learning rate and decay.
     Filter,
     /// Not learned, but a running average of what the tape hands over in place of a gradient.
@@ -88,15 +86,6 @@ impl Parameters {
     pub fn begin_layer(&mut self, name: String) {
         self.layer_name = name;
         self.layer_role = if self.list.is_empty() { Role::FirstLayer } else { Role::LaterLayer };
-    }
-
-    /// Lets `declare` add weights and biases that have this `role`, in place of their layer's.
-    pub fn with_role<R>(&mut self, role: Option<Role>, declare: impl FnOnce(&mut Self) -> R) -> R {
-        let of_layer = self.layer_role;
-        self.layer_role = role.unwrap_or(of_layer);
-        let declared = declare(self);
-        self.layer_role = of_layer;
-        declared
     }
 
     /// A matrix that starts uniform within ±`limit`.

@@ -9,7 +9,7 @@
 use crate::linalg::Block;
 use crate::linalg::Real;
 use crate::nn::config::{ModelConfig, ModelKind, Norm, Recipe, Skip};
-use crate::nn::layers::{self, Layer, Linear, Normalizer, Parameters, Role, Shape, Slot};
+use crate::nn::layers::{self, Layer, Linear, Normalizer, Parameters, Shape, Slot};
 use crate::nn::prepare::{Batch, Domain, PreparedData};
 use crate::nn::tape::{Activation, BlockPool, Tape, Var};
 
@@ -103,10 +103,7 @@ impl<T: Real> Network<T> {
             let slot = Slot { shape, previous_outputs, is_last };
 
             self.parameters.begin_layer(format!("{name}{}", i + 1));
-            let role = (recipe.graph_decay > 0.0).then_some(Role::BesideSkip);
-            let layer = self
-                .parameters
-                .with_role(role, |parameters| layers::build(config.kind, parameters, slot, recipe, domain));
+            let layer = layers::build(config.kind, &mut self.parameters, slot, recipe, domain);
             let skip =
                 (recipe.skip == Skip::Linear).then(|| Linear::uniform(&mut self.parameters, "skip.", shape));
             let normalizer =

@@ -55,7 +55,6 @@ impl Adam {
         for (role, block) in parameters.roles().zip(weights) {
             let (learning_rate, weight_decay) = match role {
                 Role::Filter => (recipe.filter_lr, recipe.filter_decay),
-                Role::BesideSkip => (recipe.lr, recipe.graph_decay),
                 Role::LaterLayer if !recipe.decay_all => (recipe.lr, 0.0),
                 _ => (recipe.lr, recipe.weight_decay),
             };
