@@ -38,7 +38,7 @@ RECIPES = [
 ]
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc, unused-ignore]
     """Each layer is norm(GCNConv(h) + Linear(h)), ReLU and dropout. A linear classifier follows."""
 
     def __init__(self, recipe: Recipe, features: int, classes: int) -> None:

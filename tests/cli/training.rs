@@ -34,7 +34,10 @@ fn the_tables_have_their_columns() {
             .starts_with("node,label,confidence\n")
     );
     let compare = folder.run(&format!("compare {KARATE} --epochs 20"));
-    let models: Vec<_> = compare.clean().lines().map(|line| line.split(',').next().unwrap()).collect();
+    // With no features and no edges to go by, the perceptron can only guess.
+    compare.says("warning: mlp is no better than the baseline");
+    assert_eq!(compare.err.matches("warning:").count(), 1, "{}", compare.err);
+    let models: Vec<_> = compare.ok().lines().map(|line| line.split(',').next().unwrap()).collect();
     assert_eq!(models, ["model", "bruna", "spline", "polynomial", "chebyshev", "gcn", "sgc", "mlp"]);
     assert!(
         compare.out.starts_with(
@@ -129,7 +132,7 @@ fn a_model_that_does_not_fit_is_refused() {
     damaged(&[&model[..end], &f32::NAN.to_le_bytes()].concat()).fails(1, &["damaged", "finite"]);
     damaged(&[&model[..end], &[0; 4]].concat()).says("warning: bad: the weights are not those").ok();
     let version = model.windows(10).position(|bytes| bytes == br#"version\":"#).unwrap() + 10;
-    damaged(&[&model[..version], b"2", &model[version + 1..]].concat()).fails(1, &["version 2"]);
+    damaged(&[&model[..version], b"9", &model[version + 1..]].concat()).fails(1, &["version 9"]);
 }
 
 #[test]
