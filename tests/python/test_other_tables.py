@@ -122,7 +122,7 @@ def test_single_precision_is_symmetric_to_its_own_rounding(tmp_path):
 
 @pytest.mark.parametrize(("made", "given"), [(4, 2), (2, 4), (4, 3)])
 def test_bands_of_another_bank_are_refused(karate, signal, made, given):
-    signals = pd.DataFrame({"a": signal, "b": 2 * signal, "c": -signal, "d": signal**2})
+    signals = pd.DataFrame({"a": signal, "b": 2 * signal, "c": -signal, "d": signal + 1})
     bands = karate.filter(signals, f"meyer:{made}", method="exact")
     for engine in karate, karate.spectrum():
         with pytest.raises(ValueError, match="give the bank that made them"):

@@ -51,13 +51,13 @@ def test_a_forked_child_can_compute(karate):
 
 @pytest.mark.parametrize("order", "CF")
 def test_signals_and_results_are_not_copied(karate, order):
-    x = np.ones((34, 20_000), order=order)
+    x = np.asarray(np.random.default_rng(0).normal(size=(34, 20_000)), order=order)
     # It sees what NumPy allocates, and not what Rust does.
     tracemalloc.start()
     y = karate.filter(x, "polynomial:2")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < x.nbytes / 10 and y.flags.writeable and np.allclose(y, 2)
+    assert peak < x.nbytes / 10 and y.flags.writeable and np.allclose(y, 2 * x)
 
 
 def test_eigenvectors_are_a_view_that_outlives_its_spectrum(karate):
