@@ -24,7 +24,7 @@ FILTERS: dict[str, Callable[[Any], Any]] = {
     "comb": lambda x: np.abs(np.sin(np.pi * x)),
 }
 FLAGS = "--model chebyshev --layers 1 --degree 10 --scale-features none --weight-decay 0"
-FLAGS += " --lr 0.1 --halve-every 300 --epochs 2000"
+FLAGS += " --lr 0.3 --halve-every 1800 --epochs 2000"
 
 
 def write_grid(scratch: Path) -> Any:
