@@ -42,10 +42,11 @@ impl PyModel {
         dataset: &PyDataset,
         model: &str,
         training: Training,
-        budget: f64,
+        budget: Option<f64>,
     ) -> PyResult<(Self, Rows<'py>)> {
-        let budget = match Duration::try_from_secs_f64(budget) {
-            Ok(budget) if !budget.is_zero() => budget,
+        let budget = match budget.map(Duration::try_from_secs_f64) {
+            None => None,
+            Some(Ok(budget)) if !budget.is_zero() => Some(budget),
             _ => return Err(PyValueError::new_err("`budget` must be a number of seconds above 0")),
         };
         let trained = job.run(py, || {

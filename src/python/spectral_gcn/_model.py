@@ -21,9 +21,6 @@ from ._records import Training
 #: A row of one of the command's tables, by the names of its columns.
 Row: TypeAlias = dict[str, Any]
 
-#: How long the model "auto" searches by default, as in the command.
-_DEFAULT_BUDGET_SECONDS = 120.0
-
 
 def setting_texts(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Each setting's name and value as text. One that is None keeps its default, and is left out."""
@@ -196,7 +193,8 @@ def train(
 
     `model` is "bruna", "spline", "polynomial", "chebyshev", "gcn", "sgc", "mlp", "appnp", "gpr",
     "bernstein", "chebyshev2", "jacobi", "magnet" or "gated". "auto" picks one and its settings by
-    validation, within a `budget` of seconds, 120 by default.
+    validation, within a `budget` of seconds. By default that is 120, or more if many splits need
+    it to try every model.
 
     The data set's own split is used, or else a stratified one. `split` is a rule in its place,
     such as "random:60/20/20" or "per-class:20/30", `split_index` picks one of several, and `folds`
@@ -211,8 +209,7 @@ def train(
         raise TypeError('`budget` goes with the model "auto"')
     training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
     dataset = as_dataset(dataset)
-    seconds = _DEFAULT_BUDGET_SECONDS if budget is None else budget
-    inner, rows = call(_native.Model.train, dataset._inner, model, training, seconds)
+    inner, rows = call(_native.Model.train, dataset._inner, model, training, budget)
     return Model._of(inner, rows, dataset._classes)
 
 

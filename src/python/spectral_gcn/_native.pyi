@@ -178,7 +178,7 @@ class Prediction:
 class Model:
     @staticmethod
     def train(
-        job: Job, dataset: Dataset, model: str, training: Training, budget: float
+        job: Job, dataset: Dataset, model: str, training: Training, budget: float | None
     ) -> tuple[Model, list[Row]]: ...
     @staticmethod
     def compare(

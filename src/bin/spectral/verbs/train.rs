@@ -15,9 +15,6 @@ use crate::outputs::{OutputPath, check_table_format};
 use crate::timings::Phase;
 use crate::{Failure, Result};
 
-/// How long `--model auto` searches by default. It is a judgement of how long one waits at a terminal.
-const DEFAULT_BUDGET: Duration = Duration::from_secs(120);
-
 /// Train a graph convolutional network to classify nodes, graphs, signals or edges, or to predict numbers
 ///
 /// The data set decides the task. Each model has a recipe for each task, which the flags change. On nodes,
@@ -31,7 +28,7 @@ pub struct Args {
     /// The kind of layer; auto picks it and its settings by validation
     #[arg(long, value_name = "NAME", default_value = "gcn", value_parser = model_parser())]
     model: Request,
-    /// The seconds that auto may search, for all runs together [default: 120]
+    /// The seconds that auto may search, for all runs together [default: 120, or more if many splits need it to try every model]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     budget: Option<Duration>,
     /// Save the model of the run with the lowest validation loss, as .safetensors
@@ -89,8 +86,7 @@ impl Args {
         let trained = match self.model {
             Request::Kind(kind) => live.noted(train_with(&dataset, kind, &options)?),
             Request::Auto => {
-                let chosen =
-                    live.noted(search_and_train(&dataset, self.budget.unwrap_or(DEFAULT_BUDGET), &options)?);
+                let chosen = live.noted(search_and_train(&dataset, self.budget, &options)?);
                 report_choices(&chosen.choices, &options.settings, context);
                 chosen.trained
             }

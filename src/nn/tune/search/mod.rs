@@ -2,7 +2,7 @@
 //!
 //! No run's model is chosen with the help of that run's test examples. If enough examples are tested by no run, one search
 //! on those chooses for all. Otherwise each split gets a search of its own, and its share of the time, as in nested
-//! cross-validation.
+//! cross-validation. Unless a budget is given, a share is never so short that a model goes untried.
 
 mod candidates;
 mod trials;
@@ -10,7 +10,7 @@ mod trials;
 use std::time::Duration;
 
 use candidates::first_round;
-use trials::Search;
+use trials::{Outcome, Search, Time};
 
 use crate::data::{Dataset, Part, Split};
 use crate::error::Result;
@@ -20,6 +20,9 @@ use crate::note::{Note, Noted};
 use crate::option::OptionName;
 
 const BUDGET: OptionName = OptionName("budget");
+
+/// The time that the searches share if no budget is given. It is a judgement of how long one waits at a terminal.
+const DEFAULT_BUDGET: Duration = Duration::from_secs(120);
 
 /// One search does for all splits if it keeps at least this share of the first one's training and validation examples.
 /// A judgement: on fewer, it would favour models that are too small for the real runs.
@@ -55,17 +58,21 @@ pub struct Chosen {
 
 /// Searches for at most about `budget` in all, and trains what it has chosen. The settings of `options` stay as they are,
 /// and only models that take them all are tried.
+///
+/// Without a budget the searches share 120 seconds, and each may take that long itself to try every model once.
 pub fn search_and_train(
     dataset: &Dataset,
-    budget: Duration,
+    budget: Option<Duration>,
     options: &TrainOptions,
 ) -> Result<Noted<Chosen>> {
     let mut session = Session::new(dataset, options)?;
     let groups = groups_of_runs(dataset, options)?;
-    let share = budget / groups.len() as u32;
+    let share = budget.unwrap_or(DEFAULT_BUDGET) / groups.len() as u32;
+    let time = Time { usual: share, limit: if budget.is_some() { share } else { DEFAULT_BUDGET } };
     if groups.len() > 1 {
+        let overtime = if budget.is_some() { "" } else { " or until it has tried every model" };
         session.notes.push(Note::remark(format!(
-            "the splits test on each other's examples, so each of the {} gets a search of its own, for {:.3} seconds",
+            "the splits test on each other's examples, so each of the {} gets a search of its own, for {:.3} seconds{overtime}",
             groups.len(),
             share.as_secs_f64()
         )));
@@ -75,7 +82,7 @@ pub fn search_and_train(
     let mut best: Option<(usize, Trained)> = None;
     let tell_watcher = |number, run: &Run| options.watch(|watcher| watcher.run_ended(number, run));
     for group in groups {
-        let choice = choose(&mut session, group, share)?;
+        let choice = choose(&mut session, group, time)?;
         let trained = session.train(choice.kind, &choice.settings, &choice.runs, &tell_watcher)?;
         runs.extend(choice.runs.iter().copied().zip(trained.runs.iter().cloned()));
         let loss = |trained: &Trained| trained.runs[trained.best].validation_loss();
@@ -103,7 +110,7 @@ pub fn search(dataset: &Dataset, budget: Duration, options: &TrainOptions) -> Re
             "the choice is made on the first split, whose validation examples the others may test on; their scores can be a little high",
         ));
     }
-    let value = choose(&mut session, groups.swap_remove(0), budget)?;
+    let value = choose(&mut session, groups.swap_remove(0), Time { usual: budget, limit: budget })?;
     Ok(Noted { value, notes: session.into_notes() })
 }
 
@@ -114,10 +121,10 @@ struct Group {
     split: Split,
 }
 
-fn choose(session: &mut Session<'_>, Group { runs, split }: Group, budget: Duration) -> Result<Choice> {
+fn choose(session: &mut Session<'_>, Group { runs, split }: Group, time: Time) -> Result<Choice> {
     let first_round = first_round(session.dataset, &session.options.settings, &session.spec)?;
     let earlier_notes = session.notes.len();
-    let ranking = Search::new(session, &split, budget).run(&first_round)?;
+    let Outcome { ranking, untried } = Search::new(session, &split, time).run(&first_round)?;
     // What the trials had to say is about models that are not kept.
     session.notes.truncate(earlier_notes);
 
@@ -129,6 +136,13 @@ fn choose(session: &mut Session<'_>, Group { runs, split }: Group, budget: Durat
             "no trial ended within the {BUDGET} and the memory, so {kind} is trained by its own recipe"
         );
         session.notes.push(Note::warning(text));
+    } else if untried > 0 {
+        let note = Note::remark(format!(
+            "the time ended before every model was tried; a larger {BUDGET} tries the rest"
+        ));
+        if !session.notes.contains(&note) {
+            session.notes.push(note);
+        }
     }
     Ok(Choice {
         kind,
@@ -166,10 +180,27 @@ mod tests {
     use crate::data::{Labels, Splitting};
     use crate::graph::Graph;
 
+    fn two_classes() -> Dataset {
+        let labels = Labels::new((0..200).map(|i| Some(["a", "b"][i % 2])));
+        let graph = Graph::from_edges(200, (2..200).map(|i| (i - 2, i))).unwrap();
+        Dataset::new(graph).with_labels(labels).unwrap()
+    }
+
+    #[test]
+    fn a_search_whose_share_is_spent_still_tries_every_model_once() {
+        let dataset = two_classes();
+        let settings = Settings { epochs: Some(2), ..Settings::default() };
+        let options = TrainOptions { settings, ..TrainOptions::default() };
+        let mut session = Session::new(&dataset, &options).unwrap();
+        let models = first_round(&dataset, &options.settings, &session.spec).unwrap().len();
+        let group = groups_of_runs(&dataset, &options).unwrap().remove(0);
+        let time = Time { usual: Duration::ZERO, limit: Duration::MAX };
+        assert_eq!(choose(&mut session, group, time).unwrap().trials, models);
+    }
+
     #[test]
     fn no_search_learns_from_an_example_that_one_of_its_runs_tests() {
-        let labels = Labels::new((0..200).map(|i| Some(["a", "b"][i % 2])));
-        let dataset = Dataset::new(Graph::from_edges(200, []).unwrap()).with_labels(labels).unwrap();
+        let dataset = two_classes();
         for (splitting, runs, searches) in
             [(Splitting::Own, 2, 1), (Splitting::Own, 10, 10), (Splitting::Folds(4), 1, 4)]
         {

@@ -45,27 +45,45 @@ impl Trial {
     }
 }
 
+/// How long a search may take.
+#[derive(Clone, Copy)]
+pub(super) struct Time {
+    /// The variations end at this time.
+    pub usual: Duration,
+    /// The first round ends at this one, which is no earlier.
+    pub limit: Duration,
+}
+
+/// What a search has found.
+pub(super) struct Outcome {
+    /// The trials, from the best down.
+    pub ranking: Vec<Trial>,
+    /// How many candidates of the first round there was no time for.
+    pub untried: usize,
+}
+
 /// One search.
 pub(super) struct Search<'a, 's> {
     session: &'a mut Session<'s>,
     split: &'a Split,
     start: Instant,
+    time: Time,
+    /// The time at which the present round ends.
     budget: Duration,
 }
 
 impl<'a, 's> Search<'a, 's> {
     /// Starts the clock of a search that learns from the training and validation parts of the `split`.
-    pub fn new(session: &'a mut Session<'s>, split: &'a Split, budget: Duration) -> Self {
-        Self { session, split, start: Instant::now(), budget: budget.min(MAX_BUDGET) }
+    pub fn new(session: &'a mut Session<'s>, split: &'a Split, time: Time) -> Self {
+        Self { session, split, start: Instant::now(), time, budget: time.limit.min(MAX_BUDGET) }
     }
 
     fn has_time_left(&self) -> bool {
         self.start.elapsed() < self.budget
     }
 
-    /// Tries the `first_round` and then variations of the best, until the time or the patience ends. Returns the trials
-    /// from the best down.
-    pub fn run(mut self, first_round: &[Candidate]) -> Result<Vec<Trial>> {
+    /// Tries the `first_round` and then variations of the best, until the time or the patience ends.
+    pub fn run(mut self, first_round: &[Candidate]) -> Result<Outcome> {
         let options = self.session.options;
         let mut random = ChaCha8Rng::seed_from_u64(options.seed);
         let mut first_round = first_round.iter().cloned();
@@ -73,7 +91,13 @@ impl<'a, 's> Search<'a, 's> {
         // Different settings can make the same recipe. `None` stands for all that make none.
         let mut tried: Vec<Option<(ModelKind, Recipe)>> = Vec::new();
         let mut draws_without_progress = 0;
-        while self.has_time_left() && draws_without_progress < PATIENCE {
+        while draws_without_progress < PATIENCE {
+            if first_round.len() == 0 {
+                self.budget = self.budget.min(self.time.usual);
+            }
+            if !self.has_time_left() {
+                break;
+            }
             options.resources.check_cancelled()?;
             draws_without_progress += 1;
             let parent = draw_parent(&ranking, &mut random);
@@ -103,7 +127,7 @@ impl<'a, 's> Search<'a, 's> {
             }
             ranking.insert(ranking.partition_point(|other| other.rank() <= rank), trial);
         }
-        Ok(ranking)
+        Ok(Outcome { ranking, untried: first_round.len() })
     }
 
     /// Trains a candidate. It is `None` if that diverges, is too large, or has settings that do not go together. In the
