@@ -39,8 +39,8 @@ pub use faer;
 pub use filter::{Density, DensityOptions, FilterOptions, Filtered, Method, PreparedFilter, Response};
 pub use fourier::{Checks, Eigenmap, Eigenvalues, Spectrum, SpectrumOptions};
 pub use graph::{
-    Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Metric, Nodes,
-    Operator, SelfLoops,
+    Generated, Generator, Graph, GraphBuilder, KnnOptions, Laplacian, LaplacianMatrix, Merge, Mesh, Metric,
+    Nodes, Operator, ResistanceOptions, Resistances, SelfLoops,
 };
 #[doc(hidden)]
 pub use linalg::dense::probe as dense_probe;

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | g(M)x | [`Response::prepare_operator`](crate::Response::prepare_operator) |
 //! | The lowest eigenpairs | [`lowest`] |
+//! | Those of Ax = λMx, with a mass matrix | [`lowest_generalized`] |
 //! | A histogram of all eigenvalues | [`Density::of_operator`](crate::Density::of_operator) |
 //! | M⁻¹b | [`solve`] |
 //!
@@ -17,7 +18,9 @@
 //! ```
 
 pub use crate::linalg::Block;
-pub use crate::linalg::lowest::{LowestOptions, LowestPairs, lowest, lowest_with};
+pub use crate::linalg::lowest::{
+    LowestOptions, LowestPairs, lowest, lowest_generalized, lowest_generalized_with, lowest_with,
+};
 pub use crate::linalg::operator::{FnOperator, LinearOperator};
 pub use crate::linalg::recurrence::{Recurrence, Step};
 pub use crate::linalg::solve::{Solution, SolveOptions, solve, solve_with};

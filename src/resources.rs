@@ -1,8 +1,8 @@
 //! How much memory long work may take, whom it tells how far it is, and when it stops.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -128,4 +128,14 @@ fn address_space() -> u64 {
     return rustix::process::getrlimit(rustix::process::Resource::As).current.unwrap_or(u64::MAX);
     #[cfg(not(unix))]
     u64::MAX
+}
+
+/// What is in the `cell`, which is made on first use. That is done outside the cell's lock, since a thread that waits for
+/// others may take up work that asks again.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
 }

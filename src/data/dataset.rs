@@ -1,8 +1,10 @@
 //! The [`Dataset`], and how it is put together.
 
+use std::sync::Arc;
+
 use super::{Attributes, Examples, Features, Labels, Relations, Split, Targets, Task, TimedEdge};
 use crate::error::{Error, Result, bare_choices, quoted};
-use crate::graph::{Graph, Nodes};
+use crate::graph::{Graph, Mesh, Nodes};
 use crate::note::Note;
 use crate::option::WEIGHT_COLUMN;
 
@@ -39,6 +41,8 @@ pub struct Dataset {
     pub(crate) attributes: Attributes,
     /// The names of what it says about each edge. Their values are not kept.
     pub(crate) edge_attributes: Vec<String>,
+    /// The surface that the graph was made from, if it was.
+    pub(crate) mesh: Option<Arc<Mesh>>,
     /// Why the features are missing, if the data set should have some.
     pub(crate) incomplete: Option<String>,
 }
@@ -58,8 +62,14 @@ impl Dataset {
             relations: None,
             attributes: Attributes::default(),
             edge_attributes: Vec::new(),
+            mesh: None,
             incomplete: None,
         }
+    }
+
+    /// The surface that its file holds, if that is a mesh. It may have more nodes than the graph.
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        self.mesh.as_ref()
     }
 
     /// The same with these features, which need a row per node.

@@ -27,6 +27,7 @@ impl Dataset {
         };
         Self {
             graph,
+            mesh: self.mesh,
             features: self.features.map(|features| features.rearranged(former)),
             labels: self.labels.map(|labels| labels.rearranged(&former_examples)),
             tags: self.tags.map(|tags| tags.rearranged(&former_examples)),

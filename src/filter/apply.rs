@@ -20,10 +20,10 @@ use crate::note::Note;
 pub struct Filtered<T = f64> {
     /// A row per node. A bank gives each signal's bands side by side.
     pub values: Mat<T>,
-    /// The polynomial's degree, or `None` if the basis was used.
+    /// The polynomial's degree, or `None` if the basis or a solver was used.
     pub degree: Option<usize>,
     /// For a polynomial, the largest error of a gain, over the largest gain if that is above 1. It
-    /// bounds ‖y − g(L)x‖ / ‖x‖ in the same way. For the basis, its residual.
+    /// bounds ‖y − g(L)x‖ / ‖x‖ in the same way. For the basis, its residual, and for a solver, the tolerance, unless a warning says otherwise.
     pub error: f64,
     /// What was done, and a warning if a given degree leaves a large error.
     pub notes: Vec<Note>,
@@ -125,7 +125,7 @@ impl Response {
             notes.extend(laplacian.warning_about_offset(input));
         }
         Ok(Filtered {
-            values: filter.apply_unchecked(input)?,
+            values: filter.apply_unchecked(input)?.tell(&mut notes),
             degree: filter.degree(),
             error: filter.error(),
             notes,

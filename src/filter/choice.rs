@@ -14,7 +14,7 @@ pub(super) const METHOD: OptionName = OptionName("method");
 const LEAST_TOLERANCE: f64 = 1e-14;
 /// Above this many nodes, `auto` turns to the basis only if no polynomial will do. The choice must not depend on free
 /// memory, and a basis of this size fits almost anywhere.
-const MAX_NODES_FOR_BASIS: usize = 5000;
+pub(super) const MAX_NODES_FOR_BASIS: usize = 5000;
 /// The basis takes about 4n³ operations, which run some twenty times as fast as the recurrence's. So in those it costs
 /// this many times n³.
 const BASIS_COST: f64 = 0.2;
@@ -65,7 +65,7 @@ pub(super) fn choose(
 }
 
 /// Refuses options that contradict each other or the response.
-fn check_options(target: &Target<'_>, options: &FilterOptions) -> Result<()> {
+pub(super) fn check_options(target: &Target<'_>, options: &FilterOptions) -> Result<()> {
     let FilterOptions { method, degree, tolerance, .. } = *options;
     let exact = METHOD.set_to(Method::Exact);
     let fault = if !(LEAST_TOLERANCE..1.0).contains(&tolerance) {

@@ -23,6 +23,7 @@ mod options;
 mod parse;
 mod polynomial;
 mod prepared;
+mod resolvent;
 mod response;
 pub(crate) mod series;
 mod target;

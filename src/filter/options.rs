@@ -7,7 +7,7 @@ named_enum! {
     /// Which engine applies a filter.
     #[derive(Default)]
     pub enum Method {
-        /// The cheaper one that meets the tolerance.
+        /// The cheaper one that meets the tolerance, or for strong smoothing by `tikhonov` or `ppr`, a linear solver.
         #[default]
         Auto = "auto",
         /// U g(Λ) Uᴴx, in the Fourier basis.

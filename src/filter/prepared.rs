@@ -5,10 +5,11 @@ use std::fmt;
 use faer::{Mat, MatRef};
 
 use super::chebyshev::Approximation;
-use super::choice::{METHOD, Workload, choose, describe};
+use super::choice::{METHOD, Workload, check_options, choose, describe};
 use super::graded;
 use super::options::{FilterOptions, Method};
 use super::polynomial::{Panels, PolynomialFilter};
+use super::resolvent::Resolvent;
 use super::response::Response;
 use super::target::{BasisGains, Direction, Target};
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::fourier::{Spectrum, SpectrumOptions};
 use crate::graph::LaplacianMatrix;
 use crate::linalg::operator::{LinearOperator, check_bound, check_hermitian};
 use crate::linalg::{Element, finite};
-use crate::note::Note;
+use crate::note::{Note, Noted};
 use crate::option::{COUNT, DEGREE, TOLERANCE};
 use crate::resources::Resources;
 
@@ -51,6 +52,7 @@ pub struct PreparedFilter<'a, T: Element = f64> {
 enum Engine<'a, T: Element> {
     Basis { spectrum: Spectrum<T::Double>, gains: BasisGains },
     Recurrence(PolynomialFilter<'a, T>),
+    Solver(Box<Resolvent>),
 }
 
 impl Response {
@@ -96,10 +98,10 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
     /// g(L)x for each column x. A bank gives each signal's bands side by side.
     pub fn apply(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
         self.direction.check_input(signals, self.size, self.bands)?;
-        self.apply_unchecked(signals)
+        Ok(self.apply_unchecked(signals)?.value)
     }
 
-    /// The polynomial's degree, or `None` if the basis is used.
+    /// The polynomial's degree, or `None` if the basis or a solver is used.
     pub fn degree(&self) -> Option<usize> {
         self.polynomial().map(Approximation::degree)
     }
@@ -116,22 +118,24 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
 
     pub(super) fn polynomial(&self) -> Option<&Approximation> {
         match &self.engine {
-            Engine::Basis { .. } => None,
+            Engine::Basis { .. } | Engine::Solver(_) => None,
             Engine::Recurrence(filter) => Some(&filter.polynomial),
         }
     }
 
-    /// [`Self::apply`] for an input that has been checked.
-    pub(super) fn apply_unchecked(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
-        match &self.engine {
-            Engine::Recurrence(filter) => filter.apply(signals, &self.resources),
+    /// [`Self::apply`] for an input that has been checked, with a solver's notes.
+    pub(super) fn apply_unchecked(&self, signals: MatRef<'_, T>) -> Result<Noted<Mat<T>>> {
+        let value = match &self.engine {
+            Engine::Solver(resolvent) => return resolvent.apply(signals, &self.resources),
+            Engine::Recurrence(filter) => filter.apply(signals, &self.resources)?,
             Engine::Basis { spectrum, gains } => {
                 let x = Mat::from_fn(signals.nrows(), signals.ncols(), |i, j| signals[(i, j)].to_double());
                 let y = gains.apply(spectrum, x.as_ref())?;
                 drop(x);
-                finite(Mat::from_fn(y.nrows(), y.ncols(), |i, j| T::from_double(y[(i, j)])))
+                finite(Mat::from_fn(y.nrows(), y.ncols(), |i, j| T::from_double(y[(i, j)])))?
             }
-        }
+        };
+        Ok(Noted { value, notes: Vec::new() })
     }
 
     /// Chooses the engine and prepares it, for one call with so many `columns`, or else for many calls.
@@ -149,6 +153,18 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
             entries: laplacian.edges().nonzeros(),
             columns: columns.unwrap_or(MANY_SIGNALS),
         };
+        check_options(target, options)?;
+        if let Some(resolvent) = Resolvent::if_fastest(target, laplacian, workload, options) {
+            return Ok(Self {
+                engine: Engine::Solver(Box::new(resolvent)),
+                direction: target.direction,
+                size: nodes,
+                bands: 1,
+                error: options.tolerance.max(T::PRECISION),
+                notes: Vec::new(),
+                resources: options.resources.clone(),
+            });
+        }
         let Some(mut polynomial) = choose(target, workload, options)? else {
             return Self::by_basis(target, laplacian, options);
         };

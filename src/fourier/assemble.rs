@@ -3,9 +3,9 @@
 use faer::{ColMut, Mat};
 use rayon::prelude::*;
 
-use super::canonical::{CLUSTER_WIDTH, clusters};
+use super::canonical::clusters;
 use super::plan::FoldedComponent;
-use super::solve::Solved;
+use crate::linalg::lowest::Found;
 use crate::linalg::{Scalar, zeros};
 
 /// The fewest vectors that a thread writes, so that a few of them stay on one thread.
@@ -37,7 +37,7 @@ enum Source {
 
 /// All known modes in canonical order: by eigenvalue, then by component, folded before contrasts.
 /// The modes of a repeated eigenvalue get exactly the same value.
-pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[Solved<T>]) -> Vec<Mode> {
+pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[Found<T>]) -> Vec<Mode> {
     let modes = in_tie_breaking_order(components, solved);
     let mut order: Vec<usize> = (0..modes.len()).collect();
     order.sort_by(|&a, &b| modes[a].value.total_cmp(&modes[b].value));
@@ -45,9 +45,8 @@ pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[
         let lower = modes[order[first]];
         let upper = modes[order[other]];
         // A component of tiny weights has tiny eigenvalues, which must not be merged with another's exact zero.
-        let larger_norm = components[lower.component].norm.max(components[upper.component].norm);
-        let norm = if lower.value == 0.0 { 0.0 } else { larger_norm };
-        upper.value - lower.value <= CLUSTER_WIDTH * norm
+        let coarser = components[lower.component].resolution().max(components[upper.component].resolution());
+        upper.value - lower.value <= if lower.value == 0.0 { 0.0 } else { coarser }
     };
     let mut sorted = Vec::with_capacity(modes.len());
     for run in clusters(order.len(), near) {
@@ -62,10 +61,7 @@ pub(super) fn modes<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[
 }
 
 /// All modes, in the order that they keep among equal eigenvalues. Classes of twins go by their first name.
-fn in_tie_breaking_order<T: Scalar>(
-    components: &[FoldedComponent<'_, T>],
-    solved: &[Solved<T>],
-) -> Vec<Mode> {
+fn in_tie_breaking_order<T: Scalar>(components: &[FoldedComponent<'_, T>], solved: &[Found<T>]) -> Vec<Mode> {
     let mut modes = Vec::new();
     for (index, component) in components.iter().enumerate() {
         for (column, &value) in solved[index].pairs.values.iter().enumerate() {
@@ -90,7 +86,7 @@ pub(super) fn vectors<T: Scalar>(
     n: usize,
     modes: &[Mode],
     components: &[FoldedComponent<'_, T>],
-    solved: &[Solved<T>],
+    solved: &[Found<T>],
 ) -> Mat<T> {
     let mut vectors = zeros(n, modes.len());
     vectors.par_col_iter_mut().zip(modes).with_min_len(MIN_VECTORS_PER_THREAD).for_each(|(vector, mode)| {

@@ -10,7 +10,6 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::plan::FoldedComponent;
 use crate::hash;
 use crate::linalg::dense::Eigenpairs;
 use crate::linalg::{Scalar, product, rotate_by_factor};
@@ -34,14 +33,16 @@ pub(super) fn clusters(count: usize, near: impl Fn(usize, usize) -> bool) -> Vec
     runs
 }
 
-/// Makes a component's eigenpairs canonical. The first `exact` of them are so already.
+/// Makes eigenpairs canonical, of which the first `exact` are so already. Eigenvalues within the `resolution` count as one.
+/// `probes` gives as many as it is asked for.
 pub(super) fn canonicalize<T: Scalar>(
-    component: &FoldedComponent<'_, T>,
     pairs: &mut Eigenpairs<T>,
     exact: usize,
+    resolution: f64,
+    probes: &dyn Fn(usize) -> Mat<T>,
 ) {
     let values = &mut pairs.values[exact..];
-    let runs = clusters(values.len(), |first, i| values[i] - values[first] <= CLUSTER_WIDTH * component.norm);
+    let runs = clusters(values.len(), |first, i| values[i] - values[first] <= resolution);
     for run in &runs {
         let median = values[run.start + run.len() / 2];
         values[run.clone()].fill(median);
@@ -50,7 +51,7 @@ pub(super) fn canonicalize<T: Scalar>(
         return;
     }
     let largest_multiplicity = runs.iter().map(Range::len).max().unwrap_or(0);
-    let probes = probes(component, largest_multiplicity);
+    let probes = probes(largest_multiplicity);
     let mut eigenspaces = Vec::with_capacity(runs.len());
     let mut rest = pairs.vectors.get_mut(.., exact..);
     for run in &runs {
@@ -74,17 +75,7 @@ fn align_with_probes<T: Scalar>(mut v: MatMut<'_, T>, probes: MatRef<'_, T>) {
     }
 }
 
-/// The first `count` probes, folded like the component. Probe j is a hash of j and a node's name.
-fn probes<T: Scalar>(component: &FoldedComponent<'_, T>, count: usize) -> Mat<T> {
-    let mut probes = Mat::zeros(component.size(), count);
-    for (row, class) in component.classes().enumerate() {
-        let root_of_size = (class.len() as f64).sqrt();
-        for &node in class {
-            let name = hash::text(component.name(node));
-            for j in 0..count {
-                probes[(row, j)] += T::from(hash::unit(hash::pair(name, j as u64)) / root_of_size);
-            }
-        }
-    }
-    probes
+/// Probe `j` at the node whose name has this hash.
+pub(super) fn probe(name_hash: u64, j: usize) -> f64 {
+    hash::unit(hash::pair(name_hash, j as u64))
 }

@@ -6,7 +6,7 @@ use faer::{Mat, MatRef};
 use crate::error::{Error, Result};
 use crate::graph::{Laplacian, LaplacianMatrix};
 use crate::hash;
-use crate::linalg::{Scalar, inner, power_of_two, product, scale_rows};
+use crate::linalg::{Scalar, SparseMatrix, inner, power_of_two, product, scale_rows};
 
 /// The accuracy that a dense decomposition must show, as [`SpectrumOptions`](super::SpectrumOptions) promises.
 pub(super) const DENSE_TOLERANCE: f64 = 1e-12;
@@ -52,6 +52,17 @@ impl Checks {
         residual -= weigh(product(u, lambda_c.as_ref()));
         Self {
             residual: longest_column(residual.as_ref()),
+            orthogonality: longest_column(orthogonality.as_ref()),
+            moments: None,
+        }
+    }
+
+    /// Takes the `residual` that was measured on a pencil's eigenvectors `u`, and measures their orthogonality in xᵀMy.
+    pub(super) fn of_pencil(residual: f64, mass: &SparseMatrix, u: MatRef<'_, f64>) -> Self {
+        let c = test_vectors::<f64>(u.ncols());
+        let orthogonality = inner(u, mass.times(product(u, c.as_ref()).as_ref()).as_ref()) - &c;
+        Self {
+            residual: Some(residual),
             orthogonality: longest_column(orthogonality.as_ref()),
             moments: None,
         }

@@ -9,11 +9,12 @@ use rayon::prelude::*;
 use super::canonical::CLUSTER_WIDTH;
 use super::options::SpectrumOptions;
 use super::plan::{FoldedComponent, Plan};
-use super::solve::{Solved, Subproblem, Wanted};
+use super::solve::{Subproblem, Wanted};
 use super::{assemble, gaps};
 use crate::error::{Error, Result};
 use crate::graph::LaplacianMatrix;
 use crate::linalg::dense::Eigenpairs;
+use crate::linalg::lowest::Found;
 use crate::linalg::{Precompiled, Scalar};
 use crate::note::Note;
 use crate::option::{COUNT, OptionName, SAVE_BASIS};
@@ -65,6 +66,8 @@ fn plan_and_solve<T: Scalar>(
     let columns = if wanted == Wanted::Pairs { count } else { 0 };
     admit(peak_bytes(&subproblems, n, columns), n, columns, &options.resources)?;
     let solved = solve_all(&subproblems, options)?;
+    // The largest component's method is the one that matters.
+    notes.extend(solved.first().and_then(|largest| largest.note.clone()));
 
     let modes = assemble::modes(&components, &solved);
     let last = modes[count - 1].value;
@@ -95,7 +98,7 @@ pub(super) fn split_warning(count: usize, value: f64) -> Note {
 }
 
 /// How many frequencies to compute on `n` nodes, with a note if more were `asked` for than there are.
-fn frequency_count(asked: Option<usize>, n: usize, notes: &mut Vec<Note>) -> Result<usize> {
+pub(super) fn frequency_count(asked: Option<usize>, n: usize, notes: &mut Vec<Note>) -> Result<usize> {
     let Some(count) = asked else { return Ok(n) };
     if count == 0 {
         return Err(Error::Invalid("the number of frequencies must be at least 1".into()));
@@ -155,7 +158,7 @@ fn admit(bytes: f64, n: usize, columns: usize, resources: &Resources) -> Result<
 fn solve_all<T: Scalar>(
     subproblems: &[Subproblem<'_, T>],
     options: &SpectrumOptions,
-) -> Result<Vec<Solved<T>>> {
+) -> Result<Vec<Found<T>>> {
     // A component's share of the progress is that of the dense solver's n³.
     let cost =
         |subproblem: &Subproblem<'_, T>| (subproblem.component.size() as u64).saturating_pow(3).min(MAX_COST);
@@ -179,9 +182,9 @@ fn solve_all<T: Scalar>(
 }
 
 /// Whether every eigenvalue up to `limit` has all its eigenvectors. Only a component's last one can lack some.
-fn has_whole_eigenspaces<T>(solved: &[Solved<T>], limit: f64) -> bool {
+fn has_whole_eigenspaces<T>(solved: &[Found<T>], limit: f64) -> bool {
     solved.iter().all(|part| {
         let ends_within_limit = part.pairs.values.last().is_some_and(|&last| last <= limit);
-        part.complete || !ends_within_limit
+        part.is_complete || !ends_within_limit
     })
 }

@@ -5,7 +5,8 @@
 //! 3. `assemble` merges the components' eigenpairs into one ascending basis.
 //! 4. `check` tests the result against the Laplacian.
 //!
-//! `decompose` runs the first three steps, and `spectrum` is the public interface to all four.
+//! `decompose` runs the first three steps, and `spectrum` is the public interface to all four. `matrices` gives the
+//! same for a matrix that is no Laplacian.
 //!
 //! ```
 //! use spectral_gcn::{Laplacian, Spectrum, faer::Mat, io};
@@ -24,6 +25,7 @@ mod decompose;
 mod eigenmap;
 mod faint;
 mod gaps;
+mod matrices;
 mod options;
 mod plan;
 mod solve;

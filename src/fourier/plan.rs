@@ -5,8 +5,10 @@
 //! folds into one row of a smaller Hermitian matrix B = SᵀLS, where column a of S is 1/√m on class a.
 //! A node without a twin is a class of one.
 
+use super::canonical::CLUSTER_WIDTH;
 use super::twins;
-use crate::graph::{Components, LaplacianMatrix};
+use crate::graph::{Components, LaplacianMatrix, geometric_mean};
+use crate::linalg::lowest::fineness;
 use crate::linalg::{Scalar, SparseMatrix, power_of_two};
 
 /// A graph's nodes, grouped into components and within those into classes of twins.
@@ -18,20 +20,30 @@ pub(super) struct Plan<'a, T> {
     class_starts: Vec<usize>,
     /// The first class of each component, and then the number of classes.
     component_starts: Vec<usize>,
-    /// Each node's row in its component's folded matrix.
-    folded_row: Vec<u32>,
+    places: Vec<Place>,
+}
+
+/// All that folding an edge needs to know of its far end, together, so that it costs one cache miss.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// The node's row in its component's folded matrix.
+    row: u32,
+    /// The size of its class. All fields are 0 unless it is the first member.
+    stands_for: u32,
+    mass: f64,
 }
 
 impl<'a, T: Scalar> Plan<'a, T> {
     pub fn new(laplacian: &'a LaplacianMatrix<T>) -> Self {
         let nodes = laplacian.nodes();
-        let leaders = twins::leaders(laplacian);
+        let (leaders, components) =
+            rayon::join(|| twins::leaders(laplacian), || Components::new(laplacian.edges(), nodes));
         let leader = |node: u32| leaders[node as usize];
         let mut members = Vec::new();
         let mut class_starts = vec![0];
         let mut component_starts = vec![0];
-        let mut folded_row = vec![0; nodes.len()];
-        for component in Components::new(laplacian.edges(), nodes).iter() {
+        let mut places = vec![Place::default(); nodes.len()];
+        for component in components.iter() {
             let start = members.len();
             members.extend_from_slice(component);
             members[start..].sort_by_key(|&i| leader(i));
@@ -39,15 +51,15 @@ impl<'a, T: Scalar> Plan<'a, T> {
             let mut end = start;
             for (row, class) in classes.enumerate() {
                 class.sort_unstable_by_key(|&i| nodes.name(i as usize));
-                for &i in class.iter() {
-                    folded_row[i as usize] = row as u32;
-                }
+                let first = class[0] as usize;
+                places[first] =
+                    Place { row: row as u32, stands_for: class.len() as u32, mass: laplacian.mass()[first] };
                 end += class.len();
                 class_starts.push(end);
             }
             component_starts.push(class_starts.len() - 1);
         }
-        Self { laplacian, members, class_starts, component_starts, folded_row }
+        Self { laplacian, members, class_starts, component_starts, places }
     }
 
     /// The components, the largest first.
@@ -57,7 +69,15 @@ impl<'a, T: Scalar> Plan<'a, T> {
             let class_starts = &self.class_starts[classes[0]..=classes[1]];
             let nodes = &self.members[self.class_starts[classes[0]]..self.class_starts[classes[1]]];
             let norm = nodes.iter().map(|&i| self.laplacian.diagonal()[i as usize]).fold(0.0, f64::max);
-            components.push(FoldedComponent { plan: self, class_starts, node_count: nodes.len(), norm });
+            let diagonal = nodes.iter().map(|&i| self.laplacian.diagonal()[i as usize]);
+            let fineness = if self.laplacian.is_of_mesh() { fineness(diagonal, norm) } else { 1.0 };
+            components.push(FoldedComponent {
+                plan: self,
+                class_starts,
+                node_count: nodes.len(),
+                norm,
+                fineness,
+            });
         }
         components
     }
@@ -72,6 +92,8 @@ pub(super) struct FoldedComponent<'a, T> {
     pub node_count: usize,
     /// The component's largest diagonal entry: its norm, to a factor of 2.
     pub norm: f64,
+    /// How much finer than that its eigenvalues are resolved. It is 1 except on a mesh with tiny triangles.
+    pub fineness: f64,
 }
 
 impl<'a, T: Scalar> FoldedComponent<'a, T> {
@@ -104,6 +126,16 @@ impl<'a, T: Scalar> FoldedComponent<'a, T> {
         power_of_two(self.norm)
     }
 
+    /// Eigenvalues this close count as one.
+    pub fn resolution(&self) -> f64 {
+        CLUSTER_WIDTH * self.fineness * self.norm
+    }
+
+    /// A number that no eigenvalue of B exceeds.
+    pub fn bound(&self) -> f64 {
+        self.classes().map(|class| self.plan.laplacian.row_bound(class[0] as usize)).fold(0.0, f64::max)
+    }
+
     /// B divided by [`Self::scale`].
     ///
     /// For classes a and b, with m and m′ members and the first members i and j, `B[a][b]` = √(mm′)·`L[i][j]`. On the
@@ -111,18 +143,20 @@ impl<'a, T: Scalar> FoldedComponent<'a, T> {
     pub fn matrix(&self) -> SparseMatrix<T> {
         let laplacian = self.plan.laplacian;
         let scale = self.scale();
-        SparseMatrix::from_rows(self.size(), |a, row| {
+        SparseMatrix::par_from_rows(self.size(), &|a, row| {
             let class = self.class(a);
             let i = class[0] as usize;
             let members = class.len() as f64;
             let diagonal = laplacian.diagonal()[i] + (members - 1.0) * self.entry_between_twins(class);
-            row.push((a, T::from(diagonal / scale)));
+            row.push((a as u32, T::from(diagonal / scale)));
             for (j, weight) in laplacian.edges().row(i) {
-                let b = self.plan.folded_row[j] as usize;
-                let other = self.class(b);
-                if b != a && other[0] as usize == j {
-                    let entry = laplacian.hermitian_entry(i, j, weight);
-                    row.push((b, entry.over(scale).times((members * other.len() as f64).sqrt())));
+                let other = self.plan.places[j];
+                if other.stands_for > 0 {
+                    let entry = -weight.over(geometric_mean(laplacian.mass()[i], other.mass));
+                    row.push((
+                        other.row,
+                        entry.over(scale).times((members * f64::from(other.stands_for)).sqrt()),
+                    ));
                 }
             }
         })
@@ -144,19 +178,23 @@ impl<'a, T: Scalar> FoldedComponent<'a, T> {
         laplacian.hermitian_entry(i, j, laplacian.edges().get(i, j)).re()
     }
 
-    /// The folded unit vector along M^½·1, which L maps to 0 if the component's weights are all
-    /// real and positive.
+    /// [`Self::root_of_mass`], if L maps it to 0. It does on a mesh, and if the component's weights are all real and positive.
     pub fn null_vector(&self) -> Option<Vec<f64>> {
         let laplacian = self.plan.laplacian;
         let has_positive_weights = |i: usize| {
             laplacian.loops()[i] >= 0.0
                 && laplacian.edges().row(i).all(|(_, weight)| weight.im() == 0.0 && weight.re() > 0.0)
         };
-        if !self.classes().all(|class| has_positive_weights(class[0] as usize)) {
-            return None;
-        }
+        let is_null =
+            laplacian.is_of_mesh() || self.classes().all(|class| has_positive_weights(class[0] as usize));
+        is_null.then(|| self.root_of_mass())
+    }
+
+    /// The folded unit vector along M^½·1.
+    pub fn root_of_mass(&self) -> Vec<f64> {
+        let laplacian = self.plan.laplacian;
         let mass = |class: &[u32]| class.len() as f64 * laplacian.mass()[class[0] as usize];
         let length = self.classes().map(mass).sum::<f64>().sqrt();
-        Some(self.classes().map(|class| mass(class).sqrt() / length).collect())
+        self.classes().map(|class| mass(class).sqrt() / length).collect()
     }
 }

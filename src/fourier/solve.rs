@@ -2,13 +2,14 @@
 
 use faer::Mat;
 
-use super::canonical::{CLUSTER_WIDTH, canonicalize};
+use super::canonical::{CLUSTER_WIDTH, canonicalize, probe};
 use super::options::SpectrumOptions;
 use super::plan::FoldedComponent;
 use crate::error::Result;
+use crate::hash;
 use crate::linalg::Scalar;
 use crate::linalg::dense::{self, Eigenpairs};
-use crate::linalg::lowest::{self, Request};
+use crate::linalg::lowest::{self, Found, Request};
 
 /// The least value of an eigenvalue that is known to be positive, in a matrix of norm near 1. It is below rounding, and
 /// only keeps the eigenvalue apart from the exact zeros.
@@ -29,13 +30,6 @@ pub(super) struct Subproblem<'a, T> {
     /// How many eigenpairs besides the null vector, if it has that many.
     pub count: usize,
     pub wanted: Wanted,
-}
-
-/// A component's lowest eigenpairs.
-pub(super) struct Solved<T> {
-    pub pairs: Eigenpairs<T>,
-    /// False if the last eigenvalue may have more eigenvectors than were found.
-    pub complete: bool,
 }
 
 enum Solver {
@@ -69,14 +63,10 @@ impl<T: Scalar> Subproblem<'_, T> {
 
     /// The component's canonical eigenpairs. The dense solver reports to `progress`, and the iterative one to the
     /// resources in the `options`.
-    pub fn solve(
-        &self,
-        options: &SpectrumOptions,
-        progress: &dyn Fn(f64) -> Result<()>,
-    ) -> Result<Solved<T>> {
-        let Solved { mut pairs, complete } = match self.solver() {
-            Solver::NullVectorOnly => Solved { pairs: self.room_for_null_pair(), complete: true },
-            Solver::Dense => Solved { pairs: self.solve_dense(progress)?, complete: true },
+    pub fn solve(&self, options: &SpectrumOptions, progress: &dyn Fn(f64) -> Result<()>) -> Result<Found<T>> {
+        let Found { mut pairs, is_complete, note } = match self.solver() {
+            Solver::NullVectorOnly => Found::whole(self.room_for_null_pair()),
+            Solver::Dense => Found::whole(self.solve_dense(progress)?),
             Solver::Iterative => self.solve_iteratively(options)?,
         };
         self.restore_values(&mut pairs.values);
@@ -88,12 +78,14 @@ impl<T: Scalar> Subproblem<'_, T> {
             }
         }
         let exact = usize::from(self.null.is_some());
-        canonicalize(self.component, &mut pairs, exact);
+        canonicalize(&mut pairs, exact, self.component.resolution(), &|count| {
+            folded_probes(self.component, count)
+        });
         // The values past the count stay, to tell whether it splits an eigenvalue. Their vectors can go.
         if exact + self.count < pairs.vectors.ncols() {
             pairs.vectors = pairs.vectors.get(.., ..exact + self.count).to_owned();
         }
-        Ok(Solved { pairs, complete })
+        Ok(Found { pairs, is_complete, note })
     }
 
     /// One pair of zeros, into which [`Self::solve`] writes the null vector.
@@ -114,20 +106,21 @@ impl<T: Scalar> Subproblem<'_, T> {
         }
     }
 
-    fn solve_iteratively(&self, options: &SpectrumOptions) -> Result<Solved<T>> {
+    fn solve_iteratively(&self, options: &SpectrumOptions) -> Result<Found<T>> {
         let largest_diagonal = self.component.norm / self.component.scale();
+        let smooth = self.null.is_none().then(|| self.component.root_of_mass());
         let request = Request {
             operator: &self.component.matrix(),
-            // No eigenvalue of a Laplacian exceeds twice its largest diagonal entry.
-            bound: 2.0 * largest_diagonal,
+            bound: self.component.bound() / self.component.scale(),
             null: self.null.as_deref(),
+            smooth: smooth.as_deref(),
             count: self.count,
             // Half the tolerance leaves room for what the canonical rotation mixes.
             tolerance: 0.5 * options.tolerance * largest_diagonal,
-            cluster_width: CLUSTER_WIDTH * largest_diagonal,
+            cluster_width: self.component.resolution() / self.component.scale(),
+            fineness: self.component.fineness,
         };
-        let (pairs, complete) = lowest::solve(&request, &options.resources)?;
-        Ok(Solved { pairs, complete })
+        lowest::solve(&request, &options.resources)
     }
 
     /// Undoes the scaling of the matrix, and makes zeros exact, so that they count components and no rounding decides
@@ -137,7 +130,7 @@ impl<T: Scalar> Subproblem<'_, T> {
         for (index, value) in values.iter_mut().enumerate() {
             let exact = if self.null.is_some() {
                 // A connected component with positive weights has exactly one zero.
-                if index == 0 { 0.0 } else { value.max(LEAST_POSITIVE) }
+                if index == 0 { 0.0 } else { value.max(self.component.fineness * LEAST_POSITIVE) }
             } else if *value <= CLUSTER_WIDTH {
                 0.0
             } else {
@@ -146,4 +139,19 @@ impl<T: Scalar> Subproblem<'_, T> {
             *value = scale * exact;
         }
     }
+}
+
+/// The first `count` probes, folded like the component.
+fn folded_probes<T: Scalar>(component: &FoldedComponent<'_, T>, count: usize) -> Mat<T> {
+    let mut probes = Mat::zeros(component.size(), count);
+    for (row, class) in component.classes().enumerate() {
+        let root_of_size = (class.len() as f64).sqrt();
+        for &node in class {
+            let name = hash::text(component.name(node));
+            for j in 0..count {
+                probes[(row, j)] += T::from(probe(name, j) / root_of_size);
+            }
+        }
+    }
+    probes
 }

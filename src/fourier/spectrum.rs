@@ -10,7 +10,7 @@ use super::solve::Wanted;
 use crate::error::{Error, Result, bare_choices};
 use crate::graph::{Laplacian, LaplacianMatrix, Nodes};
 use crate::linalg::dense::Eigenpairs;
-use crate::linalg::{Scalar, scale_rows};
+use crate::linalg::{Scalar, SparseMatrix, scale_rows};
 use crate::note::Note;
 
 /// A Laplacian's eigenvalues without its vectors, which takes less time and memory.
@@ -97,7 +97,9 @@ pub struct Spectrum<T = f64> {
     vectors: Mat<T>,
     /// For the random-walk Laplacian, the degrees that weigh its inner product.
     pub(super) mass: Option<Vec<f64>>,
-    /// The nodes where that magnifies rounding too much to be ignored.
+    /// For a basis of a user's own matrix, the mass matrix that does so.
+    pub(super) mass_matrix: Option<SparseMatrix<T>>,
+    /// The nodes where dividing by the degrees magnifies rounding too much to be ignored.
     pub(crate) faint: Vec<usize>,
     /// Those of the notes that say where double precision does not resolve the vectors.
     pub(crate) doubts: Vec<Note>,
@@ -157,6 +159,7 @@ impl<T: Scalar> Spectrum<T> {
             eigenvalues: Eigenvalues { values, checks, notes: Vec::new() },
             vectors,
             mass: (laplacian.kind() == Laplacian::RandomWalk).then(|| laplacian.mass().to_vec()),
+            mass_matrix: None,
             nodes: laplacian.nodes().clone(),
             origin: Origin::of(laplacian),
             canonical: true,
@@ -171,6 +174,31 @@ impl<T: Scalar> Spectrum<T> {
             spectrum.add_doubt(laplacian.unresolved_warning("the random-walk basis", nodes));
         }
         Ok(spectrum)
+    }
+
+    /// A basis that has been checked, of a matrix whose largest entry is `norm`.
+    pub(super) fn without_laplacian(
+        nodes: &Nodes,
+        eigenvalues: Eigenvalues,
+        vectors: Mat<T>,
+        mass: SparseMatrix<T>,
+        norm: f64,
+        tolerance: f64,
+    ) -> Self {
+        Self {
+            bound: eigenvalues.values.iter().copied().fold(2.0 * norm, f64::max),
+            eigenvalues,
+            vectors,
+            mass: None,
+            mass_matrix: Some(mass),
+            faint: Vec::new(),
+            doubts: Vec::new(),
+            nodes: nodes.clone(),
+            origin: Origin { kind: Laplacian::Combinatorial, charge: None, fingerprint: 0 },
+            canonical: false,
+            norm,
+            tolerance,
+        }
     }
 
     fn add_doubt(&mut self, doubt: Option<Note>) {

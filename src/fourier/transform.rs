@@ -32,10 +32,16 @@ impl<T: Scalar> Spectrum<T> {
 
     fn inner_products(&self, signals: MatRef<'_, T>) -> Mat<T> {
         let u = self.eigenvectors();
-        match &self.mass {
-            Some(mass) => product(u.adjoint(), scale_rows(signals.to_owned(), |i| mass[i]).as_ref()),
+        match self.weighted(signals) {
+            Some(weighted) => product(u.adjoint(), weighted.as_ref()),
             None => product(u.adjoint(), signals),
         }
+    }
+
+    /// Mx, if the inner product has a mass M.
+    fn weighted(&self, signals: MatRef<'_, T>) -> Option<Mat<T>> {
+        let by_degrees = self.mass.as_ref().map(|mass| scale_rows(signals.to_owned(), |i| mass[i]));
+        by_degrees.or_else(|| self.mass_matrix.as_ref().map(|mass| mass.times(signals)))
     }
 
     /// What to add to the `coefficients` of some `signals`, if those of a full basis fail to give them back at a faint node.
@@ -97,7 +103,7 @@ impl<T: Scalar> Spectrum<T> {
             return self.convolve(kernel, Mat::identity(u.nrows(), u.nrows()).as_ref());
         }
         // Without refinement, the transform is the product with the adjoint of this matrix.
-        let analysis = scale_rows(u.to_owned(), |i| self.mass.as_ref().map_or(1.0, |mass| mass[i]));
+        let analysis = self.weighted(u).unwrap_or_else(|| u.to_owned());
         finite(product((u * gains.col(0).as_diagonal()).as_ref(), analysis.adjoint()))
     }
 }

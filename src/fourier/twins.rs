@@ -67,7 +67,12 @@ fn are_twins<T: Scalar>(laplacian: &LaplacianMatrix<T>, i: usize, j: usize) -> b
     let edges = laplacian.edges();
     let loops = laplacian.loops();
     let other_edges = |node: usize| edges.row(node).filter(move |&(k, _)| k != i && k != j);
-    loops[i] == loops[j] && edges.get(i, j).im() == 0.0 && other_edges(i).eq(other_edges(j))
+    // Elsewhere than on a mesh, equal edges make equal masses.
+    let have_equal_areas = !laplacian.is_of_mesh() || laplacian.mass()[i] == laplacian.mass()[j];
+    have_equal_areas
+        && loops[i] == loops[j]
+        && edges.get(i, j).im() == 0.0
+        && other_edges(i).eq(other_edges(j))
 }
 
 /// A hash of a node's self-loop and edges. It is a sum, so that an edge can be taken out again.

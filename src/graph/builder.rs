@@ -204,6 +204,7 @@ impl GraphBuilder {
         let offsets = std::iter::once(0).chain(rows.ends).collect();
         let multiplicity = self.self_loops.multiplicity();
         let weights = Weights {
+            areas: None,
             between: Arc::new(SparseMatrix::from_parts(offsets, rows.columns, rows.values)),
             loops: rows.loops.iter().map(|weight| multiplicity * weight).collect(),
         };

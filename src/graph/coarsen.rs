@@ -17,8 +17,13 @@ impl Graph {
             let is_inside_pair = i != j && parents[i] == parents[j];
             (parents[i], parents[j], if is_inside_pair { 2.0 * weight } else { weight })
         });
-        let coarse =
+        let mut coarse =
             GraphBuilder::new(Nodes::from_distinct(names)).merge(Merge::Sum).edges(edges).build()?.value;
+        if let Some(areas) = self.areas() {
+            let mut sums = vec![0.0; coarse.node_count()];
+            parents.iter().zip(areas).for_each(|(&parent, area)| sums[parent] += area);
+            coarse.weights.areas = Some(sums.into());
+        }
         Ok((coarse, parents))
     }
 }

@@ -18,6 +18,8 @@ use crate::option::CHARGE;
 named_enum! {
     /// Which Laplacian. D is diagonal with the row sums of |A|, and a node of degree 0 gets 0 in
     /// its inverse powers, so an isolated node always has the eigenvalue 0.
+    ///
+    /// On a [`Mesh`](super::Mesh), D − A is the stiffness matrix, and the areas take the place of D in the inverse powers.
     #[derive(Default)]
     pub enum Laplacian {
         /// D^-½ (D − A) D^-½, whose eigenvalues lie in 0…2.
@@ -45,7 +47,7 @@ pub struct LaplacianMatrix<T = f64> {
     kind: Laplacian,
     charge: Option<f64>,
     weights: Weights<T>,
-    /// The diagonal M in L = M^-½ (D − A) M^-½: the degrees, or 1 where nothing is divided.
+    /// The diagonal M in L = M^-½ (D − A) M^-½: the degrees or areas, or 1 where nothing is divided.
     mass: Vec<f64>,
     diagonal: Vec<f64>,
     notes: Vec<Note>,
@@ -54,6 +56,12 @@ pub struct LaplacianMatrix<T = f64> {
 }
 
 impl Graph {
+    /// The Laplacian that suits it: the normalized one, or for a mesh the random-walk one, which is the surface's
+    /// Laplace–Beltrami operator.
+    pub fn usual_laplacian(&self) -> Laplacian {
+        if self.areas().is_some() { Laplacian::RandomWalk } else { Laplacian::default() }
+    }
+
     /// The Laplacian of the undirected graph; see [`to_undirected`](Self::to_undirected).
     pub fn laplacian(&self, kind: Laplacian) -> LaplacianMatrix {
         let graph = self.to_undirected();
@@ -83,7 +91,7 @@ impl<T: Scalar> LaplacianMatrix<T> {
             ));
             notes.extend(graph.warning_if_laplacian());
         }
-        let mut mass = weights.degrees();
+        let mut mass = weights.masses();
         for degree in &mut mass {
             if kind == Laplacian::Combinatorial || *degree == 0.0 {
                 *degree = 1.0;
@@ -114,10 +122,13 @@ impl<T: Scalar> LaplacianMatrix<T> {
     }
 
     /// The b of a Chebyshev series Σ cⱼTⱼ(2λ/b − 1), which no eigenvalue exceeds: 2 for the normalized
-    /// and random-walk Laplacians, twice the largest degree for D − A, and 1 without edges.
+    /// and random-walk Laplacians, twice the largest degree for D − A, and 1 without edges. On a mesh it is Gershgorin's bound.
     pub fn bound(&self) -> f64 {
         if self.edges().nonzeros() == 0 && self.loops().iter().all(|&weight| weight == 0.0) {
             return 1.0;
+        }
+        if self.is_of_mesh() {
+            return (0..self.size()).map(|i| self.row_bound(i)).fold(f64::MIN_POSITIVE, f64::max);
         }
         match self.kind {
             Laplacian::Combinatorial => 2.0 * self.weights.degrees().into_iter().fold(0.0, f64::max),
@@ -127,10 +138,26 @@ impl<T: Scalar> LaplacianMatrix<T> {
 
     /// The tightest bound that the diagonal proves. Heavy self-loops put it far below [`Self::bound`].
     pub(crate) fn tight_bound(&self) -> f64 {
+        if self.is_of_mesh() {
+            return self.bound();
+        }
         let norm = self.norm();
         // The zero matrix still needs an interval for its polynomials.
         let proven = if norm > 0.0 { 2.0 * norm } else { 1.0 };
         proven.min(self.bound())
+    }
+
+    /// The upper end of row i's Gershgorin disc in M⁻¹(D − A). Only a mesh's can exceed twice the diagonal.
+    pub(crate) fn row_bound(&self, i: usize) -> f64 {
+        if self.is_of_mesh() {
+            self.diagonal[i] + self.weights.outflow(i) / self.mass[i]
+        } else {
+            2.0 * self.diagonal[i]
+        }
+    }
+
+    pub(crate) fn is_of_mesh(&self) -> bool {
+        self.weights.areas.is_some()
     }
 
     /// What was assumed in making it: dropped direction, negative weights, cancelled pairs.
@@ -188,16 +215,18 @@ impl<T: Scalar> LaplacianMatrix<T> {
 
     /// The Hermitian form of L, divided by `scale`.
     pub(crate) fn hermitian_form(&self, scale: f64) -> SparseMatrix<T> {
-        SparseMatrix::from_rows(self.size(), |i, row| {
+        SparseMatrix::par_from_rows(self.size(), &|i, row| {
             row.extend(
-                self.edges().row(i).map(|(j, weight)| (j, self.hermitian_entry(i, j, weight).over(scale))),
+                self.edges()
+                    .row(i)
+                    .map(|(j, weight)| (j as u32, self.hermitian_entry(i, j, weight).over(scale))),
             );
-            row.push((i, T::from(self.diagonal[i] / scale)));
+            row.push((i as u32, T::from(self.diagonal[i] / scale)));
         })
     }
 
     /// The largest diagonal entry, which tolerances are relative to. D − A is diagonally dominant,
-    /// so ‖L‖ lies between this and twice this.
+    /// so ‖L‖ lies between this and twice this, or on a mesh three times.
     pub(crate) fn norm(&self) -> f64 {
         self.diagonal.iter().copied().fold(0.0, f64::max)
     }

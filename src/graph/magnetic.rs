@@ -31,7 +31,14 @@ pub(super) fn hermitian(graph: &Graph, charge: f64) -> Result<Noted<Weights<Comp
             "opposite weights cancel on {pairs}, leaving no edge in the magnetic matrix"
         )));
     }
-    Ok(Noted { value: Weights { between: Arc::new(between), loops: graph.weights.loops.clone() }, notes })
+    Ok(Noted {
+        value: Weights {
+            between: Arc::new(between),
+            loops: graph.weights.loops.clone(),
+            areas: graph.weights.areas.clone(),
+        },
+        notes,
+    })
 }
 
 /// exp(2πi·`turns`), exact at quarter turns, and exactly conjugate for −`turns`.

@@ -97,7 +97,11 @@ impl<T: Scalar> Weights<T> {
     /// The matrix that `operator` names. Each row is taken from D, A or D − A, and then divided by degrees.
     pub fn matrix(&self, operator: Operator) -> SparseMatrix<T> {
         use Operator::*;
-        let degrees = if operator == InDegree { self.in_degrees() } else { self.degrees() };
+        let degrees = match operator {
+            InDegree => self.in_degrees(),
+            Normalized | RandomWalk => self.masses(),
+            _ => self.degrees(),
+        };
         SparseMatrix::from_rows(degrees.len(), |i, row| {
             match operator {
                 Degree | InDegree => row.push((i, T::from(degrees[i]))),
@@ -130,6 +134,6 @@ fn divided_by_degrees<T: Scalar>(operator: Operator, value: T, degrees: &[f64], 
 }
 
 /// √(ab), exact for a = b and safe where ab is out of range.
-pub(super) fn geometric_mean(a: f64, b: f64) -> f64 {
+pub(crate) fn geometric_mean(a: f64, b: f64) -> f64 {
     if a == b { a } else { a.sqrt() * b.sqrt() }
 }

@@ -17,8 +17,11 @@ mod knn;
 mod laplacian;
 mod magnetic;
 mod matrices;
+mod mesh;
 mod misuse;
 mod nodes;
+mod potentials;
+mod resistance;
 mod scales;
 mod weights;
 
@@ -30,12 +33,16 @@ pub use generate::{Generated, Generator};
 pub use knn::{KnnOptions, Metric};
 pub use laplacian::{Laplacian, LaplacianMatrix};
 pub use matrices::Operator;
+pub(crate) use matrices::geometric_mean;
+pub use mesh::Mesh;
 pub use nodes::Nodes;
+pub(crate) use potentials::ShiftedLaplacian;
+pub use resistance::{ResistanceOptions, Resistances};
 use weights::Weights;
 
 use crate::error::{Error, Result};
 use crate::hash;
-use crate::linalg::SparseMatrix;
+use crate::linalg::{SparseMatrix, tabulate};
 
 /// Named nodes and weighted edges, directed or not, in memory linear in the edges. Cloning is cheap.
 ///
@@ -107,9 +114,15 @@ impl Graph {
         self.weights.between.uniform().is_none()
     }
 
-    /// Whether some weight is negative.
+    /// Whether some weight is negative. Those of a [`Mesh`] do not count, since they set no nodes against each other.
     pub fn is_signed(&self) -> bool {
-        self.weights.between.values().iter().chain(&*self.weights.loops).any(|&weight| weight < 0.0)
+        let mut weights = self.weights.between.values().iter().chain(&*self.weights.loops);
+        self.weights.areas.is_none() && weights.any(|&weight| weight < 0.0)
+    }
+
+    /// The area that belongs to each node, if this is the graph of a [`Mesh`].
+    pub fn areas(&self) -> Option<&[f64]> {
+        self.weights.areas.as_deref()
     }
 
     /// The other nodes that edges from `node` lead to, each with the edge's weight.
@@ -169,8 +182,9 @@ impl Graph {
             }
         });
         let loops = nodes.iter().map(|&i| self.weights.loops[i]).collect();
-        let nodes = Nodes::from_distinct(nodes.iter().map(|&i| self.nodes.name(i)));
-        Self { nodes, weights: Weights { between: Arc::new(between), loops }, ..*self }
+        let areas = self.areas().map(|areas| nodes.iter().map(|&i| areas[i]).collect());
+        let nodes = self.nodes.subset(nodes);
+        Self { nodes, weights: Weights { between: Arc::new(between), loops, areas }, ..*self }
     }
 
     /// The same graph without direction. A one-way edge keeps its weight, and a two-way pair is
@@ -188,8 +202,33 @@ impl Graph {
                 self.merge.combine([forward.min(backward), forward.max(backward)].into_iter())
             }
         });
-        let weights = Weights { between: Arc::new(between), loops: self.weights.loops.clone() };
+        let weights = Weights { between: Arc::new(between), ..self.weights.clone() };
         Self { weights, directed: false, ..self.clone() }
+    }
+
+    /// The graph with these `areas`, which makes it that of a mesh.
+    #[cfg(feature = "python")]
+    pub(crate) fn with_areas(mut self, areas: &[f64]) -> Result<Self> {
+        if areas.len() != self.node_count()
+            || self.directed
+            || !areas.iter().all(|area| (0.0..f64::INFINITY).contains(area))
+        {
+            return Err(Error::Invalid("the areas do not fit the graph".into()));
+        }
+        self.weights.areas = Some(areas.into());
+        Ok(self)
+    }
+
+    /// For a mesh, the ordinary graph of its edges of positive weight, which has the same components. Any other stays as it is.
+    pub(crate) fn without_surface(&self) -> Self {
+        if self.weights.areas.is_none() {
+            return self.clone();
+        }
+        let between = SparseMatrix::from_rows(self.node_count(), |i, row| {
+            row.extend(self.neighbors(i).filter(|&(_, weight)| weight > 0.0));
+        });
+        let weights = Weights { between: Arc::new(between), loops: self.weights.loops.clone(), areas: None };
+        Self { weights, ..self.clone() }
     }
 
     /// The graph whose adjacency matrix is A + `loop_weight`·I.
@@ -228,20 +267,20 @@ impl Graph {
             }
         });
         let loops = former.iter().map(|old| old.map_or(0.0, |old| self.weights.loops[old])).collect();
-        Self { nodes, weights: Weights { between: Arc::new(between), loops }, ..*self }
+        let areas =
+            self.areas().map(|areas| former.iter().map(|old| old.map_or(0.0, |old| areas[old])).collect());
+        Self { nodes, weights: Weights { between: Arc::new(between), loops, areas }, ..*self }
     }
 
-    /// A hash of the names and the weights. It is a sum over nodes and entries, so their order does not matter.
+    /// A hash of the names, the weights and any areas. It is a sum over nodes and entries, so their order does not matter.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let name_hashes: Vec<u64> = self.nodes.iter().map(hash::text).collect();
-        let mut fingerprint: u64 = 0;
-        for (i, &name_hash) in name_hashes.iter().enumerate() {
-            let mut row_hash: u64 = 0;
-            for (j, weight) in self.weights.row(i) {
-                row_hash = row_hash.wrapping_add(hash::pair(name_hashes[j], weight.to_bits()));
-            }
-            fingerprint = fingerprint.wrapping_add(hash::pair(name_hash, row_hash));
-        }
-        fingerprint
+        let name_hashes = tabulate(self.node_count(), |i| hash::text(self.nodes.name(i)));
+        let row_hashes = tabulate(self.node_count(), |i| {
+            let of_area = self.areas().map_or(0, |areas| areas[i].to_bits());
+            let of_entries =
+                self.weights.row(i).map(|(j, weight)| hash::pair(name_hashes[j], weight.to_bits()));
+            hash::pair(name_hashes[i], of_entries.fold(of_area, u64::wrapping_add))
+        });
+        row_hashes.into_iter().fold(0, u64::wrapping_add)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, quoted};
+use crate::linalg::SparseMatrix;
 
 /// Distinct names in a fixed order. Cloning is cheap.
 ///
@@ -26,6 +27,8 @@ struct Names {
     ends: Vec<usize>,
     /// The names are only positions, as those of a bare matrix are.
     anonymous: bool,
+    /// The names are positions in a list of this length, as those of a mesh's vertices are in its file.
+    listed: Option<usize>,
     /// The nodes' positions, sorted by name. The first search makes them.
     by_name: OnceLock<Vec<u32>>,
 }
@@ -67,6 +70,49 @@ impl Nodes {
     /// Nodes named by integers, which the caller knows to be distinct.
     pub(crate) fn of_integers(distinct: impl Iterator<Item = u32>) -> Self {
         Self(Arc::new(Names::of_integers(distinct)))
+    }
+
+    /// The vertices that are `used` of the `listed` ones, named by their positions among those.
+    pub(crate) fn of_vertices(used: &[usize], listed: usize) -> Result<Self> {
+        Self::check_count(listed)?;
+        let names = Names::of_integers(used.iter().map(|&vertex| vertex as u32));
+        Ok(Self(Arc::new(Names { anonymous: used.len() == listed, listed: Some(listed), ..names })))
+    }
+
+    /// The rows and columns of a `matrix` on these nodes that belong to the `wanted` ones, in their order.
+    pub fn select(&self, matrix: &SparseMatrix, wanted: &Self) -> Result<SparseMatrix> {
+        if matrix.size() != self.len() {
+            return Err(Error::Invalid(format!(
+                "the matrix has {} rows for {} nodes",
+                matrix.size(),
+                self.len()
+            )));
+        }
+        if self.iter().eq(wanted.iter()) {
+            return Ok(matrix.clone());
+        }
+        let row_of = |name| {
+            self.position(name)
+                .ok_or_else(|| Error::Invalid(format!("the matrix has no row for node {}", quoted(name))))
+        };
+        let rows = wanted.iter().map(row_of).collect::<Result<Vec<usize>>>()?;
+        let columns: Vec<Option<usize>> = self.iter().map(|name| wanted.position(name)).collect();
+        Ok(SparseMatrix::from_rows(rows.len(), |i, row| {
+            row.extend(matrix.row(rows[i]).filter_map(|(j, entry)| Some((columns[j]?, entry))));
+        }))
+    }
+
+    /// The nodes at these `positions`, which are distinct.
+    pub(crate) fn subset(&self, positions: &[usize]) -> Self {
+        let mut names = Names { listed: self.0.listed, ..Names::default() };
+        positions.iter().for_each(|&i| names.push(self.name(i)));
+        Self(Arc::new(names))
+    }
+
+    /// Each node's row among so many `rows` without names, if those are all the vertices of a mesh that has lost some.
+    pub(crate) fn rows_of_vertices(&self, rows: usize) -> Option<Vec<usize>> {
+        let fits = rows != self.len() && self.0.listed == Some(rows);
+        fits.then(|| self.iter().map(|name| name.parse().ok()).collect())?
     }
 
     /// Nodes with names that the caller knows to be distinct and not empty. Nothing is checked.

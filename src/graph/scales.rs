@@ -25,6 +25,10 @@ const BARELY_ATTACHED_SHARE: f64 = 1e-9;
 impl<T: Scalar> LaplacianMatrix<T> {
     /// The largest weight over the smallest, by size. It is 1 without edges.
     pub(crate) fn weight_spread(&self) -> f64 {
+        if self.is_of_mesh() {
+            // An edge between two right angles weighs next to nothing, but its triangles' other edges hold its ends together.
+            return 1.0;
+        }
         let loops = self.loops().iter().map(|weight| weight.abs());
         let sizes =
             self.edges().values().iter().map(|weight| weight.re().abs().max(weight.im().abs())).chain(loops);

@@ -17,6 +17,8 @@ pub(crate) struct Weights<T> {
     pub between: Arc<SparseMatrix<T>>,
     /// The weight of each node's self-loop, or 0.
     pub loops: Arc<[f64]>,
+    /// On a mesh, each node's area. Its Laplacians divide by that in place of the degree, and add up weights with their signs.
+    pub areas: Option<Arc<[f64]>>,
 }
 
 impl<T: Scalar> Weights<T> {
@@ -52,7 +54,15 @@ impl<T: Scalar> Weights<T> {
 
     /// (D − A)[i][i], without subtracting a heavy self-loop from a sum that holds it.
     pub fn laplacian_diagonal(&self, i: usize) -> f64 {
+        if self.areas.is_some() {
+            return self.between.row(i).map(|(_, weight)| weight.re()).sum();
+        }
         self.outflow(i) + (self.loops[i].abs() - self.loops[i])
+    }
+
+    /// What the normalized and random-walk Laplacians divide by: the degrees, or a mesh's areas.
+    pub fn masses(&self) -> Vec<f64> {
+        self.areas.as_deref().map_or_else(|| self.degrees(), Vec::from)
     }
 
     /// Refuses weights whose sums could overflow, so that no matrix made from them does.

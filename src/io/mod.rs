@@ -22,7 +22,9 @@ mod files;
 mod graph;
 #[doc(hidden)]
 pub mod guard;
+mod mesh;
 mod nodes;
+mod operator;
 mod read;
 mod store;
 mod text;
@@ -35,16 +37,19 @@ pub use graph::convert::{WriteOptions, write_graph, write_graph_with};
 pub use graph::format::GraphFormat;
 pub use graph::formats::write_matrix_market;
 pub use graph::options::GraphOptions;
+pub use mesh::MeshFormat;
 pub use nodes::categories::{
     read_labels, read_labels_with, read_membership, read_membership_with, read_splits, read_splits_with,
     read_targets, read_targets_with,
 };
 pub use nodes::coefficients::{Coefficients, read_coefficients, read_coefficients_with};
 pub use nodes::gains::{read_gains, read_gains_with};
+pub use nodes::pairs::read_pairs_with;
 pub use nodes::signals::{
     SignalOptions, Signals, read_features, read_features_with, read_points, read_points_with, read_samples,
     read_samples_with, read_signals, read_signals_with, read_tags_with,
 };
+pub use operator::read_matrix_with;
 pub use read::{read_dataset, read_dataset_with, read_graph, read_graph_with};
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};
 pub use store::journal::Journal;

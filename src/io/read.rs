@@ -14,6 +14,7 @@ use super::graph::draft::Draft;
 use super::graph::format::GraphFormat;
 use super::graph::formats;
 use super::graph::options::GraphOptions;
+use super::mesh::{self, MeshFormat};
 use super::text::Source;
 use crate::data::Dataset;
 use crate::error::{Error, Result, counted, file_name};
@@ -24,7 +25,7 @@ use crate::note::{Note, Noted};
 const MOST_NESTED_ARCHIVES: usize = 3;
 const ARCHIVES: [&str; 3] = ["zip", "tgz", "tar"];
 
-/// Reads a graph in any [`GraphFormat`], or that of a data set. `-` is standard input, and gzip and bzip2 are unpacked.
+/// Reads a graph in any [`GraphFormat`] or [`MeshFormat`], or that of a data set. `-` is standard input, and gzip and bzip2 are unpacked.
 ///
 /// This drops the reader's notes and warnings, which [`read_graph_with`] returns.
 pub fn read_graph(path: impl AsRef<Path>) -> Result<Graph> {
@@ -109,7 +110,7 @@ fn read_dataset_around(
     found.ok_or_else(|| Error::input(path, "a hidden file is not read as part of a data set"))
 }
 
-/// Reads an archive, a `.npy` array or a text. The file lies within `nesting` archives.
+/// Reads an archive, a `.npy` array, a mesh or a text. The file lies within `nesting` archives.
 fn read_file(input: Input, nesting: usize, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
     let path = &input.path.clone();
     if starts_archive(input.head()) {
@@ -125,6 +126,9 @@ fn read_file(input: Input, nesting: usize, options: &GraphOptions, notes: &mut V
         let budget = input.budget.clone();
         let matrix = npy::from_input(input)?;
         return formats::read_dense(path, matrix.as_ref(), options, &budget);
+    }
+    if let Some(format) = MeshFormat::of_input(&input, options) {
+        return mesh::read(input, format, options, notes);
     }
     let source = Source::decode(input)?;
     if options.format.is_none() && bitcoin::marks(&unpacked_name(path)) {

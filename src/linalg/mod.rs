@@ -7,20 +7,27 @@
 //! | `sparse` | The one CSR type, and the orders of its rows |
 //! | `recurrence` | Products with it, and many of them in a row |
 //! | `operator` | The trait that stands for any matrix, and Chebyshev series of one |
-//! | `solve` | Cholesky factors, elimination without subtraction, and conjugate gradients |
+//! | `panel` | Kernels on blocks of a few columns |
+//! | `factor` | Sparse LDLᴴ factors |
+//! | `multigrid` | An approximate inverse in linear time |
+//! | `solve` | Linear systems, by either of those or by plain conjugate gradients |
 //! | `dense` | All eigenpairs, in O(n³) |
 //! | `lowest` | The lowest eigenpairs of an operator |
 
 mod block;
 mod chunks;
 pub(crate) mod dense;
+pub(crate) mod factor;
 mod finite;
 pub(crate) mod lowest;
+mod multigrid;
 pub(crate) mod operator;
 mod orthogonalize;
 mod pages;
+mod panel;
 mod parts;
 mod precompiled;
+mod precondition;
 mod prefetch;
 mod products;
 mod real;

@@ -16,6 +16,17 @@ pub(super) fn arch() -> pulp::Arch {
     pulp::Arch::new()
 }
 
+/// The widest that hold no more than so many `f64`, which are at least four.
+#[inline(always)]
+pub(super) fn arch_within(lanes: usize) -> pulp::Arch {
+    debug_assert!(lanes >= 4);
+    match arch() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        pulp::Arch::V4(avx512) if lanes < 8 => pulp::Arch::V3(*avx512),
+        widest => widest,
+    }
+}
+
 /// Runs `work` with the widest vector instructions that the processor has. Only code that is inlined into this call
 /// gets them, so `work` and what it calls are marked `#[inline(always)]`.
 #[inline(always)]

@@ -22,6 +22,7 @@ mod network;
 mod report;
 mod results;
 mod scene;
+mod surface;
 mod svg;
 
 pub use figure::{Figure, Panel};

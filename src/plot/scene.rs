@@ -36,7 +36,7 @@ pub struct Scene {
 impl Scene {
     /// The graph in a [`layout`] of its own.
     pub fn new(graph: &Graph) -> Self {
-        Self::placed(graph, layout(graph).as_ref())
+        Self::placed(graph, layout(graph).as_ref(), &Vec::from_iter(0..graph.node_count()))
     }
 
     /// The graph with its nodes at the first two columns of `coordinates`.
@@ -45,12 +45,13 @@ impl Scene {
         if coordinates.ncols() < 2 {
             return Err(Error::Invalid("a drawing needs two coordinates for each node".into()));
         }
-        Ok(Self::placed(graph, coordinates))
+        Ok(Self::placed(graph, coordinates, &Vec::from_iter(0..graph.node_count())))
     }
 
-    /// Samples the graph, and scales its coordinates into the unit square.
-    fn placed(graph: &Graph, coordinates: MatRef<'_, f64>) -> Self {
-        let shown = sample(graph.node_count(), MAX_NODES);
+    /// Samples the `visible` nodes, and scales the coordinates into the unit square.
+    pub(super) fn placed(graph: &Graph, coordinates: MatRef<'_, f64>, visible: &[usize]) -> Self {
+        let shown: Vec<usize> =
+            sample(visible.len(), MAX_NODES).into_iter().map(|place| visible[place]).collect();
         let edges = sample_edges(graph, &shown);
 
         // All coordinates are halved, so that no difference between two of them overflows.

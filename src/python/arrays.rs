@@ -59,6 +59,14 @@ impl<'py, T: Element> Matrix<'py, T> {
     }
 }
 
+/// Positions from Python.
+pub type Indices<'py> = PyReadonlyArray1<'py, i64>;
+
+/// A copy of them. A negative one comes out too large for any list.
+pub fn indices(array: &Indices<'_>) -> PyResult<Vec<usize>> {
+    Ok(array.as_slice()?.iter().map(|&index| index as usize).collect())
+}
+
 /// A sparse matrix from Python: the rows, the columns and the values of its entries.
 pub type Triplets<'py> = (PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, f64>);
 /// The same on its way to Python.

@@ -7,11 +7,14 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use super::arrays::{
-    Matrix, NewArray, NewTriplets, Number, RealOrComplex, Triplets, either, entries, into_array, triplets,
+    Indices, Matrix, NewArray, NewTriplets, Number, RealOrComplex, Triplets, either, entries, indices,
+    into_array, triplets,
 };
 use super::job::Job;
 use crate::io::{self, GraphOptions, Signals};
-use crate::{Graph, GraphBuilder, KnnOptions, Nodes, Operator, Result, SparseMatrix};
+use crate::{
+    Graph, GraphBuilder, KnnOptions, Mesh, Nodes, Operator, ResistanceOptions, Result, SparseMatrix,
+};
 
 /// Propagation can be stopped after every so many hops. Each batch copies the signals once, which is then a small share.
 const HOPS_PER_BATCH: usize = 16;
@@ -41,8 +44,10 @@ pub struct Reading {
 
 impl Reading {
     pub fn options(self, job: &Job) -> Result<GraphOptions> {
+        let mesh_format = self.format.as_ref().and_then(|name| name.parse().ok());
         Ok(GraphOptions {
-            format: self.format.map(|name| name.parse()).transpose()?,
+            format: self.format.filter(|_| mesh_format.is_none()).map(|name| name.parse()).transpose()?,
+            mesh_format,
             header: self.header,
             source_column: self.source_column,
             target_column: self.target_column,
@@ -157,12 +162,38 @@ impl PyGraph {
         Ok(Self(job.noted(graph)))
     }
 
+    /// The graph of a mesh. Its faces have these `sizes`, and their `corners` come end to end.
+    #[staticmethod]
+    fn from_mesh(
+        job: &Job,
+        vertices: &Bound<'_, PyAny>,
+        corners: Indices<'_>,
+        sizes: Indices<'_>,
+    ) -> PyResult<Self> {
+        let matrix = Matrix::<f64>::of(vertices)?;
+        let points = matrix.view()?;
+        let (corners, sizes) = (indices(&corners)?, indices(&sizes)?);
+        let mesh = job.run(vertices.py(), || {
+            let points: Vec<[f64; 3]> = points.row_iter().map(|row| [row[0], row[1], row[2]]).collect();
+            let mut rest = corners.as_slice();
+            Mesh::new(&points, sizes.iter().map_while(|&size| rest.split_off(..size)))
+        })?;
+        Ok(Self(job.noted(mesh).graph().clone()))
+    }
+
     /// What is pickled: the arguments of [`Self::restore`].
-    fn state<'py>(&self, py: Python<'py>) -> (Names, NewTriplets<'py>, bool, &'static str) {
-        (self.names(), triplets(py, self.0.edges()), self.0.is_directed(), self.0.merge_rule().name())
+    fn state<'py>(&self, py: Python<'py>) -> (Names, NewTriplets<'py>, bool, &'static str, Option<Vec<f64>>) {
+        (
+            self.names(),
+            triplets(py, self.0.edges()),
+            self.0.is_directed(),
+            self.0.merge_rule().name(),
+            self.areas(),
+        )
     }
 
     #[staticmethod]
+    #[pyo3(signature = (job, names, edges, directed, merge, areas=None))]
     fn restore(
         py: Python<'_>,
         job: &Job,
@@ -170,11 +201,16 @@ impl PyGraph {
         edges: Triplets<'_>,
         directed: bool,
         merge: &str,
+        areas: Option<Vec<f64>>,
     ) -> PyResult<Self> {
         let edges = entries(&edges)?;
         job.run(py, || {
             let builder = GraphBuilder::new(names.into_nodes(job)?).directed(directed).merge(merge.parse()?);
-            Ok(Self(builder.edges(edges).build()?.value))
+            let graph = builder.edges(edges).build()?.value;
+            Ok(Self(match areas {
+                Some(areas) => graph.with_areas(&areas)?,
+                None => graph,
+            }))
         })
     }
 
@@ -192,6 +228,35 @@ impl PyGraph {
 
     fn is_directed(&self) -> bool {
         self.0.is_directed()
+    }
+
+    fn areas(&self) -> Option<Vec<f64>> {
+        self.0.areas().map(Vec::from)
+    }
+
+    fn usual_laplacian(&self) -> &'static str {
+        self.0.usual_laplacian().name()
+    }
+
+    /// The pairs, which are the edges unless some are given, with their resistances as the values.
+    fn resistances<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        pairs: Option<(Indices<'_>, Indices<'_>)>,
+        tol: f64,
+        seed: u64,
+    ) -> PyResult<NewTriplets<'py>> {
+        let pairs = match pairs {
+            Some((sources, targets)) => {
+                Some(indices(&sources)?.into_iter().zip(indices(&targets)?).collect())
+            }
+            None => None,
+        };
+        let options = ResistanceOptions { pairs, tolerance: tol, seed, resources: job.resources.clone() };
+        let found = job.run(py, || self.0.resistances_with(&options))?;
+        job.tell(&found.notes);
+        Ok(triplets(py, found.pairs.into_iter().zip(found.values).map(|((u, v), value)| (u, v, value))))
     }
 
     fn save(&self, py: Python<'_>, job: &Job, path: PathBuf, format: Option<&str>) -> PyResult<()> {

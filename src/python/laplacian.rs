@@ -13,6 +13,7 @@ use super::job::Job;
 use super::response::PyResponse;
 use super::spectrum::PySpectrum;
 use crate::analysis::{DenoiseOptions, denoise_with};
+use crate::operator::SolveOptions;
 use crate::{Eigenmap, Eigenvalues, FilterOptions, LaplacianMatrix, Spectrum, SpectrumOptions, io};
 
 #[pyclass(frozen, name = "Laplacian")]
@@ -127,6 +128,16 @@ impl PyLaplacian {
         job.tell(&denoised.notes);
         let scores = denoised.scores.map(|scores| into_array(signals.py(), scores)).transpose()?;
         Ok((into_array(signals.py(), denoised.values)?, scores))
+    }
+
+    fn solve(&self, job: &Job, signals: &Bound<'_, PyAny>, tol: f64) -> PyResult<NewArray> {
+        let options = SolveOptions { tolerance: tol, resources: job.resources.clone() };
+        let laplacian = self.real()?;
+        let matrix = Matrix::of(signals)?;
+        let b = matrix.view()?;
+        let solution = job.run(signals.py(), || laplacian.solve_with(b, &options))?;
+        job.tell(&solution.notes);
+        into_array(signals.py(), solution.values)
     }
 
     fn embed(&self, py: Python<'_>, job: &Job, k: usize) -> PyResult<NewArray> {

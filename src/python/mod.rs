@@ -5,6 +5,7 @@ mod arrays;
 mod bands;
 mod clusters;
 mod dataset;
+mod eigsh;
 mod graph;
 mod grid;
 mod job;
@@ -24,6 +25,7 @@ mod _native {
         bands::{band_names, band_order, signal_names},
         clusters::{cluster, summarize_clusters},
         dataset::{PyDataset, download},
+        eigsh::{eigsh_of_matrix, eigsh_of_operator},
         graph::PyGraph,
         grid::{grid_cells, grid_rows, run_grid_cell},
         job::Job,

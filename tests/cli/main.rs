@@ -1,6 +1,7 @@
 //! Tests that drive the real binary, as a user would.
 
 mod accounts;
+mod circuits;
 mod clustering;
 mod datasets;
 mod edge_lists;
@@ -15,6 +16,7 @@ mod jobs;
 mod label;
 mod matrix_files;
 mod memory_limit;
+mod meshes;
 mod messages;
 mod node_tables;
 mod output;

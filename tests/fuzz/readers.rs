@@ -67,6 +67,8 @@ impl Case {
             "features" => io::read_features_with(file, nodes, &table).map(drop),
             "labels" => io::read_labels_with(file, nodes, &table).map(drop),
             "targets" => io::read_targets_with(file, nodes, &table).map(drop),
+            "pairs" => io::read_pairs_with(file, nodes, &table).map(drop),
+            "matrix" => io::read_matrix_with(file, &graph).map(drop),
             "splits" => io::read_splits_with(file, nodes, &table).map(drop),
             "gains" => io::read_gains_with(file, &resources).map(drop),
             "coefficients" => io::read_coefficients_with(file, &resources).map(drop),

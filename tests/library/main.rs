@@ -2,6 +2,7 @@
 
 mod basis_files;
 mod canonical;
+mod circuits;
 mod closed_forms;
 mod clustering;
 mod damaged_files;
@@ -11,6 +12,7 @@ mod graded_cases;
 mod graded_properties;
 mod jobs;
 mod label;
+mod large_lowest;
 mod lowest;
 mod magnetic_eigenmap;
 mod matrices;
@@ -20,4 +22,5 @@ mod properties;
 mod references;
 mod sensors;
 mod support;
+mod surfaces;
 mod training;

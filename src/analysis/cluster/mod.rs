@@ -82,6 +82,7 @@ pub fn cluster(graph: &Graph, count: usize) -> Result<Clusters> {
 /// Splits a graph as `options` say.
 pub fn cluster_with(graph: &Graph, options: &ClusterOptions) -> Result<Clusters> {
     options.check()?;
+    let graph = &graph.without_surface();
     if graph.is_signed() {
         return Err(Error::Invalid(format!(
             "some weights are negative, so a cut has no size; give {UNWEIGHTED}, or embed the nodes instead"

@@ -3,34 +3,32 @@
 //! All three Laplacians are (D − A) over a diagonal mass, so the system is always the symmetric
 //! (M·mass + τ(D − A))z = M·mass·x. For the normalized one, x and y are z times √mass.
 //!
-//! A large graph starts with conjugate gradients. A small one, or one on which they are slow, takes a sparse
-//! Cholesky factor. Where the factor does not fit in memory, conjugate gradients go on for much longer.
+//! A large graph starts with conjugate gradients. A small one, or one on which they are slow, takes the solver for networks.
 //!
 //! Both can be far off where weights differ greatly, with a tiny residual. There the error of the final answer is bounded
 //! node by node, and if the bound is too large the system is eliminated without subtraction.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use faer::Mat;
+use faer::{Mat, MatMut};
 
-use super::STRENGTH;
 use super::system::System;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::{Laplacian, LaplacianMatrix};
-use crate::linalg::solve::cholesky::FactorPattern;
+use crate::linalg::factor::{FactorPattern, Survey};
+use crate::linalg::scale_rows;
 use crate::linalg::solve::conjugate_gradients::ConjugateGradients;
 use crate::linalg::solve::elimination::Elimination;
-use crate::linalg::{SparseMatrix, scale_rows};
-use crate::option::MAX_MEMORY;
-use crate::resources::Resources;
+use crate::linalg::solve::network::{Goal, Network};
+use crate::resources::{Resources, cached};
 
 /// Up to this many nodes the factor is taken at once, because even a dense one is cheap. A judgement.
 const MAX_NODES_TO_FACTOR_AT_ONCE: usize = 1000;
-/// The steps of conjugate gradients after which a factor is tried instead. A judgement.
-const STEPS_BEFORE_FACTORING: usize = 1500;
-/// The steps after which conjugate gradients give up, where there is no factor to turn to. A judgement.
-const MAX_STEPS: usize = 200_000;
+/// The steps of plain conjugate gradients that take about as long as a solve by multigrid with its set-up.
+const PLAIN_STEPS: usize = 300;
+/// The steps allowed to the solve behind a bound on the error. A judgement.
+const BOUND_STEPS: usize = 1500;
 /// The least τ, times the mean of L's diagonal. With τ = 0 a gap would have no equation, and this much is below
 /// the rounding of a known value.
 const MIN_RELATIVE_STRENGTH: f64 = 1e-17;
@@ -40,15 +38,13 @@ const MIN_TOLERANCE: f64 = 1e-15;
 const BOUND_TOLERANCE: f64 = 1e-7;
 /// The largest bound on the error, for signals of size 1, at which an answer is accepted.
 const MAX_ERROR: f64 = 1e-7;
-/// Once weights differ by this factor, a Cholesky pivot can lose half of its digits, so elimination takes its place.
+/// Once weights differ by this factor, an iteration can lose half of its digits, so elimination takes its place.
 const SPREAD_TO_ELIMINATE: f64 = 1e8;
-/// Elimination is affordable with this many entries in the factor for each of the matrix's, of which a planar graph needs
-/// about ten, or with this many in all, which take some seconds.
-const MAX_FILL: usize = 32;
-const SMALL_FACTOR: usize = 5_000_000;
-/// An estimate of the memory of a factorization, by the entries of the factor and of the matrix.
-const BYTES_PER_FACTOR_ENTRY: f64 = 12.0;
-const BYTES_PER_MATRIX_ENTRY: f64 = 32.0;
+/// Elimination is affordable with this many multiplications for each entry of the matrix, which is enough for a planar graph
+/// of a million nodes.
+const MULTIPLICATIONS_PER_ENTRY: f64 = 5000.0;
+/// It may take this many besides, which is about a second.
+const QUICK_MULTIPLICATIONS: f64 = 1e10;
 
 /// Smooths signals on one graph, at any strength and with any gaps.
 pub(super) struct Smoother<'a> {
@@ -60,17 +56,12 @@ pub(super) struct Smoother<'a> {
     mass: Vec<f64>,
     weight_spread: f64,
     resources: &'a Resources,
-    /// Made when a factor is first wanted. It holds `None` if the factor does not fit in memory.
-    symbolic: OnceLock<Option<SymbolicFactor>>,
-    /// Set once conjugate gradients have been too slow, and there is a factor to turn to.
-    is_slow: AtomicBool,
-}
-
-/// What the factors of all systems on a graph share, since neither τ nor the gaps move any nonzero entry.
-struct SymbolicFactor {
-    /// −A with 1 on its diagonal.
-    matrix: SparseMatrix,
-    pattern: FactorPattern,
+    /// What all systems on the graph share, since neither τ nor the gaps move any entry. Each is made when it is first
+    /// wanted. The pattern is `None` if elimination is not affordable.
+    network: OnceLock<Network>,
+    pattern: OnceLock<Option<Arc<FactorPattern>>>,
+    /// The bits of the least τ at which conjugate gradients have been too slow. Those of positive numbers sort as they do.
+    slow_from: AtomicU64,
 }
 
 /// Smoothed signals, and the nodes at which they could not be shown to be right.
@@ -95,8 +86,9 @@ impl<'a> Smoother<'a> {
             mass,
             weight_spread,
             resources,
-            symbolic: OnceLock::new(),
-            is_slow: AtomicBool::new(false),
+            network: OnceLock::new(),
+            pattern: OnceLock::new(),
+            slow_from: AtomicU64::new(u64::MAX),
         }
     }
 
@@ -123,18 +115,12 @@ impl<'a> Smoother<'a> {
         let system = self.system(known, strength);
         let mut z = self.right_sides(x);
         let mut unresolved = Vec::new();
-        let elimination = if self.prefers_factor() { self.eliminate(&system)? } else { None };
-        if let Some(elimination) = elimination {
-            elimination.solve(z.as_mut());
-        } else {
-            let right_sides = z;
+        if !(self.is_slow(&system) && self.eliminate(&system, z.as_mut())?) {
+            let mut right_sides = z;
             z = self.solve(&system, tolerance, right_sides.clone())?;
             unresolved = self.unresolved_nodes(&system, &right_sides, &z)?;
-            if !unresolved.is_empty()
-                && let Some(elimination) = self.eliminate(&system)?
-            {
+            if !unresolved.is_empty() && self.eliminate(&system, right_sides.as_mut())? {
                 z = right_sides;
-                elimination.solve(z.as_mut());
                 unresolved.clear();
             }
         }
@@ -159,54 +145,66 @@ impl<'a> Smoother<'a> {
         )
     }
 
-    /// Whether the graph is small, or conjugate gradients have proved slow on it.
-    fn prefers_factor(&self) -> bool {
-        self.laplacian.size() <= MAX_NODES_TO_FACTOR_AT_ONCE || self.is_slow.load(Ordering::Relaxed)
+    /// Whether the graph is small, or conjugate gradients have proved slow at a strength no higher than this system's.
+    fn is_slow(&self, system: &System<'_>) -> bool {
+        self.laplacian.size() <= MAX_NODES_TO_FACTOR_AT_ONCE
+            || system.tau.to_bits() >= self.slow_from.load(Ordering::Relaxed)
     }
 
     /// Replaces each of the `columns`, a right-hand side, by its solution.
     fn solve(&self, system: &System<'_>, tolerance: f64, mut columns: Mat<f64>) -> Result<Mat<f64>> {
-        let width = columns.ncols();
-        let mut solved = 0;
-        if !self.prefers_factor() {
-            solved = self.iterate(system, tolerance, &mut columns, 0, STEPS_BEFORE_FACTORING)?;
-        }
-        if solved == width {
+        let solved = if self.is_slow(system) {
+            0
+        } else {
+            self.iterate(system, tolerance, &mut columns, PLAIN_STEPS)?
+        };
+        if solved == columns.ncols() {
             return Ok(columns);
         }
-
-        self.is_slow.store(self.symbolic_factor().is_some(), Ordering::Relaxed);
-        if self.weight_spread > SPREAD_TO_ELIMINATE
-            && let Some(elimination) = self.eliminate(system)?
-        {
-            elimination.solve(columns.get_mut(.., solved..));
-            return Ok(columns);
-        }
-        let entry =
-            |i: usize, j: usize, value: f64| if i == j { system.diagonal[i] } else { system.tau * value };
-        if let Some(SymbolicFactor { matrix, pattern }) = self.symbolic_factor()
-            && let Some(factor) = pattern.factor(matrix, entry)
-        {
-            factor.solve(columns.get_mut(.., solved..));
-            return Ok(columns);
-        }
-
-        if self.iterate(system, tolerance, &mut columns, solved, MAX_STEPS)? < width {
-            return Err(Error::Numerical(format!(
-                "smoothing did not converge; choose a smaller {STRENGTH}, or raise {MAX_MEMORY}"
-            )));
+        self.slow_from.fetch_min(system.tau.to_bits(), Ordering::Relaxed);
+        let mut rest = columns.get_mut(.., solved..);
+        if !(self.weight_spread > SPREAD_TO_ELIMINATE && self.eliminate(system, rest.as_mut())?) {
+            self.solve_as_network(system, tolerance, rest)?;
         }
         Ok(columns)
     }
 
-    /// Replaces the right-hand sides from column `first` on by their solutions, with conjugate gradients. Returns the
+    /// The same for the system divided by τ, whose weights are the graph's.
+    fn solve_as_network(
+        &self,
+        system: &System<'_>,
+        tolerance: f64,
+        mut columns: MatMut<'_, f64>,
+    ) -> Result<()> {
+        let edges = self.laplacian.edges();
+        let network =
+            cached(&self.network, || Ok(Network::new(edges.csr(), columns.ncols(), self.resources)))?;
+        // The signed Laplacian has |w| on its diagonal, which for a negative weight is 2|w| more than w.
+        let is_signed = self.laplacian.graph().is_signed();
+        let of_signs = |i: usize| {
+            if is_signed { edges.row(i).map(|(_, weight)| weight.abs() - weight).sum() } else { 0.0 }
+        };
+        let excess: Vec<f64> =
+            (0..edges.size()).map(|i| system.excess[i] / system.tau + of_signs(i)).collect();
+        let diagonal = &system.diagonal;
+        let goal = Goal {
+            tolerance: tolerance.max(MIN_TOLERANCE),
+            row_scale: &|i| diagonal[i].recip(),
+            progress: &|_| self.resources.check_cancelled(),
+        };
+        // A residual above the tolerance is only the rounding of z itself, which a large τ magnifies.
+        network.solver(&excess, &[]).solve(columns.as_mut(), goal, self.resources)?;
+        columns /= system.tau;
+        Ok(())
+    }
+
+    /// Replaces the right-hand sides by their solutions, with conjugate gradients. Returns the
     /// first column that does not converge within `max_steps`, or the number of columns if all do.
     fn iterate(
         &self,
         system: &System<'_>,
         tolerance: f64,
         columns: &mut Mat<f64>,
-        first: usize,
         max_steps: usize,
     ) -> Result<usize> {
         // The error can exceed the residual by the condition number, which grows like this with τ.
@@ -218,7 +216,7 @@ impl<'a> Smoother<'a> {
             max_steps,
             progress: &|_| self.resources.check_cancelled(),
         };
-        for j in first..columns.ncols() {
+        for j in 0..columns.ncols() {
             let column = columns.col_as_slice_mut(j);
             // The first guess is the signal itself.
             let mut z: Vec<f64> = column.iter().zip(&self.mass).map(|(b, mass)| b / mass).collect();
@@ -253,7 +251,7 @@ impl<'a> Smoother<'a> {
             rho = (0..n).map(|i| (right_sides[(i, j)] - products[i]).abs() / s[i]).fold(rho, f64::max);
         }
         let mut h = Mat::from_fn(n, 1, |i, _| s[i]);
-        if self.iterate(system, BOUND_TOLERANCE, &mut h, 0, STEPS_BEFORE_FACTORING)? == 0 {
+        if self.iterate(system, BOUND_TOLERANCE, &mut h, BOUND_STEPS)? == 0 {
             return Ok((0..n).collect());
         }
         let h = h.col_as_slice(0);
@@ -263,37 +261,25 @@ impl<'a> Smoother<'a> {
         Ok((0..n).filter(|&i| !is_resolved(i)).collect())
     }
 
-    /// The system's factors by elimination without subtraction, if they are affordable.
-    fn eliminate(&self, system: &System<'_>) -> Result<Option<Elimination>> {
-        let Some(SymbolicFactor { matrix, pattern }) = self.symbolic_factor() else { return Ok(None) };
-        let is_affordable = pattern.entries() <= SMALL_FACTOR.max(MAX_FILL * matrix.nonzeros())
-            && self.resources.has_room_for(Elimination::BYTES_PER_ENTRY * pattern.entries() as f64);
-        if !is_affordable {
-            return Ok(None);
+    /// Replaces the right-hand sides in the `columns` by their solutions, by elimination without subtraction. It says whether
+    /// that was affordable.
+    fn eliminate(&self, system: &System<'_>, columns: MatMut<'_, f64>) -> Result<bool> {
+        let edges = self.laplacian.edges();
+        let affordable = MULTIPLICATIONS_PER_ENTRY * edges.nonzeros() as f64 + QUICK_MULTIPLICATIONS;
+        let survey = || Survey::of(edges.csr()).factor_within(affordable, 0.0, self.resources);
+        let Some(pattern) = cached(&self.pattern, || Ok(survey()))? else { return Ok(false) };
+        let order = &pattern.order;
+        if !self.laplacian.graph().is_signed() {
+            let excess = order.gather(&system.excess);
+            let factor =
+                pattern.of_network(&order.reorder(edges.csr()), system.tau, &excess, self.resources)?;
+            return Ok(factor.is_positive_definite().then(|| factor.solve(columns)).is_some());
         }
-        Elimination::new(self.laplacian.edges(), system.tau, &system.excess, pattern.order(), self.resources)
-    }
-
-    /// The symbolic factor, which is computed on first use, unless the numeric one would not fit in memory.
-    fn symbolic_factor(&self) -> Option<&SymbolicFactor> {
-        if let Some(symbolic) = self.symbolic.get() {
-            return symbolic.as_ref();
+        if !self.resources.has_room_for(Elimination::BYTES_PER_ENTRY * pattern.entries() as f64) {
+            return Ok(false);
         }
-        // Parallel work inside the cell's lock could deadlock with a task that this thread steals.
-        let symbolic = SymbolicFactor::new(self.laplacian.edges(), self.resources);
-        self.symbolic.get_or_init(|| symbolic).as_ref()
-    }
-}
-
-impl SymbolicFactor {
-    fn new(edges: &SparseMatrix, resources: &Resources) -> Option<Self> {
-        let matrix = SparseMatrix::from_rows(edges.size(), |i, row| {
-            row.extend(edges.row(i).map(|(j, weight)| (j, -weight)));
-            row.push((i, 1.0));
-        });
-        let pattern = FactorPattern::of(&matrix)?;
-        let bytes = BYTES_PER_FACTOR_ENTRY * pattern.entries() as f64
-            + BYTES_PER_MATRIX_ENTRY * matrix.nonzeros() as f64;
-        if resources.has_room_for(bytes) { Some(Self { matrix, pattern }) } else { None }
+        let order = order.nodes.iter().map(|&node| node as usize).collect();
+        let elimination = Elimination::new(edges, system.tau, &system.excess, order, self.resources)?;
+        Ok(elimination.map(|elimination| elimination.solve(columns)).is_some())
     }
 }

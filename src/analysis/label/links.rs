@@ -31,7 +31,7 @@ impl Links {
         if graph.is_directed() {
             notes.push(Note::remark("labels spread both ways along an edge, so direction is dropped"));
         }
-        let mut weights = graph.to_undirected().links().clone();
+        let mut weights = graph.without_surface().to_undirected().links().clone();
         let negative = weights.entries().filter(|&(i, j, weight)| i < j && weight < 0.0).count();
         if negative > 0 {
             notes.push(Note::warning(format!(

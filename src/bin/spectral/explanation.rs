@@ -91,7 +91,10 @@ fn high_end(graph: &Graph, kind: Laplacian, eigenvalues: &[f64], is_ordinary: bo
     if count < graph.node_count() {
         let meaning = format!("the lowest {count} of {} frequencies", graph.node_count());
         Fact::new("highest computed", largest, &meaning)
-    } else if is_ordinary && matches!(kind, Laplacian::Normalized | Laplacian::RandomWalk) {
+    } else if is_ordinary
+        && graph.areas().is_none()
+        && matches!(kind, Laplacian::Normalized | Laplacian::RandomWalk)
+    {
         Fact::new("largest eigenvalue", largest, "2 only if a component is bipartite")
     } else {
         Fact::new("largest eigenvalue", largest, "the highest frequency")

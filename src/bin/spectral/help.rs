@@ -6,6 +6,7 @@
 use clap::{Arg, Command, CommandFactory};
 
 use crate::Cli;
+use crate::flags::Format;
 
 /// The verbs whose help offers an option.
 enum Verbs {
@@ -16,7 +17,20 @@ enum Verbs {
 /// The shared options that not every verb uses, by the names of their fields.
 const OFFERED: &[(&str, Verbs)] = &[
     // `predict` takes the charge from its model.
-    ("charge", Verbs::AllBut(&["info", "denoise", "label", "predict", "generations", "convert", "report"])),
+    (
+        "charge",
+        Verbs::AllBut(&[
+            "info",
+            "denoise",
+            "solve",
+            "resistance",
+            "label",
+            "predict",
+            "generations",
+            "convert",
+            "report",
+        ]),
+    ),
     // Snapshots matter only where they are counted, classified or written.
     ("period", Verbs::Only(&["info", "train", "predict", "compare", "convert"])),
     ("output", Verbs::AllBut(&["completions"])),
@@ -30,6 +44,7 @@ const OFFERED: &[(&str, Verbs)] = &[
         Verbs::Only(&[
             "fourier",
             "denoise",
+            "resistance",
             "cluster",
             "label",
             "train",
@@ -51,6 +66,7 @@ const REWORDED: &[(&str, &str, &str)] = &[
     ("info", "output", "Write to a file, by its extension: .csv, .tsv, .json or, with --degrees, .npy"),
     ("matrix", "output", "Write to a file, by its extension: .csv, .tsv, .json, .npy or .mtx"),
     ("fourier", "seed", "With --density: the seed of the random vectors"),
+    ("resistance", "output", OUTPUT_WITH_TEXT),
     ("label", "output", OUTPUT_WITH_TEXT),
     ("predict", "seed", "With a rule for --split: the seed that it was drawn with"),
     ("predict", "output", OUTPUT_WITH_TEXT),
@@ -96,6 +112,9 @@ fn fitted(flag: Arg, verb: &str) -> Arg {
     let id = flag.get_id().as_str();
     if !is_offered(id, verb) {
         return flag.hide(true);
+    }
+    if (verb, id) == ("fourier", "from") {
+        return flag.value_parser(Format::parser(true));
     }
     if TRAINING_VERBS.contains(&verb)
         && let Some(&(_, help)) = IN_TRAINING.iter().find(|&&(option, _)| option == id)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::format::GraphFormat;
 use crate::graph::{Merge, SelfLoops};
+use crate::io::MeshFormat;
 use crate::resources::Resources;
 
 /// How to read a graph. What is `None` is told from the file.
@@ -12,6 +13,8 @@ use crate::resources::Resources;
 pub struct GraphOptions {
     /// The file's format.
     pub format: Option<GraphFormat>,
+    /// Its format if it holds a mesh, in place of `format`.
+    pub mesh_format: Option<MeshFormat>,
     /// Whether the first row is a header.
     pub header: Option<bool>,
     /// The column of sources, by its name or its number from 1.

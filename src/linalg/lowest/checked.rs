@@ -3,9 +3,9 @@
 use faer::Mat;
 use num_complex::Complex64;
 
-use super::iteration::solve;
-use super::request::{Request, peak_bytes, prefers_dense};
-use super::subspace::{column_norms, subtract_scaled_columns};
+use super::method::{Found, solve};
+use super::polynomial::{column_norms, subtract_scaled_columns};
+use super::request::{Request, fineness, peak_bytes, prefers_dense};
 use crate::error::{Error, Result};
 use crate::linalg::block::Block;
 use crate::linalg::dense::{self, Eigenpairs};
@@ -23,6 +23,12 @@ use crate::resources::Resources;
 const LEAST_TOLERANCE: f64 = 1e-14;
 /// Eigenvalues this close, relative to the bound, count as one repeated eigenvalue. It is a few hundred roundings.
 const CLUSTER_WIDTH: f64 = 1e-13;
+/// They must also be within this share of the largest that is found. A fine discretisation has distinct ones far below its bound.
+const MAX_CLUSTER_SHARE: f64 = 1e-9;
+/// A residual that rounding leaves gets a warning if it is this share of the least eigenvalue.
+const VISIBLE_SHARE: f64 = 1e-3;
+/// An eigenvalue below this share of an ordinary bound may well be 0, and is taken to be that large.
+const NEAR_ZERO: f64 = 1e-9;
 /// The degree with which the operator's bound is tested. An eigenvalue 1% beyond it grows by e²⁰.
 const BOUND_TEST_DEGREE: usize = 100;
 
@@ -53,11 +59,15 @@ pub struct LowestPairs<T = f64> {
     pub vectors: Mat<T>,
     /// The largest ‖Mx − λx‖ over the operator's bound, as measured on the answer.
     pub residual: f64,
-    /// A warning if the count splits a repeated eigenvalue.
+    /// Which method ran on a large matrix, and a warning if the count splits a repeated eigenvalue.
     pub notes: Vec<Note>,
+    pub(crate) is_split: bool,
+    /// Eigenvalues this close cannot be told apart.
+    pub(crate) resolution: f64,
 }
 
-/// The `count` lowest eigenpairs of any operator, in O(n·`count`) memory. No copy of a repeated eigenvalue is skipped.
+/// The `count` lowest eigenpairs of any operator, in O(n·`count`) memory, plus a sparse factor where one helps and
+/// fits. No copy of a repeated eigenvalue is skipped.
 pub fn lowest<T: Scalar>(operator: &dyn LinearOperator<T>, count: usize) -> Result<LowestPairs<T>> {
     lowest_with(operator, count, &LowestOptions::default())
 }
@@ -68,110 +78,160 @@ pub fn lowest_with<T: Scalar>(
     count: usize,
     options: &LowestOptions,
 ) -> Result<LowestPairs<T>> {
-    LOWEST.get::<Lowest<T>>()(operator, count, options)
+    LOWEST.get::<Lowest<T>>()(operator, count, options, None)
 }
 
-type Lowest<T> = fn(&dyn LinearOperator<T>, usize, &LowestOptions) -> Result<LowestPairs<T>>;
+type Lowest<T> = fn(&dyn LinearOperator<T>, usize, &LowestOptions, Option<&[f64]>) -> Result<LowestPairs<T>>;
 static LOWEST: Precompiled =
     Precompiled(&[&(scale_and_solve as Lowest<f64>), &(scale_and_solve as Lowest<Complex64>)]);
 
-fn scale_and_solve<T: Scalar>(
+/// [`lowest_with`], given a positive vector that the operator changes little, if one is known.
+pub(super) fn scale_and_solve<T: Scalar>(
     operator: &dyn LinearOperator<T>,
     count: usize,
     options: &LowestOptions,
+    smooth: Option<&[f64]>,
 ) -> Result<LowestPairs<T>> {
-    let LowestOptions { tolerance, ref resources } = *options;
-    let n = operator.size();
-    if !(1..=n).contains(&count) {
-        return Err(Error::Invalid(format!("an operator of size {n} cannot give {count} eigenpairs")));
-    }
-    if !(LEAST_TOLERANCE..1.0).contains(&tolerance) {
-        return Err(Error::Invalid(format!(
-            "a tolerance of {tolerance:e} cannot be met; choose a {TOLERANCE} from {LEAST_TOLERANCE:e} to below 1"
-        )));
-    }
-    let is_dense = prefers_dense(n, count);
-    let bytes = if is_dense {
-        // The identity, and the matrix that the operator makes of it.
-        dense::peak_bytes::<T>(n, true) + 2.0 * (n as f64).powi(2) * size_of::<T>() as f64
+    let scaled = Scaled::admitted(operator, count, options)?;
+    let found = if prefers_dense(operator.size(), count) {
+        Found::whole(dense::small(scaled.to_dense()?.as_ref())?)
     } else {
-        peak_bytes::<T>(n, operator.to_sparse().map_or(0, |matrix| matrix.nonzeros()), count)
+        solve(&scaled.request(count, options.tolerance, smooth), &options.resources)?
     };
-    resources.admit(
-        bytes,
-        &format!("finding {count} eigenpairs of {n} rows"),
-        &format!("choose a smaller {COUNT}"),
-    )?;
-    check_hermitian(operator)?;
-    check_bound(operator, BOUND_TEST_DEGREE, resources)?;
-
-    let scaled = Scaled::to_unit_norm(operator);
-    let (pairs, is_complete) = if is_dense {
-        let matrix = apply_operator(&scaled, &Block::from_fn(n, n, |i, j| T::from(f64::from(i == j))))?;
-        (dense::small(matrix.as_mat())?, true)
-    } else {
-        let bound = scaled.bound;
-        // Half of the tolerance leaves room for the rounding of the final check.
-        let tolerance = 0.5 * tolerance * bound;
-        let cluster_width = CLUSTER_WIDTH * bound;
-        solve(&Request { operator: &scaled, bound, null: None, count, tolerance, cluster_width }, resources)?
-    };
-    checked(&scaled, pairs, count, is_complete, tolerance)
+    scaled.checked(found, None, count, options.tolerance)
 }
 
-/// The first `count` of the scaled operator's `pairs`, in the user's units, if their residual meets the `tolerance`.
-fn checked<T: Scalar>(
-    scaled: &Scaled<'_, T>,
-    pairs: Eigenpairs<T>,
-    count: usize,
-    is_complete: bool,
-    tolerance: f64,
-) -> Result<LowestPairs<T>> {
-    let Eigenpairs { mut values, mut vectors } = pairs;
-    let last = values[count - 1];
-    let is_split =
-        !is_complete || values.get(count).is_some_and(|next| next - last <= CLUSTER_WIDTH * scaled.bound);
-    values.truncate(count);
-    vectors.truncate(vectors.nrows(), count);
-
-    let block = Block::from_fn(vectors.nrows(), count, |i, j| vectors[(i, j)]);
-    let mut residuals = apply_operator(scaled, &block)?;
-    subtract_scaled_columns(&mut residuals, &block, &values);
-    // Unlike `f64::max`, the total order lets NaN through.
-    let worst = column_norms(&residuals).into_iter().map(f64::abs).max_by(f64::total_cmp);
-    let residual = worst.unwrap_or(0.0) / scaled.bound;
-    if residual.is_nan() || residual > tolerance {
-        return Err(Error::Numerical(format!(
-            "the eigenpairs fail their check, with a residual of {residual:.1e} where {tolerance:.0e} is allowed"
-        )));
-    }
-
-    let mut notes = Vec::new();
-    if is_split {
-        notes.push(Note::warning(format!(
-            "the lowest {count} pairs split the repeated eigenvalue {:.6}, so they hold only a part of its \
-             eigenspace; choose another {COUNT}",
-            last / scaled.factor
-        )));
-    }
-    let values = values.iter().map(|value| value / scaled.factor).collect();
-    Ok(LowestPairs { values, vectors, residual, notes })
+/// The warning that the lowest `count` pairs end inside the eigenspace of `value`.
+pub(crate) fn split_warning(count: usize, value: f64) -> Note {
+    Note::warning(format!(
+        "the lowest {count} pairs split the repeated eigenvalue {value:.6}, so they hold only a part of its eigenspace; \
+         choose another {COUNT}"
+    ))
 }
 
 /// An operator times a power of two that brings its norm near 1, as the solvers need.
-struct Scaled<'a, T: Scalar> {
+pub(super) struct Scaled<'a, T: Scalar> {
     operator: &'a dyn LinearOperator<T>,
     factor: f64,
     bound: f64,
+    fineness: f64,
     matrix: Option<SparseMatrix<T>>,
 }
 
 impl<'a, T: Scalar> Scaled<'a, T> {
-    fn to_unit_norm(operator: &'a dyn LinearOperator<T>) -> Self {
+    /// Scales an operator that keeps its promises, if `count` of its pairs can be found with these `options`.
+    pub fn admitted(
+        operator: &'a dyn LinearOperator<T>,
+        count: usize,
+        options: &LowestOptions,
+    ) -> Result<Self> {
+        let LowestOptions { tolerance, ref resources } = *options;
+        let n = operator.size();
+        if !(1..=n).contains(&count) {
+            return Err(Error::Invalid(format!("an operator of size {n} cannot give {count} eigenpairs")));
+        }
+        if !(LEAST_TOLERANCE..1.0).contains(&tolerance) {
+            return Err(Error::Invalid(format!(
+                "a tolerance of {tolerance:e} cannot be met; choose a {TOLERANCE} from {LEAST_TOLERANCE:e} to below 1"
+            )));
+        }
+        let matrix = operator.to_sparse();
+        let bytes = if prefers_dense(n, count) {
+            // The identity, and the matrix that the operator makes of it.
+            dense::peak_bytes::<T>(n, true) + 2.0 * (n as f64).powi(2) * size_of::<T>() as f64
+        } else {
+            peak_bytes::<T>(n, matrix.as_ref().map_or(0, SparseMatrix::nonzeros), count)
+        };
+        resources.admit(
+            bytes,
+            &format!("finding {count} eigenpairs of {n} rows"),
+            &format!("choose a smaller {COUNT}"),
+        )?;
+        check_hermitian(operator)?;
+        check_bound(operator, BOUND_TEST_DEGREE, resources)?;
+
         let bound = operator.bound();
         let factor = power_of_two(bound).recip();
-        let matrix = operator.to_sparse().map(|matrix| matrix.scaled(factor));
-        Self { operator, factor, bound: factor * bound, matrix }
+        let fineness =
+            matrix.as_ref().map_or(1.0, |matrix| fineness((0..n).map(|i| matrix.get(i, i).re()), bound));
+        let matrix = matrix.map(|matrix| matrix.scaled(factor).with_symmetric_pattern());
+        Ok(Self { operator, factor, bound: factor * bound, fineness, matrix })
+    }
+
+    pub fn to_dense(&self) -> Result<Mat<T>> {
+        let n = self.size();
+        Ok(apply_operator(self, &Block::from_fn(n, n, |i, j| T::from(f64::from(i == j))))?
+            .as_mat()
+            .to_owned())
+    }
+
+    pub fn request<'b>(&'b self, count: usize, tolerance: f64, smooth: Option<&'b [f64]>) -> Request<'b, T> {
+        let bound = self.bound;
+        // Half of the tolerance leaves room for the rounding of the final check.
+        let tolerance = 0.5 * tolerance * bound;
+        Request {
+            operator: self,
+            bound,
+            null: None,
+            smooth,
+            count,
+            tolerance,
+            cluster_width: CLUSTER_WIDTH * self.fineness * bound,
+            fineness: self.fineness,
+        }
+    }
+
+    /// The first `count` pairs that were `found`, in the user's units, if their residual meets the `tolerance`.
+    pub fn checked(
+        &self,
+        found: Found<T>,
+        mass: Option<&SparseMatrix<T>>,
+        count: usize,
+        tolerance: f64,
+    ) -> Result<LowestPairs<T>> {
+        let Eigenpairs { mut values, mut vectors } = found.pairs;
+        let last = values[count - 1];
+        let largest = last.abs().max(values[0].abs());
+        let resolution = (CLUSTER_WIDTH * self.fineness * self.bound).min(MAX_CLUSTER_SHARE * largest);
+        let is_split = !found.is_complete || values.get(count).is_some_and(|next| next - last <= resolution);
+        values.truncate(count);
+        vectors.truncate(vectors.nrows(), count);
+        if values[0] < -tolerance.max(CLUSTER_WIDTH) * self.bound {
+            return Err(Error::Invalid(format!(
+                "the operator has the negative eigenvalue {:.3e}; add a multiple of I, or of the mass, to it",
+                values[0] / self.factor
+            )));
+        }
+
+        let block = Block::from_fn(vectors.nrows(), count, |i, j| vectors[(i, j)]);
+        let mut residuals = apply_operator(self, &block)?;
+        let weighted = mass.map(|mass| apply_operator(mass, &block)).transpose()?;
+        subtract_scaled_columns(&mut residuals, weighted.as_ref().unwrap_or(&block), &values);
+        // Unlike `f64::max`, the total order lets NaN through.
+        let worst = column_norms(&residuals).into_iter().map(f64::abs).max_by(f64::total_cmp);
+        let residual = worst.unwrap_or(0.0) / self.bound;
+        if residual.is_nan() || residual > tolerance {
+            return Err(Error::Numerical(format!(
+                "the eigenpairs fail their check, with a residual of {residual:.1e} where {tolerance:.0e} is allowed"
+            )));
+        }
+
+        let mut notes = Vec::from_iter(found.note);
+        if is_split {
+            notes.push(split_warning(count, last / self.factor));
+        }
+        let least = values.iter().fold(f64::INFINITY, |least, value| value.abs().min(least));
+        let is_rounding = residual <= CLUSTER_WIDTH
+            && residual > VISIBLE_SHARE * (least / self.bound).max(NEAR_ZERO * self.fineness);
+        if is_rounding {
+            notes.push(Note::warning(format!(
+                "the lowest eigenvalues may be off by {:.0e}, since some entries are huge beside them; take fixed rows out \
+                 in place of a penalty, or ask for fewer pairs, which a factor resolves",
+                residual * self.bound / self.factor
+            )));
+        }
+        let values = values.iter().map(|value| value / self.factor).collect();
+        Ok(LowestPairs { values, vectors, residual, notes, is_split, resolution: resolution / self.factor })
     }
 
     /// The step with the user's operator that is this step with the scaled one.

@@ -1,28 +1,22 @@
-//! The lowest k eigenpairs of a Hermitian operator B ≥ 0, in O(n·k) memory.
+//! The lowest k eigenpairs of a Hermitian operator, in O(n·k) memory.
 //!
-//! The method is Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky 2006):
-//!
-//! 1. Start from a block of vectors that is wider than k. It then has room for the whole multiplicity of a repeated
-//!    eigenvalue, which methods that start from one vector or a narrow block have not. The vectors are random, or come
-//!    from `block_lanczos`, in which case they are as a rule right already.
-//! 2. Choose a polynomial that favours the low end of the spectrum (`schedule`). It is in B at first. If the gaps turn
-//!    out so small that a Cholesky factor is cheaper, it is in (B + σI)⁻¹ from then on.
-//! 3. Multiply the vectors that have not converged by it (`filter`, `mixed_precision`).
-//! 4. Take the best vectors in the block's span, by Rayleigh–Ritz (`subspace`).
-//! 5. Go back to 2 until k have converged, and the next is known not to share the last one's eigenvalue (`iteration`).
-//!
-//! If that costs too large a share of what all pairs would, the dense solver takes over (`direct`).
+//! | Part | Its job |
+//! |---|---|
+//! | `request` | What is asked for |
+//! | `polynomial` | Chebyshev filters, which need only products |
+//! | `pencil` | Shift-invert Lanczos and LOBPCG, which need an inverse, exact or rough |
+//! | `method` | The rule that chooses among the three |
+//! | `checked`, `generalized` | The public functions, for Ax = λx and Ax = λMx |
 
-mod block_lanczos;
 mod checked;
-mod direct;
-mod filter;
-mod iteration;
-mod mixed_precision;
+mod generalized;
+mod method;
+mod pencil;
+mod polynomial;
 mod request;
-mod schedule;
-mod subspace;
 
+pub(crate) use checked::split_warning;
 pub use checked::{LowestOptions, LowestPairs, lowest, lowest_with};
-pub(crate) use iteration::solve;
-pub(crate) use request::{Request, peak_bytes, prefers_dense};
+pub use generalized::{lowest_generalized, lowest_generalized_with};
+pub(crate) use method::{Found, solve};
+pub(crate) use request::{Request, fineness, peak_bytes, prefers_dense};

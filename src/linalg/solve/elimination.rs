@@ -7,7 +7,7 @@
 //! wᵢⱼ ← wᵢⱼ + wᵢₖwⱼₖ/dₖ and sᵢ ← sᵢ + |wᵢₖ|sₖ/dₖ.
 //!
 //! So every weight and every pivot keeps nearly all its digits, whatever their sizes. Only weights of opposite signs can cancel;
-//! see `Column::take`. The method is left-looking, and several times slower than a supernodal Cholesky factor.
+//! see `Column::take`. That is what this file is for. Without them, `FactorPattern::of_network` does the same several times faster.
 
 use faer::MatMut;
 use rayon::prelude::*;

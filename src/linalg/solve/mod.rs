@@ -1,8 +1,8 @@
-//! Linear systems with a positive definite matrix: directly by a sparse factor, or by iteration on any operator.
+//! Linear systems with a positive definite matrix: by conjugate gradients on any operator, and faster for a `network`'s.
 
-pub(crate) mod cholesky;
 pub(crate) mod conjugate_gradients;
 pub(crate) mod elimination;
+pub(crate) mod network;
 pub(crate) mod simultaneous;
 pub(crate) mod small;
 mod system;

@@ -8,6 +8,7 @@ use crate::linalg::block::Block;
 use crate::linalg::finite::{check_signals, finite};
 use crate::linalg::operator::{LinearOperator, apply_operator, check_hermitian};
 use crate::linalg::products::power_of_two;
+use crate::note::Note;
 use crate::option::TOLERANCE;
 use crate::resources::Resources;
 
@@ -35,6 +36,15 @@ impl Default for SolveOptions {
     }
 }
 
+impl SolveOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.tolerance > 0.0 && self.tolerance < 1.0 {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!("{TOLERANCE} is {}, and must lie between 0 and 1", self.tolerance)))
+    }
+}
+
 /// The solutions of a system, and how exact they are.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -43,6 +53,8 @@ pub struct Solution {
     pub values: Mat<f64>,
     /// The largest ‖b − Mx‖ / ‖b‖, as measured on the answer.
     pub residual: f64,
+    /// For a Laplacian, the method, and what was taken out of the right-hand sides.
+    pub notes: Vec<Note>,
 }
 
 /// M⁻¹b for each column b and a positive definite M, by conjugate gradients, to a relative residual of 1e-8.
@@ -67,12 +79,7 @@ pub fn solve_with(
 ) -> Result<Solution> {
     let (n, count) = right_sides.shape();
     check_signals(right_sides, operator.size(), "rows")?;
-    if !(options.tolerance > 0.0 && options.tolerance < 1.0) {
-        return Err(Error::Invalid(format!(
-            "{TOLERANCE} is {}, and must lie between 0 and 1",
-            options.tolerance
-        )));
-    }
+    options.check()?;
     let bytes = n as f64 * ((count + WORK_VECTORS) * size_of::<f64>()) as f64;
     options.resources.admit(
         bytes,
@@ -96,7 +103,7 @@ pub fn solve_with(
         };
         residual = residual.max(solve_column(iteration, right_sides.col(j), values.col_as_slice_mut(j))?);
     }
-    Ok(Solution { values: finite(values)?, residual })
+    Ok(Solution { values: finite(values)?, residual, notes: Vec::new() })
 }
 
 /// The operator's diagonal where that is known and positive, and its bound elsewhere.

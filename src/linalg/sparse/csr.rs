@@ -4,6 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::pattern::Pattern;
+use crate::linalg::chunks::for_each_chunk;
+use crate::linalg::pages::reserved;
 use crate::linalg::scalar::Element;
 
 /// A pattern and its entries' values. A row's columns may come in any order, and entries at the same
@@ -109,6 +111,16 @@ impl<T: Copy> Csr<T> {
         }
     }
 
+    /// The same matrix with a shared value written out.
+    pub fn with_value_per_entry(&self) -> Self {
+        match self.values {
+            Values::PerEntry(_) => self.clone(),
+            Values::Shared(value) => {
+                Self::with_values(self.pattern.clone(), vec![value; self.pattern.columns().len()])
+            }
+        }
+    }
+
     /// The entries whose flag in `keep` is set, each put through `change`, which may be called on the others too.
     pub fn thinned(&self, keep: &[bool], change: impl Fn(T) -> T) -> Self {
         assert!(self.shared_value().is_none());
@@ -136,7 +148,75 @@ impl<T: Copy> Csr<T> {
     }
 }
 
+/// Gets a row's index and an empty list, and adds the row's entries as (column, value).
+pub(super) type ListRow<'a, T> = dyn Fn(usize, &mut Vec<(u32, T)>) + Sync + 'a;
+
+/// Sorts a row's entries by column, and adds up those of the same column in the order in which they came.
+pub(crate) fn add_up_repeats<C: Ord + Copy, T: std::ops::AddAssign + Copy>(row: &mut Vec<(C, T)>) {
+    row.sort_by_key(|&(column, _)| column);
+    row.dedup_by(|later, first| {
+        let is_repeat = later.0 == first.0;
+        if is_repeat {
+            first.1 += later.1;
+        }
+        is_repeat
+    });
+}
+
+/// The offsets, columns and values of the rows that `list` gives, made on all threads.
+pub(super) fn compress_rows<T: Element>(
+    height: usize,
+    list: &ListRow<'_, T>,
+) -> (Vec<usize>, Vec<u32>, Vec<T>) {
+    /// The rows of one task. Their entries stay in the second-level cache until they are copied to their place.
+    const ROWS_PER_TASK: usize = 2048;
+    /// The tasks whose entries are held at once.
+    const TASKS_AT_ONCE: usize = 32;
+
+    let mut offsets = Vec::with_capacity(height + 1);
+    offsets.push(0);
+    let mut columns = Vec::new();
+    let mut values = Vec::new();
+    // Each task's row lengths, columns and values.
+    let mut tasks: Vec<(Vec<usize>, Vec<u32>, Vec<T>)> = vec![Default::default(); TASKS_AT_ONCE];
+    for start in (0..height).step_by(TASKS_AT_ONCE * ROWS_PER_TASK) {
+        let tasks = &mut tasks[..(height - start).div_ceil(ROWS_PER_TASK).min(TASKS_AT_ONCE)];
+        for_each_chunk(tasks, 1, &|task, results| {
+            let (lengths, columns, values) = &mut results[0];
+            let mut row = Vec::new();
+            for i in (start + task * ROWS_PER_TASK..height).take(ROWS_PER_TASK) {
+                row.clear();
+                list(i, &mut row);
+                lengths.push(row.len());
+                columns.extend(row.iter().map(|&(column, _)| column));
+                values.extend(row.iter().map(|&(_, value)| value));
+            }
+        });
+        if start == 0 {
+            // The first rows tell about how much room all will take. A quarter more spares most matrices a move.
+            let first_entries: usize = tasks.iter().map(|(_, columns, _)| columns.len()).sum();
+            let room = first_entries + first_entries * (height / (TASKS_AT_ONCE * ROWS_PER_TASK)) * 5 / 4;
+            columns = reserved(room);
+            values = reserved(room);
+        }
+        for (lengths, task_columns, task_values) in tasks {
+            for length in lengths.drain(..) {
+                offsets.push(offsets[offsets.len() - 1] + length);
+            }
+            columns.append(task_columns);
+            values.append(task_values);
+        }
+    }
+    (offsets, columns, values)
+}
+
 impl<T: Element> Csr<T> {
+    /// The matrix whose rows `list` gives, made on all threads.
+    pub fn par_from_rows(height: usize, width: usize, list: &ListRow<'_, T>) -> Self {
+        let (offsets, columns, values) = compress_rows(height, list);
+        Self::with_values(Pattern::new(offsets, columns, width), values)
+    }
+
     /// A clone, if U is T. It lets generic code share the values where it has nothing to convert.
     pub fn same_type<U: Element>(&self) -> Option<Csr<U>> {
         (self as &dyn Any).downcast_ref().cloned()

@@ -2,9 +2,10 @@
 
 use faer::Mat;
 
-use super::csr::Csr;
+use super::csr::{Csr, ListRow, add_up_repeats, compress_rows};
 use super::pattern::Pattern;
 use crate::error::{Error, Result};
+use crate::linalg::pages::tabulate;
 use crate::linalg::scalar::Scalar;
 
 /// Gets a row's index, and lists its entries as (column, value).
@@ -30,20 +31,18 @@ impl<T: Scalar> SparseMatrix<T> {
         check_csr(offsets, columns, values.len())?;
         let matrix = Self::from_rows(offsets.len() - 1, |i, row| {
             row.extend((offsets[i]..offsets[i + 1]).map(|at| (columns[at], values[at])));
-            row.sort_by_key(|&(column, _)| column);
-            row.dedup_by(|later, first| {
-                let is_repeat = later.0 == first.0;
-                if is_repeat {
-                    first.1 += later.1;
-                }
-                is_repeat
-            });
+            add_up_repeats(row);
         });
         let not_finite = matrix.entries().find(|(_, _, value)| !value.modulus().is_finite());
         match not_finite {
             Some((i, j, _)) => Err(Error::Invalid(format!("the entry ({i}, {j}) is NaN or infinite"))),
             None => Ok(matrix),
         }
+    }
+
+    /// The matrix with these `entries` on its diagonal.
+    pub fn diagonal(entries: &[T]) -> Self {
+        Self::from_rows(entries.len(), |i, row| row.push((i, entries[i])))
     }
 
     /// Takes compressed rows whose columns ascend. `values` may be one real value for all entries.
@@ -60,6 +59,16 @@ impl<T: Scalar> SparseMatrix<T> {
     /// Builds each row by a callback, which lists its entries as (column, value), once each and in any order.
     pub(crate) fn from_rows(size: usize, mut fill: impl FnMut(usize, &mut Vec<(usize, T)>)) -> Self {
         Self::from_rows_dyn(size, &mut fill)
+    }
+
+    /// The same on all threads.
+    pub(crate) fn par_from_rows(size: usize, list: &ListRow<'_, T>) -> Self {
+        let (offsets, columns, values) = compress_rows(size, &|i, row| {
+            list(i, row);
+            row.retain(|&(_, value)| value != T::ZERO);
+            row.sort_unstable_by_key(|&(column, _)| column);
+        });
+        Self::from_parts(offsets, columns, values)
     }
 
     /// The body of [`Self::from_rows`], compiled once and not for each callback.
@@ -175,6 +184,17 @@ impl<T: Scalar> SparseMatrix<T> {
             next_free[j] += 1;
         }
         Self::from_parts(offsets, columns, values)
+    }
+
+    /// A matrix that is Hermitian to rounding, with a mirror for each entry that lacks one. Factors rely on that.
+    pub(crate) fn with_symmetric_pattern(self) -> Self {
+        let is_mirrored = |i: usize| {
+            self.columns(i).iter().all(|&j| self.columns(j as usize).binary_search(&(i as u32)).is_ok())
+        };
+        if tabulate(self.size(), is_mirrored).contains(&false) {
+            return self.with_transpose(|there, back| (there + back.conjugate()).times(0.5));
+        }
+        self
     }
 
     /// The matrix whose entry (i, j) is `combine(M[i][j], M[j][i])`, for a `combine` that gives 0 for two zeros.

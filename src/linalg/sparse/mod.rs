@@ -10,6 +10,6 @@ pub(crate) mod order;
 mod pattern;
 
 pub(crate) use breadth_first::BreadthFirst;
-pub(crate) use csr::Csr;
+pub(crate) use csr::{Csr, add_up_repeats};
 pub use matrix::SparseMatrix;
 pub(crate) use pattern::Pattern;

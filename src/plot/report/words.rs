@@ -82,7 +82,8 @@ impl Study<'_> {
         let has_whole_spectrum = eigenvalues.len() == self.largest_component.len();
         if has_whole_spectrum && let [_, .., highest] = *eigenvalues {
             sentences.push(format!("{opening} highest is {}.", rounded(highest)));
-            if is_unsigned && kind != Laplacian::Combinatorial && highest > 2.0 - BIPARTITE_TOLERANCE {
+            let ends_at_two = kind != Laplacian::Combinatorial && self.graph.areas().is_none();
+            if is_unsigned && ends_at_two && highest > 2.0 - BIPARTITE_TOLERANCE {
                 sentences
                     .push("Reaching 2 means that it is bipartite: every edge runs between two sides.".into());
             }

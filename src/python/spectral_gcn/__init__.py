@@ -11,8 +11,10 @@ says as a warning is a `SpectralWarning`, and its notes go to the logger "spectr
 """
 
 from . import _native
+from ._circuits import Resistances
 from ._clusters import summarize_clusters
 from ._dataset import Dataset, download
+from ._eigsh import eigsh
 from ._graph import Graph, Spectrum
 from ._jobs import SpectralWarning, limits
 from ._label import Labelled
@@ -25,10 +27,12 @@ __all__ = [
     "Labelled",
     "Model",
     "Prediction",
+    "Resistances",
     "SpectralWarning",
     "Spectrum",
     "compare",
     "download",
+    "eigsh",
     "limits",
     "summarize_clusters",
     "train",

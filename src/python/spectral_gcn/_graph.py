@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._basis import Basis
+from ._circuits import Resistances, resistances
 from ._jobs import call, noted, tell
 from ._label import Labelled, spread
+from ._mesh import mesh_arrays
 from ._names import Rows, is_table, labels_of, text
 from ._pickles import aligned, packed, unpacked
 from ._signals import ResponseLike, Signals, numbers, response_of
@@ -114,6 +116,23 @@ class Graph:
         return graph
 
     @classmethod
+    def from_mesh(cls, vertices: ArrayLike, faces: Any) -> Graph:
+        """A surface with its cotangent weights and lumped mass.
+
+        `vertices` has a row of two or three coordinates for each, and each of the `faces` lists
+        its corners among them. Vertices that no triangle uses are left out, and the others keep
+        their numbers, so `x[list(graph.nodes)]` is a signal on the graph.
+
+        >>> Graph.from_mesh([[0, 0], [3, 0], [0, 2]], [[0, 1, 2]]).areas.tolist()
+        [1.0, 1.0, 1.0]
+        """
+        points, corners, sizes = mesh_arrays(vertices, faces)
+        graph = cls.__new__(cls)
+        graph._inner = call(_native.Graph.from_mesh, points, corners, sizes)
+        graph._is_part = graph.node_count < len(points)
+        return graph
+
+    @classmethod
     def knn(
         cls,
         points: ArrayLike,
@@ -182,6 +201,12 @@ class Graph:
         """Whether edges have a direction."""
         return self._inner.is_directed()
 
+    @property
+    def areas(self) -> NDArray[np.float64] | None:
+        """The area that belongs to each node, if the graph is that of a mesh."""
+        areas = self._inner.areas()
+        return None if areas is None else np.array(areas)
+
     def _signals(
         self,
         given: ArrayLike,
@@ -190,6 +215,12 @@ class Graph:
         are_bands: bool = False,
     ) -> Signals:
         return Signals(given, lambda: self._rows, is_complex, what, are_bands=are_bands)
+
+    def _options(
+        self, kind: str | None, add_loops: float = 0.0, charge: float | None = None
+    ) -> _LaplacianOptions:
+        usual = self._inner.usual_laplacian()
+        return _LaplacianOptions(usual if kind is None else kind, add_loops, charge)
 
     def _laplacian(self, options: _LaplacianOptions) -> _native.Laplacian:
         if options.charge is not None and not self.is_directed:
@@ -231,7 +262,7 @@ class Graph:
         self,
         k: int | None = None,
         *,
-        laplacian: str = "normalized",
+        laplacian: str | None = None,
         add_loops: float = 0.0,
         charge: float | None = None,
         tol: float = 1e-10,
@@ -240,11 +271,12 @@ class Graph:
         """The Fourier basis L = U·Λ·Uᴴ, or its `k` lowest frequencies to the residual `tol`.
 
         `laplacian` is "normalized", "combinatorial" or "random-walk", of the graph with self-loops
-        of the weight `add_loops`. Direction is dropped unless a `charge`, usually 0.25, keeps it as
-        a phase. `basis` is a file from `Spectrum.save`, which is checked and used in place of a new
-        one. All of the basis takes O(n³) time and O(n²) memory.
+        of the weight `add_loops`. The default is the first, and on a mesh the last. Direction is
+        dropped unless a `charge`, usually 0.25, keeps it as a phase. `basis` is a file from
+        `Spectrum.save`, which is checked and used in place of a new one. All of the basis takes
+        O(n³) time and O(n²) memory.
         """
-        options = _LaplacianOptions(laplacian, add_loops, charge)
+        options = self._options(laplacian, add_loops, charge)
         matrix = self._laplacian(options)
         if basis is None:
             return Spectrum._of(call(matrix.spectrum, k, tol), self, options)
@@ -254,13 +286,13 @@ class Graph:
         self,
         k: int | None = None,
         *,
-        laplacian: str = "normalized",
+        laplacian: str | None = None,
         add_loops: float = 0.0,
         charge: float | None = None,
         tol: float = 1e-10,
     ) -> NDArray[np.float64]:
         """Those of `spectrum`, in less time and memory."""
-        matrix = self._laplacian(_LaplacianOptions(laplacian, add_loops, charge))
+        matrix = self._laplacian(self._options(laplacian, add_loops, charge))
         return np.array(call(matrix.eigenvalues, k, tol))
 
     def filter(
@@ -272,7 +304,7 @@ class Graph:
         degree: int | None = None,
         tol: float = 1e-8,
         synthesize: bool = False,
-        laplacian: str = "normalized",
+        laplacian: str | None = None,
         add_loops: float = 0.0,
         charge: float | None = None,
     ) -> Any:
@@ -295,7 +327,7 @@ class Graph:
         gain = response_of(response)
         if synthesize:
             x.check_bands(gain)
-        matrix = self._laplacian(_LaplacianOptions(laplacian, add_loops, charge))
+        matrix = self._laplacian(self._options(laplacian, add_loops, charge))
         return x.like(call(matrix.filter, x.values, gain, synthesize, method, degree, tol))
 
     def denoise(
@@ -319,10 +351,34 @@ class Graph:
         unexpected each reading is, in standard deviations, with NaN in the gaps.
         """
         x = self._signals(signals)
-        matrix = self._laplacian(_LaplacianOptions(laplacian))
+        matrix = self._laplacian(self._options(laplacian))
         names = [str(name) for name in x.names]
         y, scored = call(matrix.denoise, x.values, names, strength, noise, time, scores, seed)
         return x.like(y) if scored is None else (x.like(y), x.like(scored))
+
+    def solve(
+        self, signals: ArrayLike, *, laplacian: str = "combinatorial", tol: float = 1e-8
+    ) -> Any:
+        """x = L⁺b for each signal b, to the relative residual `tol`.
+
+        L is singular, so b's mean on each component is taken out first, and x has none either.
+
+        >>> Graph([[0, 1], [1, 0]]).solve([1, -1]).round(9).tolist()
+        [0.5, -0.5]
+        """
+        b = self._signals(signals)
+        return b.like(call(self._laplacian(self._options(laplacian)).solve, b.values, tol))
+
+    def resistance(self, pairs: Any = None, *, tol: float = 0.2, seed: int = 0) -> Resistances:
+        """The effective resistance of every edge, or of `pairs` of nodes.
+
+        `pairs` is a list, or a table with the columns `source` and `target`. The values are exact
+        where that is affordable, and otherwise all within the relative error `tol`.
+
+        >>> Graph([[0, 4], [4, 0]]).resistance().resistance.tolist()
+        [0.25]
+        """
+        return resistances(self._inner, self._rows, pairs, tol, seed)
 
     def cluster(
         self,
@@ -352,14 +408,14 @@ class Graph:
         return np.array(call(_native.cluster, self._inner, keywords), np.int64)
 
     def embed(
-        self, k: int = 2, *, laplacian: str = "normalized", charge: float | None = None
+        self, k: int = 2, *, laplacian: str | None = None, charge: float | None = None
     ) -> NDArray[Any]:
         """`k` coordinates for each node, from its component's eigenvectors past the constant one.
 
         A `charge`, usually 0.25, keeps direction. The coordinates are then complex, and start at
         the lowest eigenvector, whose phase falls along the edges.
         """
-        return call(self._laplacian(_LaplacianOptions(laplacian, charge=charge)).embed, k)
+        return call(self._laplacian(self._options(laplacian, charge=charge)).embed, k)
 
     def label(self, labels: Any, *, method: str | None = None, seed: int = 0) -> Labelled:
         """Spreads the `labels` of some nodes to all, with no training. The given ones stay.

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-#: Version 2 adds targets, and features with gaps or categories, to a data set.
+#: Version 2 adds targets, and features with gaps or categories, to a data set, and a mesh's areas
+#: to a graph.
 VERSION = 2
 
 

@@ -1,12 +1,13 @@
 //! The flags that say how the graph is read.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use spectral_gcn::io::{GraphFormat, GraphOptions, SignalOptions, read_dataset_with};
+use spectral_gcn::io::{GraphOptions, SignalOptions, read_dataset_with, read_matrix_with};
 use spectral_gcn::nn::{Attributes, Dataset, Task};
-use spectral_gcn::{Graph, Merge, SelfLoops};
+use spectral_gcn::{Graph, Merge, Mesh, Nodes, SelfLoops, SparseMatrix};
 
+use super::Format;
 use crate::arguments::{self, either, one_of};
 use crate::context::Context;
 use crate::{Failure, Result};
@@ -14,12 +15,12 @@ use crate::{Failure, Result};
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct GraphArgs {
-    /// A graph file, or a data set's folder, archive or name; - is standard input, and .gz and .bz2 are unpacked
+    /// A graph file, a mesh, or a data set's folder, archive or name; - is standard input, and .gz and .bz2 are unpacked
     #[arg(help_heading = "Arguments")]
     pub(super) graph: PathBuf,
     /// The file's format [default: told from the file]
-    #[arg(long, value_name = "NAME", value_parser = one_of(GraphFormat::ALL, GraphFormat::name))]
-    pub(super) from: Option<GraphFormat>,
+    #[arg(long, value_name = "NAME", value_parser = Format::parser(false))]
+    pub(super) from: Option<Format>,
     /// The first row is a header
     #[arg(long, conflicts_with = "no_header")]
     pub(super) header: bool,
@@ -71,6 +72,9 @@ pub struct GraphArgs {
     /// The nodes' attributes, once the graph is read. Another flag may name one in place of a file.
     #[arg(skip)]
     pub(super) attributes: OnceLock<Attributes>,
+    /// The surface, once a file that holds one is read.
+    #[arg(skip)]
+    pub(super) mesh: OnceLock<Arc<Mesh>>,
 }
 
 impl GraphArgs {
@@ -86,6 +90,11 @@ impl GraphArgs {
 
     /// The same, where a saved model's period is the default of `--period`.
     pub(super) fn read_with_default_period(&self, period: Option<f64>, context: &Context) -> Result<Dataset> {
+        if self.is_operator() {
+            return Err(Failure::Usage(
+                "--from operator does not apply: only fourier takes a matrix as it stands".into(),
+            ));
+        }
         let mut options = self.options(context);
         if self.period.is_none() && self.time_column.is_some() {
             options.period = period;
@@ -97,12 +106,34 @@ impl GraphArgs {
             ));
         }
         self.attributes.get_or_init(|| dataset.attributes().clone());
+        if let Some(mesh) = dataset.mesh() {
+            self.mesh.get_or_init(|| mesh.clone());
+        }
         Ok(dataset)
+    }
+
+    /// Whether the file is a matrix to be taken as it stands.
+    pub fn is_operator(&self) -> bool {
+        self.from == Some(Format::Operator)
+    }
+
+    /// That matrix, and the names of its rows.
+    pub fn read_operator(&self, context: &Context) -> Result<(Nodes, SparseMatrix)> {
+        Ok(context.noted(context.read(&self.graph, |path| read_matrix_with(path, &self.options(context)))?))
+    }
+
+    /// The surface, if the file that was read holds one.
+    pub fn mesh(&self) -> Option<&Mesh> {
+        self.mesh.get().map(Arc::as_ref)
     }
 
     fn options(&self, context: &Context) -> GraphOptions {
         let mut options = GraphOptions::default();
-        options.format = self.from;
+        match self.from {
+            Some(Format::Graph(format)) => options.format = Some(format),
+            Some(Format::Mesh(format)) => options.mesh_format = Some(format),
+            Some(Format::Operator) | None => {}
+        }
         options.header = either(self.header, self.no_header);
         options.source_column = self.source_column.clone();
         options.target_column = self.target_column.clone();
@@ -125,8 +156,9 @@ impl GraphArgs {
     /// How files of values on this graph's nodes are read.
     pub fn signal_options(&self, context: &Context) -> SignalOptions {
         let mut options = SignalOptions::default();
-        // Such a file may still list the nodes of the components that were dropped.
-        options.skip_unknown_nodes = self.largest_component;
+        // Such a file may still list the nodes of the components that were dropped, or a mesh's unused vertices.
+        options.skip_unknown_nodes =
+            self.largest_component || self.mesh().is_some_and(|mesh| mesh.unused_vertices() > 0);
         options.raw_names = context.raw_names();
         options.resources = context.resources();
         options.attributes = self.attributes.get().cloned().unwrap_or_default();

@@ -18,9 +18,9 @@ pub trait OnLaplacian {
 
 #[derive(clap::Args)]
 pub struct LaplacianArgs {
-    /// Which Laplacian
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Laplacian::ALL, Laplacian::name))]
-    laplacian: Laplacian,
+    /// Which Laplacian [default: normalized, and on a mesh random-walk]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Laplacian::ALL, Laplacian::name))]
+    laplacian: Option<Laplacian>,
     /// Add a self-loop of this weight to every node first
     #[arg(long, value_name = "λ", allow_negative_numbers = true, value_parser = arguments::finite)]
     add_loops: Option<f64>,
@@ -32,16 +32,26 @@ impl LaplacianArgs {
     /// Reads the graph, and runs the `verb` on its Laplacian.
     pub fn run(&self, verb: &impl OnLaplacian, context: &Context) -> Result {
         context.check_output()?;
-        let mut graph = self.graph.read(context)?;
+        self.run_on(self.graph.read(context)?, verb, context)
+    }
+
+    /// Whether a flag changes the Laplacian from the usual one.
+    pub fn is_given(&self) -> bool {
+        self.laplacian.is_some() || self.add_loops.is_some() || self.graph.charge.is_some()
+    }
+
+    /// Runs the `verb` on the Laplacian of a `graph` that has been read.
+    pub fn run_on(&self, mut graph: Graph, verb: &impl OnLaplacian, context: &Context) -> Result {
+        let kind = self.laplacian.unwrap_or(graph.usual_laplacian());
         if let Some(weight) = self.add_loops {
             graph = graph.with_loops(weight)?;
         }
         if let Some(charge) = self.graph.charge {
-            let laplacian = graph.magnetic_laplacian(self.laplacian, charge)?;
+            let laplacian = graph.magnetic_laplacian(kind, charge)?;
             context.notes(laplacian.notes());
             verb.run_on(&graph, &laplacian, context)
         } else {
-            let laplacian = graph.laplacian(self.laplacian);
+            let laplacian = graph.laplacian(kind);
             context.notes(laplacian.notes());
             verb.run_on(&graph, &laplacian, context)
         }

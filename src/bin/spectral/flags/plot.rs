@@ -46,7 +46,7 @@ impl PlotArgs {
 
 #[derive(clap::Args)]
 pub struct SceneArgs {
-    /// Where to draw the nodes: a file or attributes of x and y, or of latitude and longitude [default: a layout]
+    /// Where to draw the nodes: a file or attributes of x and y, or of latitude and longitude [default: a layout, or a mesh's front]
     #[arg(long, value_name = "FILE")]
     coordinates: Option<PathBuf>,
 }
@@ -54,7 +54,11 @@ pub struct SceneArgs {
 impl SceneArgs {
     /// The graph with a place for each node: from `--coordinates`, or else from a layout.
     pub fn scene(&self, graph: &Graph, graph_args: &GraphArgs, context: &Context) -> Result<Scene> {
-        let Some(path) = &self.coordinates else { return Ok(Scene::new(graph)) };
+        let Some(path) = &self.coordinates else {
+            return Ok(graph_args
+                .mesh()
+                .map_or_else(|| Scene::new(graph), |mesh| Scene::of_mesh(graph, mesh)));
+        };
         let options = graph_args.signal_options(context);
         let coordinates = read_signals::<f64>(path, graph.nodes(), &options, context)?;
         Ok(Scene::at(graph, coordinates.plane().as_ref())?)

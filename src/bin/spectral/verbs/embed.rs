@@ -20,9 +20,9 @@ pub struct Args {
     /// The number of coordinates
     #[arg(short = 'k', value_name = "N", default_value_t = 2, value_parser = arguments::positive)]
     count: usize,
-    /// Which Laplacian; Belkin and Niyogi's is random-walk
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Laplacian::ALL, Laplacian::name))]
-    laplacian: Laplacian,
+    /// Which Laplacian; Belkin and Niyogi's is random-walk [default: normalized, and on a mesh random-walk]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Laplacian::ALL, Laplacian::name))]
+    laplacian: Option<Laplacian>,
     #[command(flatten)]
     plot: PlotArgs,
     #[command(flatten)]
@@ -36,12 +36,13 @@ impl Args {
         let mut options = SpectrumOptions::default();
         options.count = Some(self.count);
         options.resources = context.resources();
+        let kind = self.laplacian.unwrap_or(graph.usual_laplacian());
         if let Some(charge) = self.graph.charge {
-            let laplacian = graph.magnetic_laplacian(self.laplacian, charge)?;
+            let laplacian = graph.magnetic_laplacian(kind, charge)?;
             context.notes(laplacian.notes());
             self.show(&Eigenmap::magnetic_with(&laplacian, &options)?, &graph, magnetic_panels, context)
         } else {
-            let laplacian = graph.laplacian(self.laplacian);
+            let laplacian = graph.laplacian(kind);
             context.notes(laplacian.notes());
             self.show(&Eigenmap::with(&laplacian, &options)?, &graph, real_panels, context)
         }

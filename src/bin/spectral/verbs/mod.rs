@@ -19,4 +19,6 @@ pub mod matrix;
 pub mod predict;
 pub mod propagate;
 pub mod report;
+pub mod resistance;
+pub mod solve;
 pub mod train;

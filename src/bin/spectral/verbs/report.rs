@@ -26,9 +26,9 @@ pub struct Args {
     /// The page's heading [default: the graph's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Which Laplacian
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of(Laplacian::ALL, Laplacian::name))]
-    laplacian: Laplacian,
+    /// Which Laplacian [default: normalized, and on a mesh random-walk]
+    #[arg(long, value_name = "NAME", value_parser = one_of(Laplacian::ALL, Laplacian::name))]
+    laplacian: Option<Laplacian>,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -53,7 +53,7 @@ impl Args {
             options.signal = Some((signals.names[0].clone(), signals.values.col(0).to_owned()));
         }
         options.title = self.title.clone().unwrap_or_else(|| self.graph.name());
-        options.laplacian = self.laplacian;
+        options.laplacian = self.laplacian.unwrap_or(graph.usual_laplacian());
         options.seed = context.seed();
         options.resources = context.resources();
         let scene = self.scene.scene(&graph, &self.graph, context)?;

@@ -16,7 +16,7 @@ use digits::Digits;
 pub use write::{TableFormat, TableOptions};
 
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Nodes};
+use crate::graph::{Graph, Nodes, Resistances};
 use crate::linalg::{Scalar, SparseMatrix};
 
 /// One value of a [`Table`].
@@ -154,6 +154,15 @@ impl<'a> Table<'a> {
     /// The single column `node`.
     fn of_nodes(nodes: &'a Nodes) -> Self {
         Self::new(["node"], nodes.len(), |i, row| row.push(Cell::text(nodes.name(i))))
+    }
+
+    /// `source,target,resistance`. Between components the resistance is the text `inf`.
+    pub fn of_resistances(nodes: &'a Nodes, resistances: &'a Resistances) -> Self {
+        Self::new(["source", "target", "resistance"], resistances.pairs.len(), |i, row| {
+            let ((source, target), value) = (resistances.pairs[i], resistances.values[i]);
+            row.extend([source, target].map(|node| Cell::text(nodes.name(node))));
+            row.push(if value.is_finite() { Cell::Number(value) } else { Cell::text("inf") });
+        })
     }
 
     /// The same table with more columns. A complex one becomes `NAME_re,NAME_im`.

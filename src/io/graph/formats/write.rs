@@ -48,6 +48,11 @@ pub(in crate::io::graph) fn omissions(
             "the file does not say that it is directed; give {DIRECTED} to read it"
         )));
     }
+    if graph.areas().is_some() {
+        notes.push(Note::warning(
+            "the file keeps the mesh's cotangent weights but not its areas, so it reads back as an ordinary graph",
+        ));
+    }
     if !holds_attributes(format) && attributes.names().next().is_some() {
         let message = "the nodes' attributes are left out; a folder, GraphML, GML, GEXF or JSON keeps them";
         notes.push(Note::remark(message));

@@ -15,7 +15,8 @@ use crate::note::Note;
 pub(super) fn read(input: Input, nodes: &Nodes, notes: &mut Vec<Note>) -> Result<TextColumn> {
     let path = &input.path.clone();
     let array = npy::from_input::<f64>(input)?;
-    if array.nrows() != nodes.len() {
+    let rows = nodes.rows_of_vertices(array.nrows()).unwrap_or_else(|| (0..array.nrows()).collect());
+    if rows.len() != nodes.len() {
         let message =
             format!("the array has {} rows, but the graph has {} nodes", array.nrows(), nodes.len());
         return Err(Error::input(path, message));
@@ -24,7 +25,7 @@ pub(super) fn read(input: Input, nodes: &Nodes, notes: &mut Vec<Note>) -> Result
         "{}: an array has no names, so its rows follow the graph's node order",
         file_name(path)
     )));
-    let cells = (0..nodes.len()).map(|i| category_in_row(path, &array, i)).collect::<Result<_>>()?;
+    let cells = rows.into_iter().map(|i| category_in_row(path, &array, i)).collect::<Result<_>>()?;
     Ok(TextColumn { name: "x0".into(), cells, notation: Default::default() })
 }
 

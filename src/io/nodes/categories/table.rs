@@ -287,13 +287,14 @@ impl<'a> Reader<'a> {
 
     /// Gives node i row i, which needs a row for every node.
     fn rows_in_node_order(&self, row_count: usize, notes: &mut Vec<Note>) -> Result<Vec<Option<usize>>> {
-        if row_count != self.nodes.len() {
+        let rows = self.nodes.rows_of_vertices(row_count).unwrap_or_else(|| (0..row_count).collect());
+        if rows.len() != self.nodes.len() {
             let counts = format!("{} for {}", counted(row_count, "row"), counted(self.nodes.len(), "node"));
             let message = format!("no column names the nodes, and there are {counts}; add a column \"node\"");
             return Err(Error::input(&self.source.path, message));
         }
         notes
             .push(self.source.remark("no column names the nodes, so the rows follow the graph's node order"));
-        Ok((0..row_count).map(Some).collect())
+        Ok(rows.into_iter().map(Some).collect())
     }
 }

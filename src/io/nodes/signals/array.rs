@@ -43,6 +43,9 @@ pub(super) fn of_matrix<T: Scalar>(
         values = values.transpose().to_owned();
     }
     let n = nodes.len();
+    if let Some(rows) = nodes.rows_of_vertices(values.nrows()) {
+        values = Mat::from_fn(n, values.ncols(), |i, j| values[(rows[i], j)]);
+    }
     if values.nrows() != n {
         let remedy = if values.ncols() == n {
             format!("switch {TRANSPOSE}")

@@ -75,6 +75,12 @@ fn by_order(frame: &Frame<'_>, first_row: usize, reason: &str, notes: &mut Vec<N
         notes.push(frame.source().remark(format!("{reason}, so values follow the graph's node order")));
         return Ok((first_row..frame.height()).collect());
     }
+    if let Some(of_vertices) = frame.nodes.rows_of_vertices(rows) {
+        notes.push(
+            frame.source().remark(format!("{reason}, so values follow the order of the mesh's vertices")),
+        );
+        return Ok(of_vertices.into_iter().map(|row| first_row + row).collect());
+    }
     if rows < n && !frame.options.transpose {
         refuse_empty_rows(frame)?;
     }

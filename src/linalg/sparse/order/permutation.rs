@@ -1,13 +1,18 @@
 //! A new order of the nodes, and matrices in that order.
 
+use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
-use crate::linalg::pages::zeroed;
+use crate::linalg::block::Block;
+use crate::linalg::pages::{tabulate, zeroed};
+use crate::linalg::scalar::Element;
 use crate::linalg::sparse::csr::Csr;
 use crate::linalg::sparse::pattern::Pattern;
 
 /// The pieces in which rows are copied. It is several for each thread, so that long rows even out.
 const COPY_TASKS: usize = 64;
+/// The rows of a block that are put back at once. They stay in the first-level cache from one column to the next.
+const STORED_ROWS: usize = 256;
 
 /// A reordering and its inverse.
 #[derive(Clone, Debug)]
@@ -36,6 +41,29 @@ impl Permutation {
     /// The new position of a `node`.
     pub fn position(&self, node: usize) -> usize {
         self.positions[node] as usize
+    }
+
+    /// The entries of a vector in the new order.
+    pub fn gather(&self, values: &[f64]) -> Vec<f64> {
+        tabulate(values.len(), |position| values[self.node(position)])
+    }
+
+    /// Fills a `block` with the rows of `x` in the new order. Its further columns become 0.
+    pub fn load<T: Element>(&self, block: &mut Block<T>, x: MatRef<'_, T>) {
+        block.fill(|position, j| if j < x.ncols() { x[(self.node(position), j)] } else { T::zeroed() });
+    }
+
+    /// Writes the first columns of a `block` in the new order to `x`, which is in the old one.
+    pub fn store<T: Element>(&self, block: &Block<T>, x: MatMut<'_, T>) {
+        x.par_row_chunks_mut(STORED_ROWS).zip(self.positions.par_chunks(STORED_ROWS)).for_each(
+            |(mut x, positions)| {
+                for j in 0..x.ncols() {
+                    for (entry, &position) in x.as_mut().col_mut(j).iter_mut().zip(positions) {
+                        *entry = block.as_slice()[position as usize * block.width + j];
+                    }
+                }
+            },
+        );
     }
 
     /// P·M·Pᵀ. Each row keeps the order of its entries, so its sums are rounded as before.

@@ -1,13 +1,14 @@
 //! The outer loop: filter until the wanted pairs have converged, and make sure that no multiple eigenvalue is cut.
 
 use super::block_lanczos;
+use super::counter::EigenvalueCounter;
 use super::direct::{self, Budget, Steps};
 use super::mixed_precision::MixedPrecision;
-use super::request::{ROUNDING_RESIDUAL, Request, STAGE, block_width, peak_bytes};
 use super::schedule::{DegreeSchedule, MAX_TOTAL_DEGREE, Status};
 use super::subspace::Subspace;
 use crate::error::{Error, Result};
 use crate::linalg::dense::Eigenpairs;
+use crate::linalg::lowest::request::{ROUNDING_RESIDUAL, Request, STAGE, block_width, peak_bytes};
 use crate::linalg::scalar::Scalar;
 use crate::linalg::sparse::SparseMatrix;
 use crate::option::{COUNT, TOLERANCE};
@@ -15,9 +16,6 @@ use crate::resources::Resources;
 
 /// An iteration that converges at all does so in some dozens of passes. After this many it has stalled.
 const MAX_PASSES: usize = 1000;
-/// How many more pairs than half again as many as were asked for may be found, to complete a multiple eigenvalue. It
-/// bounds the time and the memory on a graph with a huge eigenspace.
-const MAX_EXTRA_PAIRS: usize = 64;
 /// With fewer guard vectors than this, the block is widened.
 const MIN_GUARDS: usize = 3;
 /// Guard vectors only widen the spectral gap, so they need about half the digits of the wanted ones. This factor lets
@@ -29,9 +27,10 @@ const MAX_PASSES_WITHOUT_GUARDS: usize = 3;
 /// At least `count` pairs, and whether they include the whole eigenspace of the last. They do unless it is too large.
 pub(crate) fn solve<T: Scalar>(
     request: &Request<'_, T>,
+    counter: Option<EigenvalueCounter>,
     resources: &Resources,
 ) -> Result<(Eigenpairs<T>, bool)> {
-    let space = match block_lanczos::vectors(request, resources)? {
+    let space = match block_lanczos::vectors(request, counter, resources)? {
         Some(vectors) => Subspace::spanning(request, vectors)?,
         None => Subspace::random(request, block_width(request.count))?,
     };
@@ -120,8 +119,7 @@ impl<'a, T: Scalar> Iteration<'a, T> {
     }
 
     fn max_width(&self) -> usize {
-        let count = self.request.count;
-        block_width(count + count / 2 + MAX_EXTRA_PAIRS).min(self.request.operator.size() / 2)
+        block_width(self.request.max_pairs()).min(self.request.operator.size() / 2)
     }
 
     /// Adds the next pair to the wanted ones, and widens the block by half if it is running out of guard vectors.
@@ -175,7 +173,7 @@ impl<'a, T: Scalar> Iteration<'a, T> {
             self.passes_without_guards += 1;
         }
 
-        let mut filter = self.schedule.next_filter(&status);
+        let mut filter = self.schedule.next_filter(&status)?;
         let is_single = self.matrix.is_some() && T::IS_REAL && MixedPrecision::suits(&filter);
         if is_single {
             // Single precision cannot take the locked vectors out on the way, so it stops before it would have to.

@@ -9,10 +9,10 @@
 //! are judgements. They affect the speed, and never the accuracy.
 
 use super::filter::{ChebyshevFilter, ShiftedInverse, Transformation};
-use super::request::Request;
+use crate::error::Result;
+use crate::linalg::factor::{FactorPattern, Survey};
+use crate::linalg::lowest::request::{Request, SHIFTS};
 use crate::linalg::scalar::Scalar;
-use crate::linalg::solve::cholesky::FactorPattern;
-use crate::linalg::sparse::SparseMatrix;
 use crate::resources::Resources;
 
 /// The degrees of all passes together after which the iteration is given up.
@@ -116,9 +116,9 @@ impl<'a, T: Scalar> DegreeSchedule<'a, T> {
     }
 
     /// The filter for the next pass.
-    pub fn next_filter(&mut self, status: &Status) -> ChebyshevFilter<'_, T> {
+    pub fn next_filter(&mut self, status: &Status) -> Result<ChebyshevFilter<'_, T>> {
         if let Some(last_pass) = self.last_pass {
-            self.adapt(status, last_pass);
+            self.adapt(status, last_pass)?;
         }
         self.last_pass =
             Some(LastPass { worst_residual: status.worst_residual, last_value: status.last_value });
@@ -136,7 +136,7 @@ impl<'a, T: Scalar> DegreeSchedule<'a, T> {
         let within_rounding = MAX_GAIN / rate(self.lowest_active_value(status));
         let degree = to_converge.min(within_rounding).min(self.degree_limit as f64).max(1.0) as usize;
         let deflate_every = (MAX_GAIN / rate(0.0)).max(1.0) as usize;
-        ChebyshevFilter { bound, inverse: self.inverse.as_ref(), cut, degree, deflate_every }
+        Ok(ChebyshevFilter { bound, inverse: self.inverse.as_ref(), cut, degree, deflate_every })
     }
 
     /// The eigenvalue above which the filter damps.
@@ -155,7 +155,7 @@ impl<'a, T: Scalar> DegreeSchedule<'a, T> {
     }
 
     /// Considers a factor, or doubles the limit on the degree, by how the last pass went.
-    fn adapt(&mut self, status: &Status, last_pass: LastPass) {
+    fn adapt(&mut self, status: &Status, last_pass: LastPass) -> Result<()> {
         let limit = self.degree_limit as f64;
         let direct = Transformation::Direct { bound: self.request.bound };
         let rate = direct.growth_rate(status.last_value, status.top_value);
@@ -171,8 +171,7 @@ impl<'a, T: Scalar> DegreeSchedule<'a, T> {
             let work =
                 WorkLeft { products: products_left, solves: solves_left, columns: status.width as f64 };
             self.has_considered_factor = true;
-            self.inverse =
-                self.request.operator.to_sparse().and_then(|matrix| self.factor_if_cheaper(&matrix, work));
+            self.inverse = self.factor_if_cheaper(work)?;
             self.degree_limit =
                 if self.inverse.is_some() { FIRST_SOLVE_LIMIT } else { 2 * self.degree_limit };
         } else if status.worst_residual > last_pass.worst_residual / GOOD_REDUCTION
@@ -180,29 +179,32 @@ impl<'a, T: Scalar> DegreeSchedule<'a, T> {
         {
             self.degree_limit = (2 * self.degree_limit).min(MAX_DEGREE);
         }
+        Ok(())
     }
 
     /// The factor, if it makes the `work` cheaper and fits in memory beside the block.
-    fn factor_if_cheaper(&self, matrix: &SparseMatrix<T>, work: WorkLeft) -> Option<ShiftedInverse<T>> {
-        /// σ should be as small as rounding allows. The next is tried if the factorisation breaks down.
-        const SHIFTS: [f64; 3] = [1e-13, 1e-11, 1e-9];
-
-        let pattern = FactorPattern::of(matrix)?;
+    fn factor_if_cheaper(&self, work: WorkLeft) -> Result<Option<ShiftedInverse<T>>> {
+        let Some(matrix) = self.request.operator.to_sparse() else { return Ok(None) };
+        let max_entries = self.resources.memory_limit() as f64 / size_of::<T>() as f64;
+        let Some(pattern) = FactorPattern::new(&Survey::of(matrix.csr()), max_entries) else {
+            return Ok(None);
+        };
         let rows = matrix.size() as f64;
         let matrix_entries = matrix.nonzeros() as f64;
-        let factor_entries = pattern.entries() as f64;
         // Factoring makes up to four copies of the matrix's entries, and the block and its residuals stay.
-        let numbers = factor_entries + 4.0 * matrix_entries + 2.0 * rows * work.columns;
-        if !work.is_cheaper_by_solves(rows, matrix_entries, factor_entries)
+        let numbers = pattern.peak_numbers() + 4.0 * matrix_entries + 2.0 * rows * work.columns;
+        if !work.is_cheaper_by_solves(rows, matrix_entries, pattern.entries() as f64)
             || !self.resources.has_room_for(numbers * size_of::<T>() as f64)
         {
-            return None;
+            return Ok(None);
         }
-        SHIFTS.into_iter().find_map(|shift| {
-            let factor =
-                pattern.factor(matrix, |i, j, value| value + T::from(if i == j { shift } else { 0.0 }))?;
-            Some(ShiftedInverse { factor, shift })
-        })
+        for shift in SHIFTS {
+            let shifted = |i, j, value| value + T::from(if i == j { shift } else { 0.0 });
+            if let Some(factor) = pattern.cholesky(&matrix, shifted, self.resources)? {
+                return Ok(Some(ShiftedInverse { factor, shift }));
+            }
+        }
+        Ok(None)
     }
 }
 

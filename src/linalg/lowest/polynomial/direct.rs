@@ -3,9 +3,9 @@
 //! Repeated and nearly repeated eigenvalues do that. Work is counted, not timed, so that the same way is taken on every
 //! machine that has room for the dense solver. Its unit is one multiplication of a sparse product in single precision, and the constants are fitted to measured times.
 
-use super::request::{Request, STAGE};
 use crate::error::Result;
 use crate::linalg::dense::{self, Eigenpairs};
+use crate::linalg::lowest::request::{Request, STAGE};
 use crate::linalg::scalar::Scalar;
 use crate::linalg::sparse::SparseMatrix;
 use crate::resources::Resources;

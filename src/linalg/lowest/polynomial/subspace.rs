@@ -2,10 +2,10 @@
 
 use faer::{Mat, MatMut, MatRef};
 
-use super::request::Request;
 use crate::error::Result;
 use crate::linalg::block::Block;
 use crate::linalg::dense::{Eigenpairs, small};
+use crate::linalg::lowest::request::Request;
 use crate::linalg::operator::LinearOperator;
 use crate::linalg::orthogonalize::{deflate, hermitian_inner, orthonormalize, random, rotate};
 use crate::linalg::pages::zeros;
@@ -139,7 +139,7 @@ impl<'a, T: Scalar> Subspace<'a, T> {
 }
 
 /// Y ← Y − X·diag(`factors`).
-pub(super) fn subtract_scaled_columns<T: Scalar>(y: &mut Block<T>, x: &Block<T>, factors: &[f64]) {
+pub(crate) fn subtract_scaled_columns<T: Scalar>(y: &mut Block<T>, x: &Block<T>, factors: &[f64]) {
     let width = x.width;
     in_tiles(y.as_mut_slice(), width, |first, rows| {
         for (y_row, x_row) in rows.chunks_exact_mut(width).zip(x.as_slice()[first..].chunks_exact(width)) {
@@ -151,7 +151,7 @@ pub(super) fn subtract_scaled_columns<T: Scalar>(y: &mut Block<T>, x: &Block<T>,
 }
 
 /// The length of each column.
-pub(super) fn column_norms<T: Scalar>(block: &Block<T>) -> Vec<f64> {
+pub(crate) fn column_norms<T: Scalar>(block: &Block<T>) -> Vec<f64> {
     // A complex entry counts as two real ones side by side.
     let reals_per_entry = size_of::<T>() / size_of::<f64>();
     let reals: &[f64] = bytemuck::cast_slice(block.as_slice());

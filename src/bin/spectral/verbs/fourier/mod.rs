@@ -1,5 +1,7 @@
 //! `spectral fourier`
 
+mod matrix;
+
 use std::path::{Path, PathBuf};
 
 use spectral_gcn::io::{Cell, Signals, Table, TableFormat, read_coefficients_with, write_basis_with};
@@ -11,7 +13,7 @@ use spectral_gcn::{
 
 use crate::context::Context;
 use crate::explanation::explain;
-use crate::flags::{BasisArgs, DrawingArgs, LaplacianArgs, OnLaplacian, SignalArgs, read_signals};
+use crate::flags::{BasisArgs, DrawingArgs, LaplacianArgs, MassArgs, OnLaplacian, SignalArgs, read_signals};
 use crate::outputs::OutputPath;
 use crate::paths::has_extension;
 use crate::terminal::number;
@@ -23,7 +25,8 @@ const PANELS: usize = 6;
 
 /// Decompose the Laplacian into U·Λ·Uᵀ, and transform signals to and from that basis
 ///
-/// Prints the eigenvalues in ascending order and, with --signal, each signal's coefficients Uᵀx.
+/// Prints the eigenvalues in ascending order and, with --signal, each signal's coefficients Uᵀx. A triangle
+/// mesh (OBJ, OFF, PLY or VTK) gives those of its surface, and --from operator takes a symmetric matrix as it stands.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spectral fourier data/karate.csv --signal data/karate-signal.csv")]
 pub struct Args {
@@ -52,6 +55,8 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "density")]
     samples: Option<usize>,
     #[command(flatten)]
+    mass: MassArgs,
+    #[command(flatten)]
     drawing: DrawingArgs,
     #[command(flatten)]
     basis: BasisArgs,
@@ -69,7 +74,22 @@ impl Args {
         {
             return Err(Failure::Usage(format!("{}: save a basis as .npz, .npy or .csv", path.display())));
         }
-        self.laplacian.run(self, context)
+        context.check_output()?;
+        let reading = &self.laplacian.graph;
+        if reading.is_operator() {
+            self.refuse_flags_of_laplacians("--from operator")?;
+            let (nodes, matrix) = reading.read_operator(context)?;
+            let mass = self.mass.read(&nodes, reading, context)?;
+            return self.decompose_matrix(&nodes, &matrix, mass.as_ref(), context);
+        }
+        let graph = reading.read(context)?;
+        let Some(mass) = self.mass.read(graph.nodes(), reading, context)? else {
+            return self.laplacian.run_on(graph, self, context);
+        };
+        self.refuse_flags_of_laplacians("this --mass")?;
+        let stiffness = graph.laplacian(Laplacian::Combinatorial);
+        context.notes(stiffness.notes());
+        self.decompose_matrix(graph.nodes(), &stiffness.to_sparse(), Some(&mass), context)
     }
 
     fn spectrum_options(&self, context: &Context) -> SpectrumOptions {
@@ -231,11 +251,22 @@ impl Args {
                 "inverting for the {kind} Laplacian; the eigenvalues cannot tell normalized from random-walk"
             ));
         }
+        self.print_inverse(&coefficients, graph, &spectrum, context)
+    }
+
+    /// Draws and prints the signals Ux̂.
+    fn print_inverse<T: Scalar>(
+        &self,
+        coefficients: &Signals<T>,
+        graph: &Graph,
+        spectrum: &Spectrum<T>,
+        context: &Context,
+    ) -> Result {
         let signals = spectrum.inverse(coefficients.values.as_ref())?;
         self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
             Ok(vec![Panel::signal(&coefficients.names[0], scene, signals.col(0))?])
         })?;
-        context.emit(&Table::of_signals(laplacian.nodes(), &coefficients.names, signals.as_ref())?)
+        context.emit(&Table::of_signals(graph.nodes(), &coefficients.names, signals.as_ref())?)
     }
 }
 

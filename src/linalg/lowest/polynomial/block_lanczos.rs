@@ -9,22 +9,21 @@
 //! of PubMed, Facebook's pages and a wing's mesh, the whole solve is 1.2, 1.3 and 1.35 times as fast for it. But it
 //! cannot find a higher multiplicity than its block has columns, so it gives up where it sees that many equal values.
 
-use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
 use faer::{Mat, MatRef};
 
+use super::counter::{EigenvalueCounter, PASSED_OVER_WANTED};
 use super::filter::ChebyshevFilter;
-use super::request::{Request, STAGE, block_width};
 use crate::error::{Error, Result};
 use crate::linalg::block::Block;
 use crate::linalg::dense::{Eigenpairs, small};
-use crate::linalg::operator::series::{advance, moments};
+use crate::linalg::lowest::request::{Request, STAGE, block_width};
+use crate::linalg::operator::series::advance;
 use crate::linalg::operator::{Bounded, LinearOperator};
 use crate::linalg::orthogonalize::{deflate, inner, orthonormalize, random, rotate, whitening};
 use crate::linalg::pages::zeros;
 use crate::linalg::products::product;
-use crate::linalg::recurrence::Affine;
 use crate::linalg::scalar::Scalar;
 use crate::linalg::sparse::order::by_row_length;
 use crate::resources::Resources;
@@ -33,9 +32,7 @@ use crate::resources::Resources;
 const WIDTH: usize = 8;
 /// For fewer pairs, subspace iteration has as narrow a block. For more, the basis costs too much to keep orthogonal.
 const COUNTS: RangeInclusive<usize> = 8..=96;
-/// The filter lets about this many times the wanted eigenvalues through, and the basis has room for as many vectors.
-const PASSED_OVER_WANTED: usize = 4;
-/// The basis has room for this many further vectors: the blocks that it takes for any pair to converge at all.
+/// The basis has room for what the filter lets through, and for this many further vectors: the blocks that it takes for any pair to converge at all.
 const EXTRA_BASIS: usize = 14 * WIDTH;
 /// The matrix must be this many times as large as the basis, or else reorthogonalisation outweighs the products.
 const MIN_SIZE_OVER_BASIS: usize = 8;
@@ -50,6 +47,7 @@ const MAX_GAIN_PER_BLOCK: f64 = 3.5;
 /// A block of [`block_width`] vectors whose first `count` are the lowest eigenvectors, if this way suits the request.
 pub(super) fn vectors<T: Scalar>(
     request: &Request<'_, T>,
+    counter: Option<EigenvalueCounter>,
     resources: &Resources,
 ) -> Result<Option<Block<T>>> {
     let n = request.operator.size();
@@ -74,7 +72,7 @@ pub(super) fn vectors<T: Scalar>(
             order,
         ))
     };
-    let (filter, reordered) = rayon::join(|| choose_filter(request), reorder);
+    let (filter, reordered) = rayon::join(|| choose_filter(request, counter), reorder);
     let Some(filter) = filter? else { return Ok(None) };
     let (operator, order): (&dyn LinearOperator<T>, _) = match &reordered {
         Some((operator, order)) => (operator, Some(order)),
@@ -184,19 +182,21 @@ fn may_hide_multiplicity(values: &[f64], count: usize) -> bool {
 
 /// A filter that damps all but a few times as many eigenvalues as are wanted. There is none if those lie too near 0, or
 /// too near each other, to be told apart by a few moments.
-///
-/// An eigenvalue is written as bound·sin²(angle/2), because Chebyshev polynomials resolve all angles equally well.
-fn choose_filter<T: Scalar>(request: &Request<'_, T>) -> Result<Option<ChebyshevFilter<'static, T>>> {
-    /// The moments resolve about π / `MOMENTS` = 0.056. The cut must lie twice that far from 0.
-    const MIN_CUT_ANGLE: f64 = 0.12;
+fn choose_filter<T: Scalar>(
+    request: &Request<'_, T>,
+    counter: Option<EigenvalueCounter>,
+) -> Result<Option<ChebyshevFilter<'static, T>>> {
     /// A cut that is nearer to the wanted eigenvalues than this ratio means a dense cluster, and a very high degree.
     const MIN_CUT_OVER_WANTED: f64 = 1.15;
 
-    let counter = EigenvalueCounter::new(request)?;
+    let counter = counter.map_or_else(|| EigenvalueCounter::new(request), Ok)?;
+    if counter.crowd_at_zero(request.count) {
+        return Ok(None);
+    }
     let wanted = counter.angle_with(request.count);
     let cut = counter.angle_with(PASSED_OVER_WANTED * request.count);
     Ok(match (wanted, cut) {
-        (Some(wanted), Some(cut)) if cut > MIN_CUT_ANGLE && cut > MIN_CUT_OVER_WANTED * wanted => {
+        (Some(wanted), Some(cut)) if cut > MIN_CUT_OVER_WANTED * wanted => {
             // For small angles, this is the growth rate at the last wanted eigenvalue.
             let rate = (cut * cut - wanted * wanted).sqrt();
             Some(ChebyshevFilter {
@@ -209,42 +209,6 @@ fn choose_filter<T: Scalar>(request: &Request<'_, T>) -> Result<Option<Chebyshev
         }
         _ => None,
     })
-}
-
-/// Estimates how many eigenvalues lie below an angle, by the kernel polynomial method.
-struct EigenvalueCounter {
-    /// For each random vector, its share of the traces of Tₖ(I − 2B/bound).
-    moments: Vec<Vec<f64>>,
-}
-
-impl EigenvalueCounter {
-    /// A rough count is enough, so the degree and the number of random vectors are small.
-    const MOMENTS: usize = 56;
-    const SAMPLES: usize = 4;
-
-    fn new<T: Scalar>(request: &Request<'_, T>) -> Result<Self> {
-        let n = request.operator.size();
-        let samples = Block::from_fn(n, Self::SAMPLES, |i, j| random(n, i, j));
-        let weights = vec![n as f64 / Self::SAMPLES as f64; n];
-        let map = Affine { scale: -2.0 / request.bound, shift: 1.0 };
-        Ok(Self { moments: moments(request.operator, map, samples, &weights, Self::MOMENTS, &|_| Ok(()))? })
-    }
-
-    /// The trace of a step function's Chebyshev series, damped by Hann's window.
-    fn count_below(&self, angle: f64) -> f64 {
-        let coefficient = |k: f64| if k == 0.0 { angle / PI } else { 2.0 * (k * angle).sin() / (k * PI) };
-        let window = |k: f64| (PI * k / (2 * Self::MOMENTS + 2) as f64).cos().powi(2);
-        let terms = self.moments.iter().flat_map(|sample| sample.iter().enumerate());
-        terms.map(|(k, moment)| coefficient(k as f64) * window(k as f64) * moment).sum()
-    }
-
-    /// The least angle with this many eigenvalues below it. Angles up to 1 are tried, which is the lowest quarter of
-    /// the interval, in steps of a tenth of the resolution.
-    fn angle_with(&self, count: usize) -> Option<f64> {
-        const STEP: f64 = 0.005;
-        const STEPS: u32 = 200;
-        (1..STEPS).map(|i| f64::from(i) * STEP).find(|&angle| self.count_below(angle) >= count as f64)
-    }
 }
 
 #[cfg(test)]
@@ -279,17 +243,19 @@ mod tests {
     fn is_taken<T: Scalar>(legs: usize) -> bool {
         let (matrix, resources) = (&spider::<T>(legs), &Resources::default());
         let request = Request {
+            fineness: 1.0,
             operator: matrix,
             bound: 2.0,
             null: None,
+            smooth: None,
             count: 14,
             tolerance: 1e-10,
             cluster_width: 1e-13,
         };
         let (pairs, all) =
-            (solve(&request, resources).unwrap().0, eigenvalues(matrix, None, &|_| Ok(())).unwrap());
+            (solve(&request, resources).unwrap().pairs, eigenvalues(matrix, None, &|_| Ok(())).unwrap());
         assert!(pairs.values.len() >= 14 && pairs.values.iter().zip(all).all(|(a, b)| (a - b).abs() < 1e-13));
-        vectors(&request, resources).unwrap().is_some()
+        vectors(&request, None, resources).unwrap().is_some()
     }
 
     #[test]

@@ -9,12 +9,12 @@ use faer::{Mat, MatMut, MatRef, unzip, zip};
 use super::subspace::Active;
 use crate::error::Result;
 use crate::linalg::block::Block;
+use crate::linalg::factor::Factor;
 use crate::linalg::operator::LinearOperator;
 use crate::linalg::operator::series::advance;
 use crate::linalg::orthogonalize::deflate;
 use crate::linalg::recurrence::{Affine, PANEL, Progress, Step};
 use crate::linalg::scalar::Scalar;
-use crate::linalg::solve::cholesky::Factor;
 
 /// The matrix that a filter is a polynomial of.
 #[derive(Clone, Copy)]
