@@ -12,6 +12,10 @@ SUITES = [
     "formats",
     "filter",
     "lowest",
+    "million",
+    "solve",
+    "growth",
+    "surface",
     "clustering",
     "quality",
     "scale",
@@ -25,7 +29,10 @@ SUITES = [
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/peers.sh", description=__doc__)
     parser.add_argument("suite", choices=SUITES)
-    inputs = "files to use, not generated graphs; for quality, the folder of the real data"
+    inputs = (
+        "files to use, not generated graphs; for million, solve and growth, names such as roads; "
+        "for quality, the folder of the real data"
+    )
     parser.add_argument("graphs", nargs="*", type=Path, help=inputs)
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
