@@ -16,6 +16,8 @@ mod cluster;
 mod denoise;
 mod label;
 mod layout;
+#[cfg(feature = "python")]
+pub(crate) mod positional;
 
 pub use cluster::{
     Agreement, ClusterOptions, ClusterSummary, Clusters, Objective, cluster, cluster_with, summarize_clusters,

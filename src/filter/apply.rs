@@ -125,7 +125,7 @@ impl Response {
             notes.extend(laplacian.warning_about_offset(input));
         }
         Ok(Filtered {
-            values: filter.apply_unchecked(input)?.tell(&mut notes),
+            values: filter.apply_unchecked(input, &options.resources)?.tell(&mut notes),
             degree: filter.degree(),
             error: filter.error(),
             notes,

@@ -12,6 +12,8 @@ use crate::error::Result;
 pub(super) const MAX_DEGREE: usize = 100_000;
 /// The fewest intervals between a response's samples, so that a narrow peak is not missed.
 const MIN_INTERVALS: usize = 2048;
+/// A user's function may have a peak anywhere, so it is checked on this many intervals. That takes about a millisecond.
+pub(super) const FUNCTION_INTERVALS: usize = 1 << 15;
 /// A series of a given degree is taken from this many times as many samples, so that aliasing does not reach it.
 const OVERSAMPLING: usize = 4;
 
@@ -54,26 +56,28 @@ impl Approximation {
             return Ok(exact);
         }
         let intervals = (OVERSAMPLING * degree).next_power_of_two().max(MIN_INTERVALS);
+        let mut samples = Samples::new(target, 2 * intervals)?;
         let bands = match target.response.passband() {
             Some((low, high)) => vec![series::damped_window(low, high, target.tight_bound, degree)],
-            None => samples(target, intervals)?.into_iter().map(series::interpolate).collect(),
+            None => samples.on(intervals)?.into_iter().map(series::interpolate).collect(),
         };
-        Self::truncated(target, bands, degree, intervals)
+        Self::truncated(&mut samples, bands, degree, intervals)
     }
 
     /// The series of the lowest degree whose omitted coefficients add up to no more than `tolerance`, if there is one.
     pub fn within(target: &Target<'_>, tolerance: f64) -> Result<Option<Self>> {
         let mut intervals = MIN_INTERVALS;
+        let mut samples = Samples::new(target, 2 * intervals)?;
         while intervals <= OVERSAMPLING * MAX_DEGREE {
-            let samples = samples(target, intervals)?;
-            let size = largest(&samples).max(1.0);
-            let bands: Vec<_> = samples.into_iter().map(series::interpolate).collect();
+            let gains = samples.on(intervals)?;
+            let size = largest(&gains).max(1.0);
+            let bands: Vec<_> = gains.into_iter().map(series::interpolate).collect();
             let omitted =
                 bands.iter().map(|series| negligible_tail(series, tolerance, size)).min().unwrap_or(0);
             let degree = intervals.saturating_sub(omitted);
             // Only a series that has died down by half of its length is known to be resolved by the samples.
             if degree <= MAX_DEGREE.min(intervals / 2) {
-                let approximation = Self::truncated(target, bands, degree, intervals)?;
+                let approximation = Self::truncated(&mut samples, bands, degree, intervals)?;
                 if approximation.error <= tolerance {
                     return Ok(Some(approximation));
                 }
@@ -83,25 +87,26 @@ impl Approximation {
         Ok(None)
     }
 
-    /// Cuts the series at the `degree`, and compares them with the response on twice the `intervals` of the fit.
+    /// Cuts the series at the `degree`, and compares them with the response on at least twice the `intervals` of the fit.
     fn truncated(
-        target: &Target<'_>,
+        samples: &mut Samples<'_>,
         mut bands: Vec<Vec<f64>>,
         degree: usize,
         intervals: usize,
     ) -> Result<Self> {
-        let mut errors = samples(target, 2 * intervals)?;
+        let checked = samples.intervals.max(2 * intervals);
+        let mut errors = samples.on(checked)?;
         let size = largest(&errors).max(1.0);
         for (errors, series) in errors.iter_mut().zip(&mut bands) {
             series.truncate(degree + 1);
-            for (error, value) in errors.iter_mut().zip(series::sample(series, 2 * intervals)) {
+            for (error, value) in errors.iter_mut().zip(series::sample(series, checked)) {
                 *error -= value;
             }
         }
         let steepest = bands.iter().map(|series| slope(series)).fold(0.0, f64::max);
         // Rounding moves an eigenvalue by about ε/2.
         let error = largest(&errors).max(f64::EPSILON / 2.0 * steepest) / size;
-        Ok(Self { bands, bound: target.tight_bound, error, slope: steepest / size })
+        Ok(Self { bands, bound: samples.target.tight_bound, error, slope: steepest / size })
     }
 
     pub fn degree(&self) -> usize {
@@ -120,9 +125,32 @@ impl Approximation {
     }
 }
 
-/// Each band's gain at the Chebyshev points with so many `intervals` between them.
-fn samples(target: &Target<'_>, intervals: usize) -> Result<Vec<Vec<f64>>> {
-    target.gains(&Vec::from_iter(series::nodes(intervals, target.tight_bound)))
+/// Each band's gains at the Chebyshev points. Those for a power of two of intervals are among those for the next, so the
+/// finest so far serve for all.
+struct Samples<'a> {
+    target: &'a Target<'a>,
+    intervals: usize,
+    bands: Vec<Vec<f64>>,
+}
+
+impl<'a> Samples<'a> {
+    fn new(target: &'a Target<'a>, intervals: usize) -> Result<Self> {
+        let intervals =
+            if target.response.is_function() { intervals.max(FUNCTION_INTERVALS) } else { intervals };
+        let bands = target.gains(&Vec::from_iter(series::nodes(intervals, target.tight_bound)))?;
+        Ok(Self { target, intervals, bands })
+    }
+
+    fn on(&mut self, intervals: usize) -> Result<Vec<Vec<f64>>> {
+        if intervals > self.intervals {
+            *self = Self::new(self.target, intervals)?;
+        }
+        Ok(self
+            .bands
+            .iter()
+            .map(|gains| gains.iter().step_by(self.intervals / intervals).copied().collect())
+            .collect())
+    }
 }
 
 /// How many of the last coefficients add up to no more than `tolerance` times the response's `size`.

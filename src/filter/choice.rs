@@ -1,8 +1,7 @@
 //! Which engine applies a filter: the basis, or a polynomial of which degree.
 
-use super::chebyshev::{Approximation, MAX_DEGREE};
+use super::chebyshev::{Approximation, FUNCTION_INTERVALS, MAX_DEGREE};
 use super::options::{FilterOptions, Method};
-use super::response::Shape;
 use super::target::Target;
 use crate::error::{Error, Result};
 use crate::note::Note;
@@ -15,6 +14,8 @@ const LEAST_TOLERANCE: f64 = 1e-14;
 /// Above this many nodes, `auto` turns to the basis only if no polynomial will do. The choice must not depend on free
 /// memory, and a basis of this size fits almost anywhere.
 pub(super) const MAX_NODES_FOR_BASIS: usize = 5000;
+/// Up to this many nodes the basis costs no more than sampling a user's function does, and it misses no peak.
+const MAX_NODES_FOR_FREE_BASIS: usize = 100;
 /// The basis takes about 4n³ operations, which run some twenty times as fast as the recurrence's. So in those it costs
 /// this many times n³.
 const BASIS_COST: f64 = 0.2;
@@ -44,6 +45,10 @@ pub(super) fn choose(
         return Approximation::of_degree(target, degree).map(Some);
     }
     if options.method == Method::Exact || target.response.is_free() || target.response.passband().is_some() {
+        return Ok(None);
+    }
+    let has_free_basis = workload.nodes <= MAX_NODES_FOR_FREE_BASIS && !workload.has_faint_nodes;
+    if options.method == Method::Auto && target.response.is_function() && has_free_basis {
         return Ok(None);
     }
     if let Some(exact) = Approximation::exact(target) {
@@ -92,7 +97,7 @@ fn beats_basis(polynomial: &Approximation, target: &Target<'_>, workload: Worklo
         return true;
     }
     // A user's function that seems constant may have a peak between its samples.
-    if matches!(target.response.0, Shape::Function(_)) && polynomial.degree() == 0 {
+    if target.response.is_function() && polynomial.degree() == 0 {
         return false;
     }
     let n = workload.nodes as f64;
@@ -116,6 +121,16 @@ pub(super) fn describe(polynomial: &Approximation, target: &Target<'_>, options:
         Note::warning(format!(
             "{done}, with an error of {error:.1e}; raise {DEGREE}, or give {TOLERANCE} in its place"
         ))
+    } else if target.response.is_function() {
+        // Chebyshev's points are farthest apart in the middle.
+        let spacing = std::f64::consts::FRAC_PI_2 * target.tight_bound / FUNCTION_INTERVALS as f64;
+        let exact = METHOD.set_to(Method::Exact);
+        let doubt =
+            format!("a peak narrower than {spacing:.0e} may lie between its samples, and needs {exact}");
+        if degree == 0 {
+            return Note::warning(format!("the response seems constant; {doubt}"));
+        }
+        Note::remark(format!("{done}, with an error of {error:.1e}; {doubt}"))
     } else {
         Note::remark(format!("{done}, with an error of {error:.1e}"))
     }

@@ -70,8 +70,20 @@ impl Response {
         laplacian: &LaplacianMatrix<T::Double>,
         options: &FilterOptions,
     ) -> Result<PreparedFilter<'static, T>> {
-        let target = Target::new(self, Direction::Analysis, laplacian.bound(), laplacian.tight_bound())?;
-        PreparedFilter::on_laplacian(&target, laplacian, None, options)
+        self.prepare_for(laplacian, false, None, options)
+    }
+
+    /// The same, perhaps to `synthesize`. Given the number of `columns`, it has the engine that one such call would take.
+    pub(crate) fn prepare_for<T: Element>(
+        &self,
+        laplacian: &LaplacianMatrix<T::Double>,
+        synthesize: bool,
+        columns: Option<usize>,
+        options: &FilterOptions,
+    ) -> Result<PreparedFilter<'static, T>> {
+        let direction = if synthesize { Direction::Synthesis } else { Direction::Analysis };
+        let target = Target::new(self, direction, laplacian.bound(), laplacian.tight_bound())?;
+        PreparedFilter::on_laplacian(&target, laplacian, columns, options)
     }
 
     /// Prepares g(M), to 1e-8, for any operator M or a reference to one. It always takes a polynomial.
@@ -97,8 +109,23 @@ impl Response {
 impl<'a, T: Element> PreparedFilter<'a, T> {
     /// g(L)x for each column x. A bank gives each signal's bands side by side.
     pub fn apply(&self, signals: MatRef<'_, T>) -> Result<Mat<T>> {
+        Ok(self.apply_within(signals, &self.resources)?.value)
+    }
+
+    /// [`Self::apply`] with other `resources`, and with a solver's notes.
+    pub(crate) fn apply_within(
+        &self,
+        signals: MatRef<'_, T>,
+        resources: &Resources,
+    ) -> Result<Noted<Mat<T>>> {
         self.direction.check_input(signals, self.size, self.bands)?;
-        Ok(self.apply_unchecked(signals)?.value)
+        self.apply_unchecked(signals, resources)
+    }
+
+    /// Whether it holds a basis, which takes n² numbers.
+    #[cfg(feature = "python")]
+    pub(crate) fn has_basis(&self) -> bool {
+        matches!(self.engine, Engine::Basis { .. })
     }
 
     /// The polynomial's degree, or `None` if the basis or a solver is used.
@@ -124,10 +151,14 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
     }
 
     /// [`Self::apply`] for an input that has been checked, with a solver's notes.
-    pub(super) fn apply_unchecked(&self, signals: MatRef<'_, T>) -> Result<Noted<Mat<T>>> {
+    pub(super) fn apply_unchecked(
+        &self,
+        signals: MatRef<'_, T>,
+        resources: &Resources,
+    ) -> Result<Noted<Mat<T>>> {
         let value = match &self.engine {
-            Engine::Solver(resolvent) => return resolvent.apply(signals, &self.resources),
-            Engine::Recurrence(filter) => filter.apply(signals, &self.resources)?,
+            Engine::Solver(resolvent) => return resolvent.apply(signals, resources),
+            Engine::Recurrence(filter) => filter.apply(signals, resources)?,
             Engine::Basis { spectrum, gains } => {
                 let x = Mat::from_fn(signals.nrows(), signals.ncols(), |i, j| signals[(i, j)].to_double());
                 let y = gains.apply(spectrum, x.as_ref())?;

@@ -114,7 +114,7 @@ impl Response {
     }
 
     /// Any function of λ. The recurrence needs it to be smooth from 0 to the Laplacian's bound. It is
-    /// judged by some thousands of samples, so a peak narrower than a thousandth of that needs the exact method.
+    /// judged by 32,769 samples, so a peak narrower than a ten-thousandth of that needs the exact method.
     pub fn from_fn(gain: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
         Self::from_batches(move |values| values.iter_mut().for_each(|value| *value = gain(*value)))
     }
@@ -176,6 +176,11 @@ impl Response {
     /// Whether it is a free θ, which has a gain for each index and is no function of λ.
     pub(super) fn is_free(&self) -> bool {
         matches!(self.0, Shape::Gains(_))
+    }
+
+    /// Whether it is a user's function, of which nothing is known but its values.
+    pub(super) fn is_function(&self) -> bool {
+        matches!(self.0, Shape::Function(_))
     }
 
     /// The eigenvalues that an ideal filter passes.

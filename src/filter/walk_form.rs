@@ -7,13 +7,15 @@
 use crate::graph::LaplacianMatrix;
 use crate::linalg::operator::Bounded;
 use crate::linalg::recurrence::{RowFactors, ScaledCsr};
-use crate::linalg::sparse::order::{Permutation, for_locality};
+use crate::linalg::sparse::order::{Permutation, for_locality, gains_from_grouping, grouped_by_length};
 use crate::linalg::{CACHE_LINE, Csr, Element, Scalar, tabulate};
 
 /// Signals of fewer bytes than this stay in the last cache level in any order.
 const MIN_BYTES_TO_REORDER: usize = 8 << 20;
 /// Reordering costs about as much as 16 passes that read a whole cache line for each edge.
 const MIN_BYTES_READ_PER_EDGE: usize = 1000;
+/// Grouping the rows by their length costs about what it saves in this many passes.
+const MIN_PASSES_TO_GROUP: usize = 8;
 
 /// How a matrix is going to be used, which decides whether reordering it pays.
 #[derive(Clone, Copy)]
@@ -35,8 +37,14 @@ pub(super) struct WalkForm<T: Element> {
 impl<T: Element> WalkForm<T> {
     pub fn new(laplacian: &LaplacianMatrix<T::Double>, bound: f64, usage: Usage) -> Self {
         let edges = laplacian.edges().csr();
-        let order =
-            if pays_to_reorder::<T>(laplacian.size(), usage) { for_locality(edges.pattern()) } else { None };
+        let pattern = edges.pattern();
+        let order = if pays_to_reorder::<T>(laplacian.size(), usage) {
+            for_locality(pattern)
+        } else if usage.passes >= MIN_PASSES_TO_GROUP && gains_from_grouping(pattern) {
+            Some(grouped_by_length(pattern, (0..pattern.height() as u32).collect()))
+        } else {
+            None
+        };
         let edges = order.as_ref().map_or_else(|| edges.clone(), |order| order.reorder(edges));
 
         let node = |row: usize| order.as_ref().map_or(row, |order| order.node(row));

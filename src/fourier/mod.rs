@@ -24,6 +24,8 @@ mod check;
 mod decompose;
 mod eigenmap;
 mod faint;
+#[cfg(feature = "python")]
+pub(crate) mod few;
 mod gaps;
 mod matrices;
 mod options;

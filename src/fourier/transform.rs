@@ -38,6 +38,12 @@ impl<T: Scalar> Spectrum<T> {
         }
     }
 
+    /// The diagonal of the mass, if the inner product has one.
+    #[cfg(feature = "python")]
+    pub(crate) fn mass(&self) -> Option<&[f64]> {
+        self.mass.as_deref()
+    }
+
     /// Mx, if the inner product has a mass M.
     fn weighted(&self, signals: MatRef<'_, T>) -> Option<Mat<T>> {
         let by_degrees = self.mass.as_ref().map(|mass| scale_rows(signals.to_owned(), |i| mass[i]));

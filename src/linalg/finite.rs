@@ -34,7 +34,7 @@ pub(crate) fn finite<T: Element>(result: Mat<T>) -> Result<Mat<T>> {
     Err(Error::Numerical("the result overflows; divide the signals or the gains by a common factor".into()))
 }
 
-fn all_finite<T: Element>(x: MatRef<'_, T>) -> bool {
+pub(super) fn all_finite<T: Element>(x: MatRef<'_, T>) -> bool {
     let rows = ENTRIES_PER_TASK.div_ceil(x.ncols().max(1)).max(MIN_ROWS_PER_TASK);
     x.par_row_chunks(rows).all(|part| part.col_iter().all(column_is_finite))
 }

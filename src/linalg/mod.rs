@@ -7,6 +7,7 @@
 //! | `sparse` | The one CSR type, and the orders of its rows |
 //! | `recurrence` | Products with it, and many of them in a row |
 //! | `operator` | The trait that stands for any matrix, and Chebyshev series of one |
+//! | `learning` | The same on a framework's own arrays, with what its gradients need |
 //! | `panel` | Kernels on blocks of a few columns |
 //! | `factor` | Sparse LDLᴴ factors |
 //! | `multigrid` | An approximate inverse in linear time |
@@ -19,6 +20,8 @@ mod chunks;
 pub(crate) mod dense;
 pub(crate) mod factor;
 mod finite;
+#[cfg(feature = "python")]
+pub(crate) mod learning;
 pub(crate) mod lowest;
 mod multigrid;
 pub(crate) mod operator;

@@ -2,22 +2,13 @@
 
 use std::path::PathBuf;
 
-use num_complex::Complex64;
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::arrays::{
-    Indices, Matrix, NewArray, NewTriplets, Number, RealOrComplex, Triplets, either, entries, indices,
-    into_array, triplets,
-};
+use super::arrays::{Indices, Matrix, NewTriplets, Triplets, entries, indices, triplets};
 use super::job::Job;
 use crate::io::{self, GraphOptions, Signals};
-use crate::{
-    Graph, GraphBuilder, KnnOptions, Mesh, Nodes, Operator, ResistanceOptions, Result, SparseMatrix,
-};
+use crate::{Graph, GraphBuilder, KnnOptions, Mesh, Nodes, ResistanceOptions, Result};
 
-/// Propagation can be stopped after every so many hops. Each batch copies the signals once, which is then a small share.
-const HOPS_PER_BATCH: usize = 16;
 /// A generous estimate of the bytes that a graph takes for each node, whatever its edges. One wrong index can imply
 /// billions of nodes, and that is refused before anything is allocated.
 const BYTES_PER_NODE: f64 = 96.0;
@@ -265,73 +256,4 @@ impl PyGraph {
         job.tell(&job.run(py, || io::write_graph_with(path, &self.0, &options))?);
         Ok(())
     }
-
-    /// The triplets of one of the graph's matrices.
-    fn matrix(
-        &self,
-        py: Python<'_>,
-        job: &Job,
-        operator: &str,
-        add_loops: Option<f64>,
-        charge: Option<f64>,
-    ) -> PyResult<Py<PyAny>> {
-        let matrix = self.sparse_matrix(py, job, operator, add_loops, charge)?;
-        either!(matrix, matrix => triplets(py, matrix.entries()).into_py_any(py))
-    }
-
-    /// Multiplies the signals by one of the graph's matrices, once per hop.
-    fn propagate(
-        &self,
-        job: &Job,
-        signals: &Bound<'_, PyAny>,
-        operator: &str,
-        hops: usize,
-        add_loops: Option<f64>,
-        charge: Option<f64>,
-    ) -> PyResult<NewArray> {
-        let matrix = self.sparse_matrix(signals.py(), job, operator, add_loops, charge)?;
-        either!(matrix, matrix => propagate(job, &matrix, signals, hops))
-    }
-}
-
-impl PyGraph {
-    /// The matrix that the `operator` names, which is magnetic if there is a `charge`.
-    fn sparse_matrix(
-        &self,
-        py: Python<'_>,
-        job: &Job,
-        operator: &str,
-        add_loops: Option<f64>,
-        charge: Option<f64>,
-    ) -> PyResult<RealOrComplex<SparseMatrix<f64>, SparseMatrix<Complex64>>> {
-        let operator: Operator = operator.parse()?;
-        let loop_weight = add_loops.unwrap_or(operator.default_loop_weight());
-        job.run(py, || match charge {
-            None => Ok(RealOrComplex::Real(self.0.matrix_with(operator, loop_weight)?)),
-            Some(charge) => {
-                let matrix = self.0.magnetic_matrix(operator, loop_weight, charge)?;
-                Ok(RealOrComplex::Complex(job.noted(matrix)))
-            }
-        })
-    }
-}
-
-/// The matrix's power times the signals, in batches of hops between which the work can be stopped.
-fn propagate<T: Number>(
-    job: &Job,
-    matrix: &SparseMatrix<T>,
-    signals: &Bound<'_, PyAny>,
-    hops: usize,
-) -> PyResult<NewArray> {
-    let borrowed = Matrix::of(signals)?;
-    let x = borrowed.view()?;
-    let propagated = job.run(signals.py(), || {
-        let mut y = matrix.apply_power(hops.min(HOPS_PER_BATCH), x)?;
-        for done in (HOPS_PER_BATCH..hops).step_by(HOPS_PER_BATCH) {
-            job.resources.report("propagating", done as f64 / hops as f64)?;
-            y = matrix.apply_power(HOPS_PER_BATCH.min(hops - done), y.as_ref())?;
-        }
-        Ok(y)
-    })?;
-    into_array(signals.py(), propagated)
 }

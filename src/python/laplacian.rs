@@ -7,17 +7,17 @@ use num_complex::Complex64;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array};
+use super::arrays::{Matrix, NewArray, NewTriplets, Number, RealOrComplex, either, into_array, triplets};
 use super::graph::PyGraph;
 use super::job::Job;
-use super::response::PyResponse;
 use super::spectrum::PySpectrum;
 use crate::analysis::{DenoiseOptions, denoise_with};
+use crate::linalg::check_signals;
 use crate::operator::SolveOptions;
-use crate::{Eigenmap, Eigenvalues, FilterOptions, LaplacianMatrix, Spectrum, SpectrumOptions, io};
+use crate::{Density, DensityOptions, Eigenmap, Eigenvalues, LaplacianMatrix, Spectrum, SpectrumOptions, io};
 
 #[pyclass(frozen, name = "Laplacian")]
-pub struct PyLaplacian(RealOrComplex<LaplacianMatrix, LaplacianMatrix<Complex64>>);
+pub struct PyLaplacian(pub RealOrComplex<LaplacianMatrix, LaplacianMatrix<Complex64>>);
 
 #[pymethods]
 impl PyLaplacian {
@@ -89,20 +89,35 @@ impl PyLaplacian {
         })
     }
 
-    #[expect(clippy::too_many_arguments, reason = "they are the keywords of Python's `filter`")]
-    fn filter(
+    /// Refuses signals that no filter would take, before one is prepared for them.
+    fn check(&self, job: &Job, signals: &Bound<'_, PyAny>) -> PyResult<()> {
+        either!(&self.0, laplacian => check(job, laplacian, signals))
+    }
+
+    /// The entries of 2L/b − I that are not 0, and b, which by default is the proven bound.
+    fn scaled<'py>(&self, py: Python<'py>, bound: Option<f64>) -> PyResult<(NewTriplets<'py>, f64)> {
+        let laplacian = self.real()?;
+        let bound = bound.unwrap_or(laplacian.bound());
+        let matrix = laplacian.to_sparse();
+        let links =
+            matrix.entries().filter(|(i, j, _)| i != j).map(|(i, j, value)| (i, j, 2.0 * value / bound));
+        let diagonal = (0..matrix.size()).map(|i| (i, i, 2.0 * matrix.get(i, i) / bound - 1.0));
+        Ok((triplets(py, links.chain(diagonal.filter(|entry| entry.2 != 0.0))), bound))
+    }
+
+    /// The columns `eigenvalue`, `density`, `error` and `cumulative`.
+    fn density(
         &self,
+        py: Python<'_>,
         job: &Job,
-        signals: &Bound<'_, PyAny>,
-        response: &PyResponse,
-        synthesize: bool,
-        method: &str,
-        degree: Option<usize>,
-        tol: f64,
-    ) -> PyResult<NewArray> {
-        let resources = job.resources.clone();
-        let options = FilterOptions { method: method.parse()?, degree, tolerance: tol, resources };
-        either!(&self.0, laplacian => filter(job, laplacian, signals, response, synthesize, &options))
+        bins: usize,
+        degree: usize,
+        samples: usize,
+        seed: u64,
+    ) -> PyResult<[Vec<f64>; 4]> {
+        let options = DensityOptions { bins, degree, samples, seed, resources: job.resources.clone() };
+        let found = job.run(py, || either!(&self.0, laplacian => Density::with(laplacian, &options)))?;
+        Ok([found.eigenvalue, found.density, found.error, found.cumulative])
     }
 
     /// The denoised signals, and their scores if those are asked for.
@@ -170,27 +185,8 @@ fn spectrum_options(job: &Job, count: Option<usize>) -> SpectrumOptions {
     SpectrumOptions { count, resources: job.resources.clone(), ..SpectrumOptions::default() }
 }
 
-/// Applies the `response` to the signals or, to `synthesize`, puts a bank's bands together again.
-fn filter<T: Number>(
-    job: &Job,
-    laplacian: &LaplacianMatrix<T>,
-    signals: &Bound<'_, PyAny>,
-    response: &PyResponse,
-    synthesize: bool,
-    options: &FilterOptions,
-) -> PyResult<NewArray> {
-    let py = signals.py();
-    let matrix = Matrix::of(signals)?;
+fn check<T: Number>(job: &Job, laplacian: &LaplacianMatrix<T>, signals: &Bound<'_, PyAny>) -> PyResult<()> {
+    let matrix = Matrix::<T>::of(signals)?;
     let x = matrix.view()?;
-    let result = job.run(py, || {
-        if synthesize {
-            response.response.synthesize_with(laplacian, x, options)
-        } else {
-            response.response.apply_with(laplacian, x, options)
-        }
-    });
-    response.reraise(py)?;
-    let filtered = result?;
-    job.tell(&filtered.notes);
-    into_array(py, filtered.values)
+    job.run(signals.py(), || check_signals(x, laplacian.size(), "nodes"))
 }

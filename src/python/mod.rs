@@ -6,13 +6,18 @@ mod bands;
 mod clusters;
 mod dataset;
 mod eigsh;
+mod generate;
 mod graph;
 mod grid;
 mod job;
 mod label;
 mod laplacian;
+mod learning;
 mod messages;
 mod model;
+mod pictures;
+mod positional;
+mod prepared;
 mod response;
 mod spectrum;
 mod tables;
@@ -26,12 +31,17 @@ mod _native {
         clusters::{cluster, summarize_clusters},
         dataset::{PyDataset, download},
         eigsh::{eigsh_of_matrix, eigsh_of_operator},
+        generate::generate,
         graph::PyGraph,
         grid::{grid_cells, grid_rows, run_grid_cell},
         job::Job,
         label::label,
         laplacian::PyLaplacian,
+        learning::{PyTwoWayMatrix, fingerprint},
         model::{PyModel, PyPrediction},
+        pictures::PyScene,
+        positional::PyBatch,
+        prepared::{PyFilter, PyGraphMatrix},
         response::PyResponse,
         spectrum::PySpectrum,
         tables::{PyJoin, edge_columns, name_column, node_order, table_kind},

@@ -14,7 +14,8 @@ use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
 use crate::Result;
 use crate::io::{self, Table};
-use crate::nn::{self, Candidate, Model, ModelKind, Settings, Splitting};
+use crate::nn::{self, Candidate, LearnedResponse, Model, ModelKind, Run, Score, Settings, Splitting};
+use crate::plot::{Figure, Panel};
 
 /// The library's prediction, as Python reads it.
 #[pyclass(frozen, get_all, name = "Prediction")]
@@ -30,7 +31,18 @@ pub struct PyPrediction {
 }
 
 #[pyclass(frozen, name = "Model")]
-pub struct PyModel(Model);
+pub struct PyModel(Model, Option<Learning>);
+
+/// Eigenvalues, and each layer's name and gains at them.
+type Gains = (Vec<f64>, Vec<String>, NewArray);
+/// A tensor's name, shape and values.
+type NamedTensor<'a, 'py> = (&'a str, &'a [usize], Bound<'py, PyArray1<f32>>);
+
+/// How a model came about. One that was loaded or unpickled does not know.
+struct Learning {
+    run: Run,
+    response: Option<LearnedResponse>,
+}
 
 #[pymethods]
 impl PyModel {
@@ -50,14 +62,17 @@ impl PyModel {
             _ => return Err(PyValueError::new_err("`budget` must be a number of seconds above 0")),
         };
         let trained = job.run(py, || {
-            let options = training.options(job)?;
+            let mut options = training.options(job)?;
             if model == "auto" {
                 return Ok(job.noted(nn::search_and_train(&dataset.0, budget, &options)?).trained);
             }
-            Ok(job.noted(nn::train_with(&dataset.0, model.parse::<Candidate>()?.network()?, &options)?))
+            let kind = model.parse::<Candidate>()?.network()?;
+            options.settings = kind.without_idle_defaults(&options.settings, &dataset.0)?;
+            Ok(job.noted(nn::train_with(&dataset.0, kind, &options)?))
         })?;
         let runs = rows_of(py, &Table::of_runs(&trained))?;
-        Ok((Self(trained.model), runs))
+        let learning = Learning { run: trained.runs[trained.best].clone(), response: trained.response };
+        Ok((Self(trained.model, Some(learning)), runs))
     }
 
     /// A row for each of the `models`, or else for each generation.
@@ -87,7 +102,7 @@ impl PyModel {
     fn load(py: Python<'_>, job: &Job, path: PathBuf, settings: SettingTexts) -> PyResult<Self> {
         let model =
             job.run(py, || io::read_model_within(path, &parse_settings(&settings)?, &job.resources))?;
-        Ok(Self(job.noted(model)))
+        Ok(Self(job.noted(model), None))
     }
 
     fn save(&self, py: Python<'_>, job: &Job, path: PathBuf) -> PyResult<()> {
@@ -103,7 +118,7 @@ impl PyModel {
     #[staticmethod]
     fn restore(py: Python<'_>, job: &Job, bytes: &[u8]) -> PyResult<Self> {
         let model = job.run(py, || io::decode_model(Path::new("the pickle"), bytes, &Settings::default()))?;
-        Ok(Self(job.noted(model)))
+        Ok(Self(job.noted(model), None))
     }
 
     fn kind(&self) -> &'static str {
@@ -136,6 +151,41 @@ impl PyModel {
         let score =
             score.ok_or_else(|| PyValueError::new_err("there are no labels or targets to score against"))?;
         Ok([score.figures(), score.baselines()].concat())
+    }
+
+    /// For each epoch, its training loss and its figures on the validation part.
+    fn history(&self) -> Vec<(f64, Vec<(&'static str, f64)>)> {
+        let figures = |score: &Score| [vec![("loss", score.loss)], score.figures()].concat();
+        let epochs = self.1.iter().flat_map(|learning| &learning.run.history);
+        epochs.map(|epoch| (epoch.loss, epoch.validation.as_ref().map_or(Vec::new(), figures))).collect()
+    }
+
+    fn response(&self, py: Python<'_>) -> PyResult<Option<Gains>> {
+        let Some(response) = self.1.as_ref().and_then(|learning| learning.response.clone()) else {
+            return Ok(None);
+        };
+        Ok(Some((response.eigenvalues, response.names, into_array(py, response.gains)?)))
+    }
+
+    /// The learning curves and the response, as SVG.
+    fn picture(&self) -> Option<String> {
+        let Learning { run, response } = self.1.as_ref()?;
+        Some(
+            Figure::new(Panel::learning(run).into_iter().chain(response.as_ref().map(Panel::learned)))
+                .to_svg(),
+        )
+    }
+
+    fn tensors<'py>(&self, py: Python<'py>) -> Vec<NamedTensor<'_, 'py>> {
+        self.0
+            .tensors
+            .iter()
+            .map(|tensor| (&*tensor.name, &*tensor.shape, PyArray1::from_slice(py, &tensor.values)))
+            .collect()
+    }
+
+    fn hidden(&self, py: Python<'_>, job: &Job, dataset: &PyDataset) -> PyResult<NewArray> {
+        into_array(py, job.noted(job.run(py, || self.0.hidden_values(&dataset.0, &job.resources))?))
     }
 
     fn settings(&self) -> SettingTexts {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::job::Job;
@@ -14,7 +15,7 @@ enum Given {
     Spec(String),
     /// A gain for each frequency.
     Gains(Vec<f64>),
-    /// From a list of eigenvalues to their gains, so that the GIL is taken once for them all.
+    /// From an array of eigenvalues to their gains, so that the GIL is taken once for them all.
     Function(Py<PyAny>),
 }
 
@@ -68,7 +69,10 @@ impl PyResponse {
 /// Replaces each eigenvalue among the `values` by its gain. If the `function` fails they all become NaN, which the
 /// filter refuses, and the exception is kept in `raised`.
 fn evaluate(function: &Py<PyAny>, values: &mut [f64], raised: &OnceLock<PyErr>) {
-    let gains = Python::try_attach(|py| function.call1(py, (&*values,))?.extract::<Vec<f64>>(py));
+    let gains = Python::try_attach(|py| -> PyResult<Vec<f64>> {
+        let returned = function.call1(py, (PyArray1::from_slice(py, values),))?;
+        Ok(returned.extract::<PyReadonlyArray1<'_, f64>>(py)?.to_vec()?)
+    });
     values.fill(f64::NAN);
     match gains {
         Some(Ok(gains)) => {

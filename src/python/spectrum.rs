@@ -39,6 +39,11 @@ impl PySpectrum {
         either!(&self.0, spectrum => shared_array(py, spectrum.clone(), Spectrum::eigenvectors))
     }
 
+    /// Each node's weight in the inner product, unless all are 1.
+    fn mass(&self) -> Option<Vec<f64>> {
+        either!(&self.0, spectrum => spectrum.mass().map(<[f64]>::to_vec))
+    }
+
     fn residual(&self) -> Option<f64> {
         either!(&self.0, spectrum => spectrum.checks().residual)
     }

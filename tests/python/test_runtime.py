@@ -75,13 +75,13 @@ def test_eigenvectors_are_a_view_that_outlives_its_spectrum(karate):
 def test_only_numpy_is_needed():
     code = "import sys, spectral_gcn as sg; sg.train('karate', epochs=1); sg.Graph([[1]]).filter([1], 'heat:1'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "scipy", "networkx", "dask"} & set(loaded)
+    assert not {"pandas", "scipy", "networkx", "dask", "torch", "sklearn"} & set(loaded)
 
 
 def test_the_examples_run():
     results = [doctest.testmod(sg), doctest.testfile("docs/python.md", module_relative=False)]
     runner = doctest.DocTestRunner()
-    for documented in (*map(vars(sg).get, sg.__all__), sg.Graph.filter):
+    for documented in (*map(vars(sg).get, sg.__all__), sg.Graph.filter, sg.Graph.prepare):
         tests = doctest.DocTestFinder(recurse=False).find(documented, globs=dict(vars(sg)))
         results += map(runner.run, tests)
     assert sum(result.attempted for result in results) > 20 and not any(

@@ -10,6 +10,8 @@
 //! So a caller may pass z, and the solver then works on A − zzᴴ, in which z has the eigenvalue −1.
 
 mod divide;
+#[cfg(feature = "python")]
+pub(crate) mod few;
 mod householder;
 mod lanczos;
 mod lanczos_values;

@@ -16,7 +16,7 @@ use super::passes::Step;
 use super::scaled::ScaledCsr;
 use crate::error::{Error, Result};
 use crate::linalg::block::Block;
-use crate::linalg::finite::check_signals;
+use crate::linalg::finite::{all_finite, check_signals};
 use crate::linalg::pages::zeros;
 use crate::linalg::scalar::{Element, Scalar};
 use crate::linalg::simd::vectorized;
@@ -35,16 +35,16 @@ impl<T: Scalar> SparseMatrix<T> {
     /// Mᵖ·X, by p products: the power itself, which is dense, is never formed.
     pub fn apply_power(&self, power: usize, signals: MatRef<'_, T>) -> Result<Mat<T>> {
         check_signals(signals, self.size(), "nodes")?;
-        let mut result = signals.to_owned();
+        let mut result: Option<Mat<T>> = None;
         for _ in 0..power {
-            result = self.times(result.as_ref());
-            if !result.is_all_finite() {
+            let product = self.times(result.as_ref().map_or(signals, Mat::as_ref));
+            if !all_finite(result.insert(product).as_ref()) {
                 return Err(Error::Numerical(
                     "the result overflows; use fewer hops, or a normalized operator such as gcn".into(),
                 ));
             }
         }
-        Ok(result)
+        Ok(result.unwrap_or_else(|| signals.to_owned()))
     }
 
     /// The product with a matrix that is known to fit, a panel of columns at a time.
@@ -52,6 +52,11 @@ impl<T: Scalar> SparseMatrix<T> {
         let (rows, columns) = x.shape();
         let kernel = self.for_kernel();
         let mut y = zeros(rows, columns);
+        if let Some(signal) = (columns == 1).then(|| x.col(0).try_as_col_major()).flatten() {
+            // One signal is a panel as it lies. The product is added to 0, which turns −0 into 0.
+            kernel.step_rows(Step::new(1.0, 0.0, 1.0), signal.as_slice(), y.col_as_slice_mut(0), 1);
+            return y;
+        }
         let mut panel = Block::zeros(rows, PANEL.min(columns));
         let mut product = Block::zeros(rows, PANEL.min(columns));
         for start in (0..columns).step_by(PANEL) {

@@ -21,6 +21,24 @@ impl ModelKind {
         })
     }
 
+    /// The `settings` without those that have no effect here and are only the recipe's own, as a trained model lists them.
+    #[cfg(feature = "python")]
+    pub(crate) fn without_idle_defaults(self, settings: &Settings, dataset: &Dataset) -> Result<Settings> {
+        let spec = TaskSpec::of(dataset);
+        let mut kept = Settings::default();
+        for (name, value) in settings.given().iter().filter(|(name, _)| self.uses(name, &spec)) {
+            kept.set(name, value)?;
+        }
+        let Ok(recipe) = self.recipe(&kept, &spec) else { return Ok(settings.clone()) };
+        let own = recipe.settings();
+        for (name, value) in
+            settings.given().iter().filter(|(name, value)| own.get(name).as_ref() != Some(value))
+        {
+            kept.set(name, value)?;
+        }
+        Ok(kept)
+    }
+
     /// Why this model cannot do a task, if it cannot.
     pub(crate) fn refusal(self, spec: &TaskSpec) -> Option<&'static str> {
         if self.needs_basis() && spec.task == Task::Edges {

@@ -4,6 +4,8 @@ pub(super) mod logits;
 mod network;
 mod prediction;
 
+use faer::Mat;
+use network::End;
 pub(super) use network::Network;
 pub use prediction::Prediction;
 
@@ -117,14 +119,7 @@ impl Model {
 
     /// [`predict`](Self::predict) within a memory limit, with notes on what was assumed.
     pub fn predict_with(&self, dataset: &Dataset, resources: &Resources) -> Result<Noted<Prediction>> {
-        self.check_task(dataset)?;
-        self.check_graph(dataset)?;
-        let trained_order = self.trained_node_order(dataset)?;
-        let mut notes = self.differences_from_training(dataset);
-
-        let task = TaskGraph::new(dataset, &self.config.recipe, trained_order.as_ref())?;
-        let data = PreparedData::new(dataset, task, &self.config, None, resources, &mut notes)?;
-        let logits = self.logits(&data, resources)?;
+        let Noted { value: logits, notes } = self.outputs_at(End::Logits, dataset, resources)?;
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(Error::Numerical(
                 "the model's outputs overflow; give features like those it was trained on".into(),
@@ -138,8 +133,31 @@ impl Model {
         Ok(Noted { value, notes })
     }
 
-    /// Runs the network on all examples. The result has a row for each, with a logit per class.
-    fn logits(&self, data: &PreparedData<f32>, resources: &Resources) -> Result<Vec<f32>> {
+    /// What the network has made of each example before it decides: the values that enter its head, or without one its
+    /// last layer. They are the usual thing to embed or to cluster.
+    pub fn hidden_values(&self, dataset: &Dataset, resources: &Resources) -> Result<Noted<Mat<f64>>> {
+        if self.config.recipe.layers == 1 && self.config.recipe.head == 0 {
+            return Err(Error::Invalid("the model is a single layer, so it has no hidden values".into()));
+        }
+        let Noted { value: rows, notes } = self.outputs_at(End::Hidden, dataset, resources)?;
+        let examples = dataset.examples().len();
+        let width = rows.len() / examples.max(1);
+        Ok(Noted { value: Mat::from_fn(examples, width, |i, j| f64::from(rows[i * width + j])), notes })
+    }
+
+    /// Prepares the data set as in training, and runs the network up to this `end`.
+    fn outputs_at(&self, end: End, dataset: &Dataset, resources: &Resources) -> Result<Noted<Vec<f32>>> {
+        self.check_task(dataset)?;
+        self.check_graph(dataset)?;
+        let trained_order = self.trained_node_order(dataset)?;
+        let mut notes = self.differences_from_training(dataset);
+        let task = TaskGraph::new(dataset, &self.config.recipe, trained_order.as_ref())?;
+        let data = PreparedData::new(dataset, task, &self.config, None, resources, &mut notes)?;
+        Ok(Noted { value: self.run(end, &data, resources)?, notes })
+    }
+
+    /// Runs the network on all examples. The result has a row for each.
+    fn run(&self, end: End, data: &PreparedData<f32>, resources: &Resources) -> Result<Vec<f32>> {
         let classes = self.outputs.names.len();
         let network = Network::new(&self.config, classes, data);
         let weights = network.parameters.import(&self.tensors)?;
@@ -151,15 +169,17 @@ impl Model {
         // Batches of one graph's nodes would each go over most of that graph.
         let is_one_graph = self.task() == Task::Nodes && data.groups.is_none();
         let batch_size = if is_one_graph { 0 } else { self.config.recipe.batch_size };
-        let mut logits = vec![0.0; data.examples * classes];
+        let mut outputs = Vec::new();
         let mut pool = BlockPool::new();
         for items in data.split_into_batches(&items, batch_size) {
-            let batch_logits = network.evaluate(&weights, &data.batch(items, network.hops()), &mut pool);
-            for (row, item) in batch_logits.chunks_exact(classes).zip(items) {
-                logits[item * classes..][..classes].copy_from_slice(row);
+            let rows = network.evaluate_to(end, &weights, &data.batch(items, network.hops()), &mut pool);
+            let width = rows.len() / items.len();
+            outputs.resize(data.examples * width, 0.0);
+            for (row, item) in rows.chunks_exact(width).zip(items) {
+                outputs[item * width..][..width].copy_from_slice(row);
             }
         }
-        Ok(logits)
+        Ok(outputs)
     }
 
     /// Refuses data of another task.

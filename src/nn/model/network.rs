@@ -34,6 +34,14 @@ pub(crate) struct Network<T: Real> {
     is_complex: bool,
 }
 
+/// How far a pass goes. Either way it gives a row for each example.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Logits,
+    /// To what enters the head, or without one the last layer.
+    Hidden,
+}
+
 /// A layer, and the normalisation after it.
 struct Stage<T: Real> {
     layer: Box<dyn Layer<T>>,
@@ -148,6 +156,10 @@ impl<T: Real> Network<T> {
 
     /// Records the logits: a row per example of the batch, and a column per class.
     pub fn forward<'a>(&'a self, tape: &mut Tape<'a, T>, batch: &'a Batch<T>) -> Var {
+        self.forward_to(End::Logits, tape, batch)
+    }
+
+    fn forward_to<'a>(&'a self, end: End, tape: &mut Tape<'a, T>, batch: &'a Batch<T>) -> Var {
         let features = batch.inputs.on_tape(tape);
         let features = tape.dropout(features, self.recipe.input_dropout);
         let (mut x, mut bypass) = match &self.entry {
@@ -159,6 +171,9 @@ impl<T: Real> Network<T> {
         // The features have had their dropout already.
         let mut has_had_dropout = self.entry.is_none();
         for (i, stage) in self.stages.iter().enumerate() {
+            if end == End::Hidden && stage.normalizer.is_none() {
+                return batch.read_out(tape, x);
+            }
             let input = if has_had_dropout { x } else { tape.dropout(x, self.layer_dropout) };
             let y = match &stage.skip {
                 Some(skip) => stage.layer.forward_with_skip(tape, domain, input, &mut edge_state, skip),
@@ -184,7 +199,7 @@ impl<T: Real> Network<T> {
             x = tape.hcat(&[x, bypass]);
         }
         let x = batch.read_out(tape, x);
-        self.apply_head(tape, x)
+        if end == End::Hidden { x } else { self.apply_head(tape, x) }
     }
 
     /// Normalises a layer's output `y`, applies ReLU and the `dropout`, and adds its input `x` if the skip is a sum.
@@ -214,9 +229,19 @@ impl<T: Real> Network<T> {
 
     /// The logits outside training, row after row.
     pub fn evaluate(&self, weights: &[Block<T>], batch: &Batch<T>, pool: &mut BlockPool<T>) -> Vec<T> {
+        self.evaluate_to(End::Logits, weights, batch, pool)
+    }
+
+    pub fn evaluate_to(
+        &self,
+        end: End,
+        weights: &[Block<T>],
+        batch: &Batch<T>,
+        pool: &mut BlockPool<T>,
+    ) -> Vec<T> {
         let mut tape = Tape::for_evaluation(weights, pool);
-        let logits = self.forward(&mut tape, batch);
-        tape.value(logits).as_slice().to_vec()
+        let outputs = self.forward_to(end, &mut tape, batch);
+        tape.value(outputs).as_slice().to_vec()
     }
 
     /// The response of each layer that is a filter on this `domain`. After pooling, layers are on other graphs.

@@ -20,6 +20,9 @@ class Resistances(NamedTuple):
     #: It is infinite between components.
     resistance: NDArray[np.float64]
 
+    def __repr__(self) -> str:
+        return f"<Resistances of {len(self.resistance)} pairs>"
+
 
 def resistances(graph: _native.Graph, rows: Rows, pairs: Any, tol: float, seed: int) -> Resistances:
     """Those of the `pairs`, or else of every edge."""

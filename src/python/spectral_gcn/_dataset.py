@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _native, _pyg
 from ._columns import is_mixed_table, split_by_kind, targets_of
-from ._frames import is_columnar, is_instance
+from ._frames import is_columnar, is_instance, opened
 from ._graph import Graph, names_of
 from ._jobs import call, tell
 from ._names import Rows, classes_by_name, is_pandas, labels_of, per_row, text, texts
 from ._pickles import aligned, packed, unpacked
 from ._signals import Signals, numbers
 from ._sources import Reading, canonical
+from ._tensors import untensored
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -31,10 +32,10 @@ _RULES = ("random:", "balanced:", "per-class:")
 class Dataset:
     """What a model learns from, or classifies.
 
-    `source` is a `Graph`, or whatever makes one with the `options`. A file or a data set's name
-    brings its own features, labels and splits, which those given here replace. Each of these goes
-    by order, or by name if it is a table or a dict. The first four may also be files,
-    or the names of a NetworkX graph's attributes.
+    `source` is a `Graph`, or whatever makes one with the `options`. A file, a data set's name,
+    and PyTorch Geometric's `Data` or data set bring their own features, labels and splits, which
+    those given here replace. Each of these goes by order, or by name if it is a table or a dict.
+    The first four may also be files, or the names of a NetworkX graph's attributes.
 
     - `features`: a row per node, dense or sparse. Without any, each node is its own. A DataFrame
       may have gaps, and columns of text or of pandas' categories.
@@ -42,7 +43,7 @@ class Dataset:
       the mark, or any of the marks, in `unlabelled`.
     - `targets`: in place of labels, one or several numbers to predict for each example.
     - `split`: "train", "validation", "test" or None for each example, or a dict from those three
-      words to masks, positions, or pandas' names.
+      words to masks, positions, or pandas' names. Masks with columns are as many splits.
     - `tags`: in place of labels, a column for each of many, with 1 where it applies.
     - `graphs`: each node's graph, where many lie side by side. The examples are then the graphs,
       unless `task` is "nodes".
@@ -84,6 +85,17 @@ class Dataset:
             raise TypeError("`signals` take the place of `features` and `graphs`")
         if isinstance(split, str) and split.startswith(_RULES):
             raise TypeError("a rule for the `split` goes to `train` or `compare`")
+        source = _pyg.as_data(opened(source))
+        features, labels, targets, split = map(opened, (features, labels, targets, split))
+        if _pyg.is_data(source):
+            own = _pyg.parts_of(source)
+            if features is None and signals is None:
+                features = own["features"]
+            if labels is None and tags is None and targets is None:
+                labels, tags, targets = map(own.get, ("labels", "tags", "targets"))
+            if graphs is None:
+                graphs, task = own["graphs"], own.get("task")
+            split = own["split"] if split is None else split
         if is_instance(source, "networkx", "Graph"):
             features = _attribute_or_given(source, features)
             labels = _attribute_or_given(source, labels)
@@ -159,7 +171,11 @@ class Dataset:
             self._add_file("split", split)
             return
         is_published = False
-        call(self._inner.add_splits, [(texts(_parts(split, self._examples())), is_published)])
+        rows = self._examples()
+        call(
+            self._inner.add_splits,
+            [(texts(_parts(one, rows)), is_published) for one in _each_split(split)],
+        )
 
     def _add_file(self, part: str, path: str | os.PathLike[str]) -> None:
         call(self._inner.add_file, part, path, self.graph._is_part)
@@ -179,6 +195,15 @@ class Dataset:
     def examples(self) -> tuple[Any, ...]:
         """The names of what is classified, in the order of labels and predictions."""
         return tuple(self._examples().labels)
+
+    def to_pyg(self) -> Any:
+        """PyTorch Geometric's `Data`, with `x`, `y`, and masks that have a column for each split.
+
+        A class is its place in the list `data.classes`, and an example without one has −1.
+        """
+        data = self.graph.to_pyg()
+        _pyg.fill(data, self._inner.state())
+        return data
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self._examples())} {self.task}>"
@@ -215,6 +240,22 @@ def _table(given: Any, rows: Rows, what: str) -> _native.Table:
         return (coo.shape, entries), []
     x = Signals(given, lambda: rows, False, what)
     return x.values, [text(name) for name in x.names if name is not None]
+
+
+def _each_split(split: Any) -> list[Any]:
+    """A split for each column of the masks. A mask without columns belongs to them all."""
+    if not isinstance(split, Mapping) or not any(key in _PARTS for key in split):
+        return [split]
+    split = {part: untensored(given) for part, given in split.items()}
+    wide = {
+        part: mask
+        for part, mask in split.items()
+        if isinstance(mask, np.ndarray) and mask.ndim == 2
+    }
+    counts = {mask.shape[1] for mask in wide.values()} or {1}
+    if len(counts) > 1:
+        raise ValueError("the split's masks have different numbers of columns")
+    return [split | {part: mask[:, j] for part, mask in wide.items()} for j in range(counts.pop())]
 
 
 def _parts(split: Any, rows: Rows) -> list[Any]:

@@ -1,5 +1,6 @@
 """Tables of polars and Arrow. They become DataFrames of pandas, so that all follow one set of rules."""
 
+import os
 import sys
 from typing import Any
 
@@ -17,6 +18,15 @@ def is_columnar(value: object) -> bool:
 
 def _is_polars(value: object) -> bool:
     return is_instance(value, "polars", "DataFrame")
+
+
+def opened(given: Any) -> Any:
+    """The path of a Parquet file as its table. Anything else stays as it is."""
+    if not (isinstance(given, str | os.PathLike) and os.fspath(given).endswith(".parquet")):
+        return given
+    import pandas as pd
+
+    return pd.read_parquet(given)
 
 
 def as_data_frame(given: Any) -> Any:

@@ -10,14 +10,19 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _native, _pictures, _pyg
 from ._basis import Basis
 from ._circuits import Resistances, resistances
-from ._jobs import call, noted, tell
+from ._density import Density
+from ._frames import opened
+from ._jobs import call, call_costing, noted, tell
 from ._label import Labelled, spread
 from ._mesh import mesh_arrays
 from ._names import Rows, is_table, labels_of, text
 from ._pickles import aligned, packed, unpacked
+from ._pictures import Picture, Report
+from ._prepared import Filter, Kept, apply, filter_for
+from ._records import Filtering
 from ._signals import ResponseLike, Signals, numbers, response_of
 from ._sources import Entries, Reading, completed, entries_of, of_edge_index
 
@@ -46,9 +51,9 @@ class Graph:
     - a path to any file that the command reads, or a data set's name;
     - an adjacency matrix: SciPy's, NumPy's, or a DataFrame with names on one axis or both.
       It is directed unless it is symmetric;
-    - a NetworkX graph;
-    - a table of edges, of pandas, polars or Arrow, whose columns are found and whose nodes are
-      sorted as a file's are.
+    - a NetworkX graph, or PyTorch Geometric's `Data`;
+    - a table of edges, of pandas, polars or Arrow or in a Parquet file, whose columns are found and
+      whose nodes are sorted as a CSV file's are.
 
     The options are:
 
@@ -74,6 +79,7 @@ class Graph:
     _is_part = False
 
     def __init__(self, source: Any, **options: Unpack[Reading]) -> None:
+        source = opened(source)
         if isinstance(source, str | os.PathLike):
             self._read(source, options)
         else:
@@ -182,6 +188,10 @@ class Graph:
         return Rows(labels, lenient=self._is_part)
 
     @cached_property
+    def _kept(self) -> Kept:
+        return Kept(self.node_count)
+
+    @cached_property
     def nodes(self) -> tuple[Hashable, ...]:
         """The nodes, in the order of every array's rows. A file's are integers if all can be."""
         return tuple(self._rows.labels)
@@ -225,7 +235,25 @@ class Graph:
     def _laplacian(self, options: _LaplacianOptions) -> _native.Laplacian:
         if options.charge is not None and not self.is_directed:
             tell([(True, "`charge` changes nothing on an undirected graph; give `directed=True`")])
-        return call(_native.Laplacian, self._inner, *options)
+        return self._kept.get(_native.Laplacian, self._inner, *options)
+
+    def _matrix(
+        self, operator: str, add_loops: float | None, charge: float | None
+    ) -> _native.GraphMatrix:
+        return self._kept.get(_native.GraphMatrix, self._inner, operator, add_loops, charge)
+
+    def _filter(
+        self,
+        response: ResponseLike,
+        options: _LaplacianOptions,
+        filtering: Filtering,
+        signals: NDArray[Any] | None = None,
+    ) -> _native.Filter:
+        """It is kept unless the response is an array, a function or a file, which may change."""
+        laplacian = self._laplacian(options)
+        if isinstance(response, str) and not response.startswith("theta:"):
+            return self._kept.get(filter_for, laplacian, response, filtering, signals=signals)
+        return call(filter_for, laplacian, response_of(response), filtering, signals)
 
     def matrix(
         self,
@@ -242,7 +270,7 @@ class Graph:
         """
         import scipy.sparse
 
-        rows, columns, values = call(self._inner.matrix, operator, add_loops, charge)
+        rows, columns, values = self._matrix(operator, add_loops, charge).triplets()
         return scipy.sparse.csr_array((values, (rows, columns)), shape=(self.node_count,) * 2)
 
     def propagate(
@@ -256,7 +284,9 @@ class Graph:
     ) -> Any:
         """Multiplies signals by a `matrix`, once per hop."""
         x = self._signals(signals, charge is not None)
-        return x.like(call(self._inner.propagate, x.values, operator, hops, add_loops, charge))
+        matrix = self._matrix(operator, add_loops, charge)
+        cost = hops * (self.node_count + self.edge_count) * x.values.shape[1]
+        return x.like(call_costing(cost, matrix.propagate, x.values, hops))
 
     def spectrum(
         self,
@@ -295,6 +325,23 @@ class Graph:
         matrix = self._laplacian(self._options(laplacian, add_loops, charge))
         return np.array(call(matrix.eigenvalues, k, tol))
 
+    def density(
+        self,
+        bins: int = 100,
+        *,
+        degree: int = 200,
+        samples: int = 16,
+        seed: int = 0,
+        laplacian: str | None = None,
+        charge: float | None = None,
+    ) -> Density:
+        """How the eigenvalues are spread, from a polynomial of this `degree` on random `samples`.
+
+        It needs no basis, and takes time linear in the edges.
+        """
+        matrix = self._laplacian(self._options(laplacian, charge=charge))
+        return Density(*map(np.array, call(matrix.density, bins, degree, samples, seed)))
+
     def filter(
         self,
         signals: ArrayLike,
@@ -310,25 +357,47 @@ class Graph:
     ) -> Any:
         """y = g(L)x for each signal x.
 
-        `response` is g: a function of one eigenvalue, a gain for each frequency, or one of
+        `response` is g: a function of eigenvalues, a gain for each frequency, or one of
         "heat:t", "tikhonov:τ", "ppr:α", "lowpass:c", "highpass:c", "bandpass:a,b",
         "polynomial:α0,α1,…" and "chebyshev:c0,c1,…". The banks "mexican-hat:J" and "meyer:J" give
         each signal's J bands side by side, and `synthesize` puts those together again.
 
         `method` is "exact", "chebyshev", or "auto" for the cheaper that meets `tol`. A `degree`
-        asks for that polynomial, whatever its error. A polynomial is fitted to some thousands of a
-        function's values, so a peak narrower than a thousandth of the spectrum needs "exact". The
-        rest is as for `spectrum`.
+        asks for that polynomial, whatever its error. A function is called on an array of 32,769
+        eigenvalues, or on each if it takes no array, so a peak narrower than a ten-thousandth of
+        the spectrum needs "exact". The rest is as for `spectrum`.
 
         >>> Graph([[0, 1], [1, 0]]).filter([1, 0], lambda value: 1 - value / 2).round(9).tolist()
         [0.5, 0.5]
         """
         x = self._signals(signals, charge is not None, are_bands=synthesize)
-        gain = response_of(response)
         if synthesize:
-            x.check_bands(gain)
-        matrix = self._laplacian(self._options(laplacian, add_loops, charge))
-        return x.like(call(matrix.filter, x.values, gain, synthesize, method, degree, tol))
+            x.check_bands(response_of(response))
+        filtering = Filtering(synthesize, method, degree, tol, x.values.shape[1])
+        prepared = self._filter(
+            response, self._options(laplacian, add_loops, charge), filtering, x.values
+        )
+        return apply(prepared, self._inner, x)
+
+    def prepare(
+        self,
+        response: ResponseLike,
+        *,
+        method: str = "auto",
+        degree: int | None = None,
+        tol: float = 1e-8,
+        laplacian: str | None = None,
+        add_loops: float = 0.0,
+        charge: float | None = None,
+    ) -> Filter:
+        """`filter` with all but its signals given, to call many times.
+
+        >>> Graph([[0, 1], [1, 0]]).prepare("polynomial:1,-0.5")([1, 0]).round(9).tolist()
+        [0.5, 0.5]
+        """
+        filtering = Filtering(False, method, degree, tol, None)
+        prepared = self._filter(response, self._options(laplacian, add_loops, charge), filtering)
+        return Filter._of(prepared, self._inner, lambda x: self._signals(x, charge is not None))
 
     def denoise(
         self,
@@ -429,6 +498,43 @@ class Graph:
         """
         return spread(self._inner, self._rows, labels, method, seed)
 
+    def plot(
+        self, signals: Any = None, *, labels: Any = None, coordinates: Any = None, title: str = ""
+    ) -> Picture:
+        """Draws the graph, coloured by `signals` or by `labels`, at `coordinates` or in a layout."""
+        if signals is not None and labels is not None:
+            raise TypeError("give `signals` or `labels`, and not both")
+        scene = _pictures.scene_of(self._inner, self._rows, coordinates)
+        if signals is not None:
+            return _pictures.of_signals(scene, self._signals(signals), title)
+        if labels is not None:
+            return _pictures.of_labels(scene, self._rows, labels, title)
+        return Picture(scene.of_graph(title))
+
+    def report(
+        self,
+        signal: Any = None,
+        *,
+        coordinates: Any = None,
+        title: str = "Graph",
+        laplacian: str | None = None,
+        seed: int = 0,
+    ) -> Report:
+        """The page of `spectral report`, which filters one `signal`, or else one of its own."""
+        if signal is not None:
+            x = self._signals(signal)
+            if x.values.shape[1] != 1:
+                raise ValueError(f"a report takes one signal, but there are {x.values.shape[1]}")
+            signal = (text(next(iter(x.names), None) or "signal"), x.values[:, 0].tolist())
+        kind = self._options(laplacian).kind
+        contents = {"title": title, "laplacian": kind, "signal": signal, "seed": seed}
+        scene = _pictures.scene_of(self._inner, self._rows, coordinates)
+        return Report(call(scene.report, self._inner, contents))
+
+    def to_pyg(self) -> Any:
+        """PyTorch Geometric's `Data`, whose node i is `nodes[i]`."""
+        return _pyg.data_of(self._inner, self._matrix("adjacency", None, None).triplets())
+
     def save(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
         """Writes the graph in a `format`, or else in that of the path's extension."""
         call(self._inner.save, path, format)
@@ -476,6 +582,12 @@ class Spectrum(Basis):
 
     def _is_complex(self) -> bool:
         return self._options.charge is not None
+
+    def plot(self, indices: Sequence[int] = (1, 2, 3), *, coordinates: Any = None) -> Picture:
+        """Draws the eigenvalues, and those eigenvectors that it has of these `indices`."""
+        scene = _pictures.scene_of(self.graph._inner, self.graph._rows, coordinates)
+        shown = [index for index in indices if index < len(self.eigenvalues)]
+        return _pictures.of_spectrum(scene, self.eigenvalues, self.eigenvectors, shown)
 
     def __repr__(self) -> str:
         size = f"{len(self.eigenvalues)} frequencies on {self.graph.node_count} nodes"

@@ -22,6 +22,8 @@ Note = tuple[bool, str]
 MAX_THREADS = 1024
 #: The seconds between two looks for Ctrl-C, which is too short for a person to notice.
 _POLL_SECONDS = 0.1
+#: So many multiplications take a tenth of a second at most, so Ctrl-C can wait for them.
+_BRIEF_COST = 10_000_000
 #: How PyO3 begins its error for a field of a dict or a named tuple. "Struct.field" follows.
 _BAD_FIELD = "failed to extract field "
 
@@ -32,6 +34,7 @@ class _Limits(NamedTuple):
     max_memory: int | None = None
 
 
+_logger = logging.getLogger("spectral_gcn")
 _NO_LIMITS = _Limits()
 _limits: ContextVar[_Limits] = ContextVar("limits", default=_NO_LIMITS)
 
@@ -61,6 +64,28 @@ def limits(*, threads: int | None = None, max_memory: int | None = None) -> Iter
         _limits.reset(token)
 
 
+def memory_limit() -> int | None:
+    return _limits.get().max_memory
+
+
+def new_job(usual_threads: int = 0) -> Job:
+    """A job within the current limits. It has the `usual_threads` unless those say otherwise."""
+    threads, max_memory = _limits.get()
+    return Job(threads or usual_threads, max_memory)
+
+
+def call_costing(
+    cost: int, work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwargs
+) -> R:
+    """`call` for work of so many multiplications. If it is brief, it is spared a thread's start."""
+    if not 0 <= cost <= _BRIEF_COST:
+        return call(work, *args, **kwargs)
+    job = new_job()
+    result = work(job, *args, **kwargs)
+    tell(job.notes())
+    return result
+
+
 def call(work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Calls a native function with a new job as its first argument, and shows the job's notes."""
     result, notes = noted(work, *args, **kwargs)
@@ -72,7 +97,7 @@ def noted(
     work: Callable[Concatenate[Job, P], R], *args: P.args, **kwargs: P.kwargs
 ) -> tuple[R, list[Note]]:
     """As `call`, but the notes are returned and not shown."""
-    job = Job(*_limits.get())
+    job = new_job()
 
     def run() -> R:
         # PyO3 raises these two when it cannot convert an argument, in words that are Rust's.
@@ -126,14 +151,14 @@ def tell(notes: Iterable[Note]) -> None:
         if is_warning:
             warnings.warn(text, SpectralWarning, stacklevel=_caller_level())
         else:
-            logging.getLogger("spectral_gcn").info("%s", text)
+            _logger.info("%s", text)
 
 
 def _caller_level() -> int:
     """The `stacklevel` at which a warning points at the code that called this package."""
     frame = inspect.currentframe()
     level = 0
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and (frame.f_globals.get("__package__") or "").split(".")[0] == __package__:
         frame = frame.f_back
         level += 1
     return level

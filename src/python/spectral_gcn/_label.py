@@ -13,7 +13,7 @@ from ._jobs import call
 from ._names import Rows, classes_by_name, labels_of, per_row, texts
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Labelled:
     """What `Graph.label` gives, with a row for each node."""
 
@@ -33,6 +33,11 @@ class Labelled:
     accuracy: float | None
     #: What always answering the commonest class gets on the same labels.
     majority_accuracy: float | None
+
+    def __repr__(self) -> str:
+        return (
+            f"<Labelled {len(self.labels)} nodes with {len(self.classes)} classes, {self.method}>"
+        )
 
 
 def spread(graph: _native.Graph, rows: Rows, given: Any, method: str | None, seed: int) -> Labelled:

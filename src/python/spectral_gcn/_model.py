@@ -16,6 +16,8 @@ from ._dataset import Dataset
 from ._jobs import call
 from ._names import labels_of
 from ._pickles import packed, unpacked
+from ._pictures import Picture
+from ._pyg import as_data, is_data
 from ._records import Training
 
 #: A row of one of the command's tables, by the names of its columns.
@@ -53,15 +55,16 @@ def split_rule(split: object) -> str | None:
 
 
 def as_dataset(dataset: Dataset | str | os.PathLike[str]) -> Dataset:
-    """The data set itself, or the one that a path or a name leads to."""
-    if isinstance(dataset, str | os.PathLike):
+    """The data set itself, or the one that a path, a name or PyG's data leads to."""
+    dataset = as_data(dataset)
+    if isinstance(dataset, str | os.PathLike) or is_data(dataset):
         return Dataset(dataset)
     if not isinstance(dataset, Dataset):
         raise TypeError(f"expected a Dataset or a path, and not {type(dataset).__name__}")
     return dataset
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Prediction:
     """A model's verdict, with a row for each example.
 
@@ -82,6 +85,9 @@ class Prediction:
     logits: NDArray[np.float64]
     #: A column for each of the model's `targets`, if it has any.
     values: NDArray[np.float64] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Prediction for {len(self.examples)} examples>"
 
 
 class Model:
@@ -108,9 +114,10 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **settings: Any) -> Model:
-        """Reads a saved model, or the `state_dict` of a stack of GCNConv, ChebConv or SGConv.
+        """Reads a ".safetensors" file: a saved model, or a `state_dict` of PyG's layers.
 
-        `settings` supply what such a file does not hold, such as `scale_features`.
+        The layers may be a stack of GCNConv, ChebConv or SGConv. `settings` supply what their file
+        does not hold, such as `scale_features`.
         """
         return cls._of(call(_native.Model.load, path, setting_texts(settings)), [], {})
 
@@ -129,6 +136,38 @@ class Model:
         """The value of every setting that it was trained with, and of those that its kind ignores."""
         texts = self._inner.settings()
         return {name.replace("-", "_"): _value_of(name, text) for name, text in texts}
+
+    @property
+    def history(self) -> list[Row]:
+        """A row for each epoch of its run. A model that was loaded or unpickled has none."""
+        rows = []
+        for epoch, (loss, figures) in enumerate(self._inner.history(), 1):
+            validation = {f"validation_{name}": value for name, value in figures}
+            rows.append({"epoch": epoch, "train_loss": loss} | validation)
+        return rows
+
+    def response(self) -> dict[str, NDArray[np.float64]]:
+        """The learned g(λ), as the columns of `--save-response`: `eigenvalue`, and one per layer."""
+        found = self._inner.response()
+        if found is None:
+            raise ValueError("only a model of filters has a response, and only as `train` gives it")
+        eigenvalues, names, gains = found
+        return {"eigenvalue": np.array(eigenvalues)} | dict(zip(names, gains.T, strict=True))
+
+    def plot(self) -> Picture:
+        """Draws its `history` and its `response`."""
+        svg = self._inner.picture()
+        if svg is None:
+            raise ValueError("a model that was loaded or unpickled has no history to draw")
+        return Picture(svg)
+
+    def state_dict(self) -> dict[str, NDArray[np.float32]]:
+        """Its weights as arrays, under the keys of its saved file. They expect scaled features."""
+        return {name: values.reshape(shape) for name, shape, values in self._inner.tensors()}
+
+    def hidden(self, dataset: Dataset | str | os.PathLike[str]) -> NDArray[np.float64]:
+        """For each example, the values that enter the network's head, or else its last layer."""
+        return call(self._inner.hidden, as_dataset(dataset)._inner)
 
     def predict(self, dataset: Dataset | str | os.PathLike[str]) -> Prediction:
         """Predicts for every example. A model that works in the basis refuses another graph."""
@@ -150,6 +189,7 @@ class Model:
         """How well it meets the data set's labels or targets, and how well the baseline does.
 
         All labelled examples count, or with `split_index` the test part of that split of the data.
+        The model does not keep its training labels, so this baseline is fitted to those examples.
         """
         return dict(call(self._inner.score, as_dataset(dataset)._inner, split_index))
 
@@ -215,7 +255,7 @@ def train(
 
 def compare(
     dataset: Dataset | str | os.PathLike[str],
-    models: Sequence[str] | None = None,
+    models: Sequence[str] | Mapping[str, Mapping[str, Any]] | None = None,
     *,
     split: str | None = None,
     split_index: int | None = None,
@@ -229,7 +269,26 @@ def compare(
     Each takes those of the settings that apply to it. The result has the rows that
     `spectral compare` prints, ready for `pandas.DataFrame`. Among the `models`, "label" is
     `Graph.label` on the training labels, the baseline that a network should beat.
+
+    `models` may also map a row's name to its own settings, with "model" among them if the name is
+    no model's. The settings that are given here must then apply to every network.
+
+    >>> rows = compare("karate", {"gcn": {}, "deep": {"model": "gcn", "layers": 3}}, runs=1)
+    >>> [row["model"] for row in rows]
+    ['gcn', 'deep']
     """
     training = Training(split_rule(split), split_index, folds, runs, seed, setting_texts(settings))
-    kinds = [models] if isinstance(models, str) else models
-    return call(_native.Model.compare, as_dataset(dataset)._inner, kinds, training)
+    inner = as_dataset(dataset)._inner
+    if not isinstance(models, Mapping):
+        kinds = [models] if isinstance(models, str) else models
+        return call(_native.Model.compare, inner, kinds, training)
+    # A misspelt setting fails here, before any work.
+    plans = {}
+    for name, given in models.items():
+        # Labelling trains nothing, so it takes no setting.
+        own = dict(given) if given.get("model", name) == "label" else settings | dict(given)
+        plans[name] = own.pop("model", name), training._replace(settings=setting_texts(own))
+    return [
+        call(_native.Model.compare, inner, [kind], plan)[0] | {"model": name}
+        for name, (kind, plan) in plans.items()
+    ]

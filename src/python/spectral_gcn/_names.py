@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._frames import as_data_frame, is_columnar, is_instance
 from ._jobs import tell
+from ._tensors import untensored
 
 #: How many names a message lists before it only counts the rest, as in the library's messages.
 _LISTED_NAMES = 5
@@ -192,7 +193,7 @@ def per_row(given: Any, rows: Rows, what: str) -> list[Any]:
     table = rows.keyed(given) if is_table(given) else None
     # Objects keep a list's mixed types apart. A PyTorch tensor is converted with its own type.
     dtype = None if hasattr(given, "numpy") else object
-    values = np.asarray(given if table is None else table, dtype)
+    values = np.asarray(untensored(given) if table is None else table, dtype)
     if values.ndim == 0 or values.size != len(values):
         raise ValueError(
             f"`{what}` has the shape {values.shape}, and needs one for each {rows.what}"

@@ -3,6 +3,17 @@
 from typing import NamedTuple
 
 
+class Filtering(NamedTuple):
+    """How a filter is to be applied."""
+
+    synthesize: bool
+    method: str
+    degree: int | None
+    tol: float
+    #: The number of signals, if the engine is to be the cheaper for a single call.
+    columns: int | None
+
+
 class Training(NamedTuple):
     """The keywords that `train` and `compare` share."""
 

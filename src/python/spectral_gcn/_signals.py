@@ -1,6 +1,7 @@
 """Signals and responses on their way to Rust, and results on their way back."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -12,11 +13,14 @@ from ._bands import in_band_order, result_names
 from ._frames import is_columnar, is_instance, like
 from ._jobs import call
 from ._names import Rows, holds_numbers, is_missing, is_pandas, is_table
+from ._tensors import tensor_like, untensored
 
-ResponseLike: TypeAlias = str | Callable[[float], float] | Sequence[float] | NDArray[Any]
+ResponseLike: TypeAlias = str | Callable[[Any], Any] | Sequence[float] | NDArray[Any]
 
 #: The values that may be complex, if the Laplacian has a charge.
 _MAY_BE_COMPLEX = ("the signals", "the coefficients")
+#: Vector and scalar arithmetic may round apart, but by far less than this share.
+_SAME_GAIN = 1e-10
 
 
 def numbers(given: Any, what: str, is_complex: bool = False) -> NDArray[Any]:
@@ -39,11 +43,13 @@ def numbers(given: Any, what: str, is_complex: bool = False) -> NDArray[Any]:
 
 def _as_array(given: Any) -> NDArray[Any]:
     """A dense array, which is of a type of numbers if it holds only numbers and gaps."""
+    if type(given) is np.ndarray and given.dtype != object:
+        return given
     if is_instance(given, "scipy.sparse", "sparray", "spmatrix"):
         given = given.toarray()
     if is_pandas(given) and holds_numbers(given):
         given = given.to_numpy(float, na_value=np.nan)
-    array = np.asarray(given)
+    array = np.asarray(untensored(given))
     if array.dtype == object and array.ndim:
         items = [np.nan if is_missing(item) else item for item in array.flat]
         if all(isinstance(item, Real) for item in items):
@@ -79,6 +85,7 @@ class Signals:
         *,
         are_bands: bool = False,
     ) -> None:
+        self._given = given
         if isinstance(given, Mapping):
             given = as_pandas(given, rows().what)
         #: The Series or DataFrame with the names as its index, or None for an array.
@@ -128,7 +135,7 @@ class Signals:
         values = np.asarray(result)
         is_single = self.is_single and values.shape[1] == 1
         if self._is_nameless:
-            return values[:, 0] if is_single else values
+            return tensor_like(self._given, values[:, 0] if is_single else values)
         import pandas as pd
 
         if rows is None and self.places is not None:
@@ -149,16 +156,41 @@ class Signals:
         return self.table.columns if count == len(names) else result_names(names, count)
 
 
+def _gains_at(function: Callable[[Any], Any], eigenvalues: NDArray[np.float64]) -> NDArray[Any]:
+    """Calls the function on all eigenvalues at once, or on each if it is not made for an array."""
+    try:
+        gains = numbers(function(eigenvalues.copy()), "gains")
+    except Exception:  # noqa: BLE001
+        # A fault that is not about the array is raised again below.
+        gains = np.empty(0)
+    if gains.shape != eigenvalues.shape or _mixes_entries(function, eigenvalues, gains):
+        gains = numbers([function(eigenvalue) for eigenvalue in eigenvalues.tolist()], "gains")
+    if gains.shape != eigenvalues.shape:
+        raise TypeError("the response must give one number for each eigenvalue")
+    return gains
+
+
+def _mixes_entries(
+    function: Callable[[Any], Any], eigenvalues: NDArray[np.float64], gains: NDArray[Any]
+) -> bool:
+    """Whether the largest of the `gains` differs when its eigenvalue comes alone.
+
+    A function of one number may take a mean of a list, say, and would then average over the array.
+    """
+    place = np.abs(gains).argmax()
+    try:
+        return not np.allclose(function(eigenvalues[place].item()), gains[place], _SAME_GAIN, 0)
+    except Exception:  # noqa: BLE001
+        # It takes only arrays.
+        return False
+
+
 def response_of(given: ResponseLike) -> _native.Response:
-    """A response from its text, from a function of one eigenvalue, or from a gain per frequency."""
+    """A response from its text, from a function of eigenvalues, or from a gain per frequency."""
     if isinstance(given, str):
         return call(_native.Response, given)
     if callable(given):
-
-        def gains_at(eigenvalues: list[float]) -> Any:
-            return numbers([given(eigenvalue) for eigenvalue in eigenvalues], "gains").tolist()
-
-        return call(_native.Response, gains_at)
+        return call(_native.Response, partial(_gains_at, given))
     table: Any = given
     if is_pandas(table) and table.index.dtype.kind in "iu":
         # An index of integers numbers the frequencies.

@@ -11,8 +11,10 @@ from . import _native
 from ._frames import as_data_frame, is_instance
 from ._jobs import tell
 from ._names import Rows, listed
+from ._pyg import as_data, edge_index_of, is_data
 from ._signals import numbers
 from ._tables import as_matrix, coded_ends, edge_columns, in_node_order
+from ._tensors import untensored
 
 
 class Reading(TypedDict, total=False):
@@ -75,7 +77,12 @@ class Entries(NamedTuple):
 
 
 def entries_of(source: Any, options: Reading) -> Entries:
-    """The entries of a NetworkX graph, a DataFrame or a matrix."""
+    """The entries of a NetworkX graph, PyG's `Data`, a DataFrame or a matrix."""
+    source = as_data(source)
+    if is_data(source):
+        return of_edge_index(
+            edge_index_of(source), source.edge_weight, source.num_nodes, options.get("nodes")
+        )
     if is_instance(source, "networkx", "Graph"):
         return _of_networkx(source, options)
     source = as_data_frame(source)
@@ -146,7 +153,9 @@ def canonical(matrix: Any) -> Any:
 
 def of_edge_index(edge_index: Any, weights: Any, count: int | None, nodes: Any) -> Entries:
     """The entries of PyTorch Geometric's pairs of indices, among `count` nodes if that is given."""
-    pairs = np.asarray(edge_index)
+    if not (hasattr(edge_index, "__array__") or isinstance(edge_index, Sequence)):
+        raise TypeError(f"`edge_index` is two rows of indices, and no {type(edge_index).__name__}")
+    pairs = np.asarray(untensored(edge_index))
     if pairs.ndim != 2 or len(pairs) != 2:
         raise ValueError(f"`edge_index` has the shape {pairs.shape}, and needs (2, edges)")
     if pairs.size and pairs.dtype.kind not in "iu":

@@ -1,5 +1,7 @@
 //! Orders that make products faster, by keeping the signals that a row reads in the cache.
 
+use rayon::prelude::*;
+
 use super::band::cuthill_mckee;
 use super::communities::by_community;
 use super::permutation::Permutation;
@@ -48,9 +50,20 @@ fn by_level(pattern: &Pattern) -> Option<Vec<u32>> {
 
 /// Breadth first, with rows of equal length side by side, so that the processor foresees where each row's loop ends.
 pub(crate) fn by_row_length(pattern: &Pattern) -> Permutation {
-    let mut nodes = cuthill_mckee(pattern, 0);
-    for window in nodes.chunks_mut(SORTING_WINDOW) {
-        window.sort_by_key(|&node| pattern.row(node as usize).len());
-    }
+    grouped_by_length(pattern, cuthill_mckee(pattern, 0))
+}
+
+/// The order of these `nodes`, but with nearby rows of equal length side by side.
+pub(crate) fn grouped_by_length(pattern: &Pattern, mut nodes: Vec<u32>) -> Permutation {
+    nodes
+        .par_chunks_mut(SORTING_WINDOW)
+        .for_each(|window| window.sort_by_key(|&node| pattern.row(node as usize).len()));
     Permutation::new(nodes)
+}
+
+/// Whether a product waits for the ends of rows that it did not foresee, and not for memory.
+pub(crate) fn gains_from_grouping(pattern: &Pattern) -> bool {
+    /// The processor learns fewer rows than these by heart, and the signals of more overflow its cache. A judgement.
+    const ROWS: std::ops::Range<usize> = 4096..1 << 16;
+    ROWS.contains(&pattern.height()) && pattern.is_scattered()
 }
