@@ -5,7 +5,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-# A suite is imported only when it runs, since the last two need the Python package built.
+# A suite is imported only when it runs, since the last three need the Python package built.
 SUITES = [
     "dense",
     "reading",
@@ -22,6 +22,7 @@ SUITES = [
     "training",
     "tasks",
     "package",
+    "layers",
     "migrating",
 ]
 
