@@ -1,48 +1,40 @@
 //! The native half of the Python package, `spectral_gcn._native`. It takes plain arrays in the graph's order, and
 //! `spectral_gcn/` beside it turns Python's many kinds of data into those.
 
+mod analysis;
 mod arrays;
-mod bands;
-mod clusters;
-mod dataset;
 mod eigsh;
+mod filter;
 mod generate;
 mod graph;
-mod grid;
 mod job;
-mod label;
 mod laplacian;
-mod learning;
 mod messages;
-mod model;
+mod nn;
 mod pictures;
-mod positional;
-mod prepared;
-mod response;
 mod spectrum;
 mod tables;
-mod training;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
-        bands::{band_names, band_order, signal_names},
-        clusters::{cluster, summarize_clusters},
-        dataset::{PyDataset, download},
+        analysis::clusters::{cluster, summarize_clusters},
+        analysis::label::label,
+        analysis::positional::PyBatch,
         eigsh::{eigsh_of_matrix, eigsh_of_operator},
+        filter::bands::{band_names, band_order, signal_names},
+        filter::learning::{PyTwoWayMatrix, fingerprint},
+        filter::prepared::{PyFilter, PyGraphMatrix},
+        filter::response::PyResponse,
         generate::generate,
         graph::PyGraph,
-        grid::{grid_cells, grid_rows, run_grid_cell},
         job::Job,
-        label::label,
         laplacian::PyLaplacian,
-        learning::{PyTwoWayMatrix, fingerprint},
-        model::{PyModel, PyPrediction},
+        nn::dataset::{PyDataset, download},
+        nn::grid::{grid_cells, grid_rows, run_grid_cell},
+        nn::model::{PyModel, PyPrediction},
         pictures::PyScene,
-        positional::PyBatch,
-        prepared::{PyFilter, PyGraphMatrix},
-        response::PyResponse,
         spectrum::PySpectrum,
         tables::{PyJoin, edge_columns, name_column, node_order, table_kind},
     };

@@ -9,8 +9,8 @@ use num_complex::Complex64;
 use pyo3::prelude::*;
 
 use super::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array, shared_array};
+use super::filter::response::PyResponse;
 use super::job::Job;
-use super::response::PyResponse;
 use crate::{Result, Spectrum, io};
 
 /// The spectrum is shared with the NumPy arrays that look at its eigenvectors.

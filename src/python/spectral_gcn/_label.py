@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._jobs import call
-from ._names import Rows, classes_by_name, labels_of, per_row, texts
+from ._names import Rows, classes_by_name, label_array, labels_of, per_row, texts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -53,16 +53,9 @@ def spread(graph: _native.Graph, rows: Rows, given: Any, method: str | None, see
     fields = call(_native.label, dataset, method, seed)
     names = fields.pop("classes")
     classes = tuple([objects[name] for name in names] if objects else labels_of(names))
-    answers = _class_array(classes, fields.pop("labels"))
+    indices = fields.pop("labels")
+    answers = label_array([None if index is None else classes[index] for index in indices])
     confidence = np.array(fields.pop("confidence"))
     return Labelled(
         nodes=rows.labels, labels=answers, confidence=confidence, classes=classes, **fields
     )
-
-
-def _class_array(classes: tuple[Any, ...], indices: list[int | None]) -> NDArray[Any]:
-    """The class at each index, in an array of their one scalar type, or else of objects."""
-    labels = [None if index is None else classes[index] for index in indices]
-    if len(set(map(type, labels))) == 1 and np.isscalar(labels[0]):
-        return np.array(labels)
-    return np.fromiter(labels, object)

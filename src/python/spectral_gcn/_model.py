@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._dataset import Dataset
 from ._jobs import call
-from ._names import labels_of
+from ._names import label_array, labels_of
 from ._pickles import packed, unpacked
 from ._pictures import Picture
 from ._pyg import as_data, is_data
@@ -175,7 +175,7 @@ class Model:
         prediction = call(self._inner.predict, dataset._inner)
         return Prediction(
             examples=dataset.examples,
-            labels=self._class_array()[prediction.labels],
+            labels=label_array(self.classes)[prediction.labels],
             tags=prediction.tags,
             confidence=prediction.confidence,
             probabilities=prediction.probabilities,
@@ -192,13 +192,6 @@ class Model:
         The model does not keep its training labels, so this baseline is fitted to those examples.
         """
         return dict(call(self._inner.score, as_dataset(dataset)._inner, split_index))
-
-    def _class_array(self) -> NDArray[Any]:
-        """The classes as an array of their one scalar type, or else of objects."""
-        types = {type(label) for label in self.classes}
-        if len(types) == 1 and np.isscalar(self.classes[0]):
-            return np.array(self.classes)
-        return np.fromiter(self.classes, object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a ".safetensors" file, which the command reads too."""

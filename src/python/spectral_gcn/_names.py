@@ -68,6 +68,13 @@ def labels_of(names: int | list[str]) -> Sequence[Any]:
     return numbers if list(map(str, numbers)) == names else names
 
 
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """The labels as an array of their one scalar type, or else of objects."""
+    if len(set(map(type, labels))) == 1 and np.isscalar(labels[0]):
+        return np.array(labels)
+    return np.fromiter(labels, object)
+
+
 def listed(labels: Iterable[Any]) -> str:
     """The first few labels in quotes, and how many more there are."""
     quoted = [f'"{text(label)}"' for label in labels]

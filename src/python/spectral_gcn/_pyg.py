@@ -119,11 +119,9 @@ def _floats(values: NDArray[Any]) -> Any:
     return torch.tensor(values, dtype=torch.get_default_dtype()).contiguous()
 
 
-def _dense(table: _native.Table) -> NDArray[Any]:
-    values, _ = table
-    if isinstance(values, np.ndarray):
-        return values
-    shape, (rows, columns, entries) = values
+def _dense(table: tuple[Any, list[str]]) -> NDArray[Any]:
+    """A table of a data set's state, which is always sparse, as an array."""
+    (shape, (rows, columns, entries)), _ = table
     dense = np.zeros(shape)
     dense[rows, columns] = entries
     return dense

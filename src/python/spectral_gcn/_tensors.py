@@ -13,6 +13,11 @@ def is_tensor(value: object) -> bool:
     return is_instance(value, "torch", "Tensor")
 
 
+def unwrapped(tensor: Any) -> Any:
+    """The plain tensor inside PyTorch Geometric's `EdgeIndex`. Any other stays as it is."""
+    return tensor.as_tensor() if hasattr(tensor, "as_tensor") else tensor
+
+
 def untensored(given: Any) -> Any:
     """A tensor of any device and layout as an array. Anything else stays as it is."""
     if not is_tensor(given):
@@ -25,10 +30,7 @@ def untensored(given: Any) -> Any:
         )
     if given.dtype == torch.bfloat16:
         given = given.float()
-    if hasattr(given, "as_tensor"):
-        # PyTorch Geometric's EdgeIndex wraps the pairs.
-        given = given.as_tensor()
-    return given.to_dense().numpy(force=True)
+    return unwrapped(given).to_dense().numpy(force=True)
 
 
 def tensor_like(given: Any, values: NDArray[Any]) -> Any:

@@ -61,9 +61,9 @@ pub(crate) fn grouped_by_length(pattern: &Pattern, mut nodes: Vec<u32>) -> Permu
     Permutation::new(nodes)
 }
 
-/// Whether a product waits for the ends of rows that it did not foresee, and not for memory.
+/// Whether a product is limited by mispredicted branches at the ends of its rows, and not by memory.
 pub(crate) fn gains_from_grouping(pattern: &Pattern) -> bool {
-    /// The processor learns fewer rows than these by heart, and the signals of more overflow its cache. A judgement.
+    /// With fewer rows the branch predictor learns their lengths, and with more the signals overflow the cache. A judgement.
     const ROWS: std::ops::Range<usize> = 4096..1 << 16;
     ROWS.contains(&pattern.height()) && pattern.is_scattered()
 }

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from .. import _native
 from .._graph import Graph
+from .._tensors import unwrapped
 from ._entries import LAPLACIANS, NORMALIZED_BOUND, Entries, entries_by
 
 
@@ -112,10 +113,7 @@ def of_edges(
         edge_weight = edge_weight.reshape(-1)
     if lambda_max is not None:
         lambda_max = _as_tensor(lambda_max)
-    if hasattr(edge_index, "as_tensor"):
-        # PyTorch Geometric's EdgeIndex wraps the pairs.
-        edge_index = edge_index.as_tensor()
-    return Operator(edge_index.long(), edge_weight, lambda_max, rule)
+    return Operator(unwrapped(edge_index).long(), edge_weight, lambda_max, rule)
 
 
 def _as_tensor(number: float | Tensor) -> Tensor:

@@ -8,14 +8,14 @@ use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{NewArray, into_array};
 use super::dataset::PyDataset;
-use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
 use crate::Result;
 use crate::io::{self, Table};
 use crate::nn::{self, Candidate, LearnedResponse, Model, ModelKind, Run, Score, Settings, Splitting};
 use crate::plot::{Figure, Panel};
+use crate::python::arrays::{NewArray, into_array};
+use crate::python::job::Job;
 
 /// The library's prediction, as Python reads it.
 #[pyclass(frozen, get_all, name = "Prediction")]

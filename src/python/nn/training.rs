@@ -3,10 +3,10 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::job::Job;
 use crate::data::Splitting;
 use crate::io::{Cell, Table};
 use crate::nn::{Settings, TrainOptions};
+use crate::python::job::Job;
 use crate::{Error, Result};
 
 /// The names and values of settings, as text.

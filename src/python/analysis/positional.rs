@@ -3,9 +3,9 @@
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use super::arrays::{Indices, NewArray, Number, Triplets, entries, indices, into_array};
-use super::job::Job;
 use crate::analysis::positional::{Batch, Eigenvectors};
+use crate::python::arrays::{Indices, NewArray, Number, Triplets, entries, indices, into_array};
+use crate::python::job::Job;
 use crate::{Graph, Laplacian};
 
 /// The vectors, the eigenvalues, and how many each graph has.

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{Matrix, NewTriplets, Triplets, entries, into_array, triplets};
-use super::graph::{Names, PyGraph, Reading};
-use super::job::Job;
 use crate::data::{Dataset, Examples, Features, Labels, Part, Relations, Split, Targets, TimedEdge};
 use crate::io::{self, DownloadOptions, Published, SignalOptions};
+use crate::python::arrays::{Matrix, NewTriplets, Triplets, entries, into_array, triplets};
+use crate::python::graph::{Names, PyGraph, Reading};
+use crate::python::job::Job;
 use crate::{Error, Result};
 
 // The tuples here are what pickles hold, so their forms cannot change.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use super::job::Job;
+use crate::python::job::Job;
 use crate::{Response, io};
 
 /// The ways in which Python gives a response.

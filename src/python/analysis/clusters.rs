@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 
-use super::graph::PyGraph;
-use super::job::Job;
 use crate::analysis::{self, ClusterOptions};
 use crate::data::Labels;
+use crate::python::graph::PyGraph;
+use crate::python::job::Job;
 
 /// [`ClusterOptions`], as the dict of Python's keywords.
 #[derive(FromPyObject)]

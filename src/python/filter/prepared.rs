@@ -4,11 +4,11 @@ use num_complex::Complex64;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array, triplets};
-use super::graph::PyGraph;
-use super::job::Job;
-use super::laplacian::PyLaplacian;
 use super::response::PyResponse;
+use crate::python::arrays::{Matrix, NewArray, Number, RealOrComplex, either, into_array, triplets};
+use crate::python::graph::PyGraph;
+use crate::python::job::Job;
+use crate::python::laplacian::PyLaplacian;
 use crate::{FilterOptions, LaplacianMatrix, Operator, PreparedFilter, Result, SparseMatrix};
 
 /// Propagation can be stopped after every so many hops. Each batch copies the signals once, which is then a small share.

@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 
-use super::arrays::{NewArray, into_array};
-use super::dataset::PyDataset;
-use super::job::Job;
 use crate::analysis::{LabelOptions, label_with, node_labels};
+use crate::python::arrays::{NewArray, into_array};
+use crate::python::job::Job;
+use crate::python::nn::dataset::PyDataset;
 
 /// The library's `Labelled`, as a dict of Python's fields.
 #[derive(IntoPyObject)]

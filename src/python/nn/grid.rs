@@ -5,11 +5,11 @@
 use pyo3::prelude::*;
 
 use super::dataset::PyDataset;
-use super::job::Job;
 use super::training::{Rows, SettingTexts, Training, rows_of};
 use crate::Result;
 use crate::io::Table;
 use crate::nn::{Grid, GridModel, ModelKind, Outcome};
+use crate::python::job::Job;
 
 /// Python's form of a [`Grid`].
 #[derive(FromPyObject)]

@@ -6,11 +6,11 @@ use numpy::{Element, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::Indices;
-use super::job::Job;
 use crate::Nodes;
 use crate::linalg::Real;
 use crate::linalg::learning::{Operand, Sweep, TwoWayMatrix};
+use crate::python::arrays::Indices;
+use crate::python::job::Job;
 
 /// A hash of an array's bytes, by which a prepared matrix is found again.
 #[pyfunction]

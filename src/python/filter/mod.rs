@@ -1,0 +1,6 @@
+//! Responses, prepared filters, and the operations behind the PyTorch layers.
+
+pub(super) mod bands;
+pub(super) mod learning;
+pub(super) mod prepared;
+pub(super) mod response;
