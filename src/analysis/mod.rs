@@ -16,6 +16,7 @@ mod cluster;
 mod denoise;
 mod label;
 mod layout;
+mod network;
 #[cfg(feature = "python")]
 pub(crate) mod positional;
 
@@ -25,4 +26,4 @@ pub use cluster::{
 pub use denoise::{DenoiseOptions, Denoised, Holdout, Suspect, denoise, denoise_with, rms_error};
 pub use label::{LabelAccuracy, LabelMethod, LabelOptions, Labelled, label, label_dataset, label_with};
 pub(crate) use label::{label_split, node_labels};
-pub use layout::layout;
+pub use layout::{Layout, layout, layout_with};

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use spectral_gcn::analysis::{
-    Agreement, ClusterOptions, DenoiseOptions, cluster, cluster_with, denoise_with, layout, rms_error,
+    Agreement, ClusterOptions, DenoiseOptions, cluster, cluster_with, denoise_with, rms_error,
 };
 use spectral_gcn::faer::{Mat, mat};
 use spectral_gcn::{Eigenmap, Generator, Graph, KnnOptions, Laplacian, Nodes, Response, Spectrum, io};
@@ -186,16 +186,4 @@ fn the_measures_have_their_textbook_values() {
         &[4.0 / 7.0, 0.8, 1.0],
         1e-15,
     );
-}
-
-#[test]
-fn a_layout_keeps_nodes_apart_and_neighbours_together() {
-    let places = layout(&product(&path(12), &path(12)));
-    let length = |i: usize, j: usize| {
-        (places.row(i) - places.row(j)).norm_l2() / (places.row(65) - places.row(66)).norm_l2()
-    };
-    for (i, j) in (0..144).flat_map(|i| (0..i).map(move |j| (i, j))) {
-        let exact = ((i / 12 - j / 12) as f64).hypot(usize::abs_diff(i % 12, j % 12) as f64);
-        assert!((0.6..1.3).contains(&(length(i, j) / exact)), "{i} and {j}");
-    }
 }

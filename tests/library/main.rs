@@ -13,6 +13,7 @@ mod graded_properties;
 mod jobs;
 mod label;
 mod large_lowest;
+mod layouts;
 mod lowest;
 mod magnetic_eigenmap;
 mod matrices;

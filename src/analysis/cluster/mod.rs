@@ -24,12 +24,13 @@ use std::cmp::Reverse;
 
 pub use agreement::Agreement;
 use cuts::{Cuts, label_count};
-use multilevel::{Network, balanced_parts};
+use multilevel::balanced_parts;
 use options::{BALANCE, OBJECTIVE};
 pub use options::{ClusterOptions, Objective};
 use partition::Partition;
 pub use summary::{ClusterSummary, summarize_clusters};
 
+use super::network::Network;
 use crate::error::{Error, Result, counted};
 use crate::graph::Graph;
 use crate::note::Note;

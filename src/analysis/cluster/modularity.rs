@@ -15,12 +15,11 @@ use rayon::prelude::*;
 
 use super::eigengap::MAX_CLUSTERS;
 use super::labelling::KMeans;
-use super::multilevel::{
-    ClusterCount, Communities, FULL_SEARCH, Linkage, Network, connect_clusters, improve,
-};
+use super::multilevel::{ClusterCount, Communities, FULL_SEARCH, Linkage, connect_clusters, improve};
 use super::options::{ClusterOptions, RESOLUTION};
 use super::partition::Partition;
 use super::{normalized_cut, regularized};
+use crate::analysis::network::Network;
 use crate::error::Result;
 use crate::fourier::Spectrum;
 use crate::graph::{Graph, Laplacian};

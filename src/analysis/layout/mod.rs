@@ -1,27 +1,32 @@
-//! Places in the plane whose distances follow the hops between nodes. Eigenvectors alone pile most nodes
-//! of a real graph on one spot, so they make a poor picture.
+//! Places in the plane that show a graph's structure. Eigenvectors alone pile most nodes of a real graph on one spot, so
+//! they are only the start.
 //!
-//! Each component is drawn by itself (`stress`), and scaled to an area in proportion to its nodes. The drawings
-//! are then packed on shelves, from the largest down. The lengths below are matters of taste.
+//! Each component is drawn by itself, by `force` or by `stress`, and then the drawings are packed (`packing`).
 
+mod force;
+mod packing;
 mod stress;
 
 use faer::Mat;
 use rayon::prelude::*;
 
+use self::packing::{Drawing, areas_per_node, height_of_frame, pack, pack_on_shelves};
 use crate::graph::Graph;
+use crate::named::named_enum;
 
-/// The space between two drawings. The unit is the side of the area that one node gets.
-const GAP: f64 = 1.0;
-/// A drawing of n nodes is √n less this across, since the gap around it is part of its area.
-const SIDE_REDUCTION: f64 = 0.7;
-/// The width over the height that the whole picture aims at.
-const ASPECT_RATIO: f64 = 1.2;
-/// On a shelf taller than `TALL_SHELF`, a drawing that is this many times lower would waste the space below it.
-const MAX_HEIGHT_RATIO: f64 = 3.0;
-const TALL_SHELF: f64 = 6.0;
-/// A length that counts as 0: the extent of a single node, or the rounding in a sum of widths.
-const NEGLIGIBLE_LENGTH: f64 = 1e-9;
+named_enum! {
+    /// How nodes are placed.
+    #[derive(Default)]
+    pub enum Layout {
+        /// By stress for an unweighted component that is long and flat, as grids and roads are, and otherwise by forces.
+        #[default]
+        Auto = "auto",
+        /// Edges pull by their weights and all nodes repel each other, which sets communities apart.
+        Force = "force",
+        /// Distances follow the hops between nodes, whatever the weights. It turns a small world into rings.
+        Stress = "stress",
+    }
+}
 
 /// A place in the plane.
 #[derive(Clone, Copy)]
@@ -30,14 +35,32 @@ struct Point {
     y: f64,
 }
 
-/// A readable drawing: x and y for each node, with the components side by side. Weights are ignored.
+/// A readable drawing: x and y for each node, with the components side by side. Direction is ignored.
+///
+/// ```
+/// use spectral_gcn::{analysis, io};
+///
+/// assert_eq!(analysis::layout(&io::read_graph("karate")?).shape(), (34, 2));
+/// # Ok::<(), spectral_gcn::Error>(())
+/// ```
 pub fn layout(graph: &Graph) -> Mat<f64> {
+    layout_with(graph, Layout::default())
+}
+
+/// A drawing by this `method`.
+pub fn layout_with(graph: &Graph, method: Layout) -> Mat<f64> {
     // Opposite weights can cancel when direction is dropped, so the components are found afterwards.
     let graph = graph.to_undirected();
     let components = graph.components();
-    let drawings: Vec<Drawing> =
-        components.par_iter().map(|nodes| Drawing::new(stress::draw(&graph.subgraph(nodes)))).collect();
-    let corners = pack_on_shelves(&drawings);
+    let areas = match method {
+        Layout::Stress => vec![1.0; components.len()],
+        _ => areas_per_node(&components),
+    };
+    let draw = |(nodes, area): (&Vec<usize>, f64)| {
+        Drawing::new(draw_component(&graph.subgraph(nodes), method), area)
+    };
+    let drawings: Vec<Drawing> = components.par_iter().zip(areas).map(draw).collect();
+    let corners = if method == Layout::Stress { pack_on_shelves(&drawings) } else { pack(&drawings) };
 
     let mut places = Mat::zeros(graph.node_count(), 2);
     for ((nodes, drawing), corner) in components.iter().zip(&drawings).zip(corners) {
@@ -50,50 +73,33 @@ pub fn layout(graph: &Graph) -> Mat<f64> {
     places
 }
 
-/// One component at its final size, with the corner of its bounding box at the origin.
-struct Drawing {
-    points: Vec<Point>,
-    /// The size of the bounding box, with the gap.
-    width: f64,
-    height: f64,
-}
-
-impl Drawing {
-    /// Moves and scales a component's points.
-    fn new(mut points: Vec<Point>) -> Self {
-        let mut low = Point { x: f64::MAX, y: f64::MAX };
-        let mut high = Point { x: f64::MIN, y: f64::MIN };
-        for point in &points {
-            low = Point { x: point.x.min(low.x), y: point.y.min(low.y) };
-            high = Point { x: point.x.max(high.x), y: point.y.max(high.y) };
+fn draw_component(graph: &Graph, method: Layout) -> Vec<Point> {
+    if graph.node_count() <= 2 {
+        return (0..graph.node_count()).map(|i| Point { x: i as f64, y: 0.0 }).collect();
+    }
+    match method {
+        Layout::Stress => stress::draw(graph),
+        Layout::Auto if !graph.is_weighted() && stress::is_long_and_flat(graph) => {
+            turned_to_fit(stress::draw(graph))
         }
-        let extent = (high.x - low.x).max(high.y - low.y).max(NEGLIGIBLE_LENGTH);
-        let scale = ((points.len() as f64).sqrt() - SIDE_REDUCTION) / extent;
-        for point in &mut points {
-            *point = Point { x: scale * (point.x - low.x), y: scale * (point.y - low.y) };
-        }
-        Self { points, width: scale * (high.x - low.x) + GAP, height: scale * (high.y - low.y) + GAP }
+        _ => turned_to_fit(force::draw(graph)),
     }
 }
 
-/// The corner of each drawing, where they fill one shelf after another from left to right. The first is the largest.
-fn pack_on_shelves(drawings: &[Drawing]) -> Vec<Point> {
-    let area: f64 = drawings.iter().map(|drawing| drawing.width * drawing.height).sum();
-    let shelf_width = (ASPECT_RATIO * area).sqrt().max(drawings[0].width);
+/// The `points`, turned so that they can be drawn largest. That also sets a grid upright.
+fn turned_to_fit(points: Vec<Point>) -> Vec<Point> {
+    /// Angles are tried in steps of one degree, on at most about this many points.
+    const SAMPLE: usize = 5000;
 
-    let mut corners = Vec::with_capacity(drawings.len());
-    let mut corner = Point { x: 0.0, y: 0.0 };
-    let mut shelf_height = 0.0;
-    for drawing in drawings {
-        let overflows = corner.x + drawing.width > shelf_width + NEGLIGIBLE_LENGTH;
-        let wastes_height = shelf_height > TALL_SHELF && MAX_HEIGHT_RATIO * drawing.height < shelf_height;
-        if overflows || wastes_height {
-            corner = Point { x: 0.0, y: corner.y + shelf_height };
-            shelf_height = 0.0;
-        }
-        corners.push(corner);
-        corner.x += drawing.width;
-        shelf_height = f64::max(shelf_height, drawing.height);
-    }
-    corners
+    let turned = |degrees: u8, step: usize| {
+        let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
+        points
+            .iter()
+            .step_by(step)
+            .map(move |&Point { x, y }| Point { x: cos * x - sin * y, y: sin * x + cos * y })
+    };
+    let step = points.len().div_ceil(SAMPLE);
+    let frames = (0..180).map(|degrees| (height_of_frame(turned(degrees, step)), degrees));
+    let best = frames.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, degrees)| degrees);
+    turned(best, 1).collect()
 }

@@ -48,12 +48,9 @@ struct Pivot {
     region_size: f32,
 }
 
-/// A place for each node of a connected, undirected graph, in units of about one hop.
+/// A place for each node of a connected, undirected graph of three or more, in units of about one hop.
 pub(super) fn draw(graph: &Graph) -> Vec<Point> {
     let n = graph.node_count();
-    if n <= 2 {
-        return (0..n).map(|i| Point { x: i as f64, y: 0.0 }).collect();
-    }
     let pivots = choose_pivots(graph, (HOP_TABLE_ENTRIES / n).clamp(MIN_PIVOTS, MAX_PIVOTS).min(n));
     let mut points = classical_scaling(&pivots);
 
@@ -63,6 +60,35 @@ pub(super) fn draw(graph: &Graph) -> Vec<Point> {
         points = majorize(graph, &pivots, &points);
     }
     points
+}
+
+/// Whether hops in a connected graph are much like distances in a plane, so that this method draws it true to shape.
+pub(super) fn is_long_and_flat(graph: &Graph) -> bool {
+    /// Below this diameter, hops are too coarse to be distances.
+    const MIN_DIAMETER: f32 = 12.0;
+    /// A lattice has up to one node for each square hop of its diameter. Trees and power grids have more than a plane holds.
+    const MAX_NODES_PER_SQUARE_HOP: f32 = 1.5;
+    /// The share of classical scaling's squared singular values that the leading two must have.
+    const MIN_SHARE_IN_PLANE: f64 = 0.85;
+
+    if graph.node_count() < MIN_PIVOTS {
+        return false;
+    }
+    let pivots = choose_pivots(graph, MIN_PIVOTS);
+    let diameter = diameter(&pivots);
+    if diameter < MIN_DIAMETER || graph.node_count() as f32 > MAX_NODES_PER_SQUARE_HOP * diameter.powi(2) {
+        return false;
+    }
+    let centred = doubly_centred_squared_hops(&pivots);
+    let gram = product::<f64>(centred.transpose(), centred.as_ref());
+    let Ok(squares) = gram.self_adjoint_eigenvalues(Side::Lower) else { return false };
+    let share_in_plane = squares.iter().rev().take(2).sum::<f64>() / squares.iter().sum::<f64>();
+    share_in_plane >= MIN_SHARE_IN_PLANE
+}
+
+/// The most hops from any of the `pivots`.
+fn diameter(pivots: &[Pivot]) -> f32 {
+    pivots.iter().flat_map(|pivot| &pivot.hops).copied().fold(0.0, f32::max)
 }
 
 /// Takes as each pivot the node that is furthest from the pivots before it. A hash breaks ties.
@@ -113,8 +139,7 @@ fn classical_scaling(pivots: &[Pivot]) -> Vec<Point> {
         Err(_) => Mat::zeros(n, 2),
     };
     // The drawing should be about as wide as the graph's diameter.
-    let diameter = pivots.iter().flat_map(|pivot| &pivot.hops).copied().fold(0.0, f32::max);
-    let scale = f64::from(diameter) / 2.0 / plane.norm_max().max(MIN_EXTENT);
+    let scale = f64::from(diameter(pivots)) / 2.0 / plane.norm_max().max(MIN_EXTENT);
     let coordinate =
         |i: usize, column: usize| scale * plane[(i, column)] + JITTER * hash::noise(0, i, column);
     (0..n).map(|i| Point { x: coordinate(i, 1), y: coordinate(i, 0) }).collect()

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::boundary::{Parts, Queued};
-use super::network::{Group, Network};
+use crate::analysis::network::{Group, Network};
 use crate::error::Result;
 use crate::hash;
 use crate::resources::Resources;

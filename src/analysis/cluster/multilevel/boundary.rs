@@ -6,8 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::network::Network;
-use super::ties::Ties;
+use crate::analysis::network::{Network, Ties};
 
 /// Passes go on while they gain, but gains fall off fast, so at most this many are made.
 const MAX_PASSES: usize = 6;

@@ -2,7 +2,7 @@
 
 use super::merging::{Linkage, Merge, merges};
 use super::modularity::{ClusterCount, FULL_SEARCH, improve};
-use super::network::{Groups, Network};
+use crate::analysis::network::{Groups, Network};
 use crate::error::Result;
 use crate::resources::Resources;
 

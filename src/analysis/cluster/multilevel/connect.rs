@@ -3,8 +3,7 @@
 //! At a fixed count, modularity gains a little by handing a dangling piece to a small cluster that it does not touch. Nobody
 //! would call that a community.
 
-use super::network::{Groups, Network};
-use super::ties::Ties;
+use crate::analysis::network::{Groups, Network, Ties};
 use crate::linalg::sparse::BreadthFirst;
 
 /// Each cluster keeps its piece of the largest volume, and every other piece joins the cluster that it is most tied to.

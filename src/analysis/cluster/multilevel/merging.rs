@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::network::Network;
+use crate::analysis::network::Network;
 
 /// Which pair is merged next.
 #[derive(Clone, Copy)]

@@ -14,12 +14,9 @@ mod communities;
 mod connect;
 mod merging;
 mod modularity;
-mod network;
-mod ties;
 
 pub(super) use balanced::balanced_parts;
 pub(super) use communities::Communities;
 pub(super) use connect::connect_clusters;
 pub(super) use merging::Linkage;
 pub(super) use modularity::{ClusterCount, FULL_SEARCH, improve};
-pub(super) use network::Network;

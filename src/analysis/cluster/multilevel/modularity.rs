@@ -10,8 +10,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::network::{Groups, Network};
-use super::ties::Ties;
+use crate::analysis::network::{Groups, Network, Ties};
 use crate::error::Result;
 use crate::hash;
 use crate::resources::Resources;

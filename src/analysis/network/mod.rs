@@ -1,13 +1,16 @@
-//! A graph in the form that moves need, and its coarser copies.
+//! A graph in the form that multilevel clustering and layout work on, and its coarser copies.
 
-use super::ties::Ties;
+mod ties;
+
+pub(super) use ties::Ties;
+
 use crate::graph::Graph;
 use crate::hash;
 use crate::linalg::Csr;
 use crate::linalg::sparse::order::Permutation;
 
 /// An undirected graph whose nodes may stand for groups. Its weights are scaled so that the volumes add up to 1.
-pub(in crate::analysis::cluster) struct Network {
+pub(super) struct Network {
     /// The edges between different nodes, in both directions.
     pub(super) edges: Csr<f64>,
     /// The sum of the degrees of the original nodes in each node.
@@ -18,7 +21,7 @@ pub(in crate::analysis::cluster) struct Network {
 
 /// How good a partition is. The first two are the terms of its modularity.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::analysis::cluster) struct Score {
+pub(super) struct Score {
     /// The share of the weight that runs between clusters.
     pub cut: f64,
     /// The share that chance would put inside them: the sum of their squared volumes.

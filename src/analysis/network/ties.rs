@@ -1,7 +1,7 @@
 //! The weight between one node and each cluster near it.
 
 /// A sparse accumulator: it is as long as there are clusters, and is cleared in the time that filling it took.
-pub(super) struct Ties {
+pub(in crate::analysis) struct Ties {
     weights: Vec<f64>,
     is_listed: Vec<bool>,
     clusters: Vec<usize>,
