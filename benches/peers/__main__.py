@@ -17,6 +17,7 @@ SUITES = [
     "growth",
     "surface",
     "clustering",
+    "pictures",
     "quality",
     "scale",
     "training",

@@ -209,7 +209,8 @@ impl GraphBuilder {
             loops: rows.loops.iter().map(|weight| multiplicity * weight).collect(),
         };
         weights.check_range()?;
-        let graph = Graph { nodes: self.nodes, weights, directed: self.directed, merge: self.merge };
+        let graph =
+            Graph { nodes: self.nodes, weights, directed: self.directed, merge: self.merge, shape: None };
         Ok(Noted { value: graph, notes })
     }
 

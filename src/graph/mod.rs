@@ -35,6 +35,7 @@ pub use laplacian::{Laplacian, LaplacianMatrix};
 pub use matrices::Operator;
 pub(crate) use matrices::geometric_mean;
 pub use mesh::Mesh;
+pub(crate) use mesh::{Shape, geometry};
 pub use nodes::Nodes;
 pub(crate) use potentials::ShiftedLaplacian;
 pub use resistance::{ResistanceOptions, Resistances};
@@ -62,6 +63,8 @@ pub struct Graph {
     directed: bool,
     /// How the two directions of a pair become one edge, where direction is dropped.
     merge: Merge,
+    /// The surface that it was made from, if it was.
+    shape: Option<Arc<Shape>>,
 }
 
 impl Graph {
@@ -125,6 +128,11 @@ impl Graph {
         self.weights.areas.as_deref()
     }
 
+    /// The surface that the graph was made from. Its nodes may have been dropped, added or reordered since.
+    pub(crate) fn shape(&self) -> Option<&Shape> {
+        self.shape.as_deref()
+    }
+
     /// The other nodes that edges from `node` lead to, each with the edge's weight.
     ///
     /// # Panics
@@ -184,7 +192,12 @@ impl Graph {
         let loops = nodes.iter().map(|&i| self.weights.loops[i]).collect();
         let areas = self.areas().map(|areas| nodes.iter().map(|&i| areas[i]).collect());
         let nodes = self.nodes.subset(nodes);
-        Self { nodes, weights: Weights { between: Arc::new(between), loops, areas }, ..*self }
+        Self {
+            nodes,
+            weights: Weights { between: Arc::new(between), loops, areas },
+            shape: self.shape.clone(),
+            ..*self
+        }
     }
 
     /// The same graph without direction. A one-way edge keeps its weight, and a two-way pair is
@@ -221,13 +234,16 @@ impl Graph {
 
     /// For a mesh, the ordinary graph of its edges of positive weight, which has the same components. Any other stays as it is.
     pub(crate) fn without_surface(&self) -> Self {
-        if self.weights.areas.is_none() {
-            return self.clone();
-        }
+        if self.weights.areas.is_none() { self.clone() } else { self.positive_part() }
+    }
+
+    /// The ordinary graph of the edges of positive weight.
+    pub(crate) fn positive_part(&self) -> Self {
         let between = SparseMatrix::from_rows(self.node_count(), |i, row| {
             row.extend(self.neighbors(i).filter(|&(_, weight)| weight > 0.0));
         });
-        let weights = Weights { between: Arc::new(between), loops: self.weights.loops.clone(), areas: None };
+        let loops = self.weights.loops.iter().map(|weight| weight.max(0.0)).collect();
+        let weights = Weights { between: Arc::new(between), loops, areas: None };
         Self { weights, ..self.clone() }
     }
 
@@ -269,7 +285,12 @@ impl Graph {
         let loops = former.iter().map(|old| old.map_or(0.0, |old| self.weights.loops[old])).collect();
         let areas =
             self.areas().map(|areas| former.iter().map(|old| old.map_or(0.0, |old| areas[old])).collect());
-        Self { nodes, weights: Weights { between: Arc::new(between), loops, areas }, ..*self }
+        Self {
+            nodes,
+            weights: Weights { between: Arc::new(between), loops, areas },
+            shape: self.shape.clone(),
+            ..*self
+        }
     }
 
     /// A hash of the names, the weights and any areas. It is a sum over nodes and entries, so their order does not matter.

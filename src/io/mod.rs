@@ -39,8 +39,8 @@ pub use graph::formats::write_matrix_market;
 pub use graph::options::GraphOptions;
 pub use mesh::MeshFormat;
 pub use nodes::categories::{
-    read_labels, read_labels_with, read_membership, read_membership_with, read_splits, read_splits_with,
-    read_targets, read_targets_with,
+    read_colouring_with, read_labels, read_labels_with, read_membership, read_membership_with, read_splits,
+    read_splits_with, read_targets, read_targets_with,
 };
 pub use nodes::coefficients::{Coefficients, read_coefficients, read_coefficients_with};
 pub use nodes::gains::{read_gains, read_gains_with};

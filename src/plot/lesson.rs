@@ -1,10 +1,8 @@
 //! The picture of the lesson on the generations: a panel or two for each of their four differences.
 
-use super::bars::GroupedBars;
-use super::chart::{Chart, Style};
+use super::chart::{Chart, GroupedBars, Style};
 use super::svg::{BLUE, GREEN, ORANGE, VERMILION};
 use super::{Panel, Scene};
-use crate::error::Result;
 use crate::nn::lesson::{Change, Cost, Lesson, Measurements, REACHED_SHARE};
 
 /// The colours of the lesson's layers. The first generation's are warm.
@@ -13,20 +11,16 @@ const COLOURS: [usize; 4] = [VERMILION, ORANGE, BLUE, GREEN];
 impl Panel {
     /// Parameters, set-up and pass against n; the impulse responses of two generations; and the errors on other graphs.
     #[doc(hidden)]
-    pub fn lesson(lesson: &Lesson) -> Result<Vec<Self>> {
-        let scene = match &lesson.coordinates {
-            Some(coordinates) => Scene::at(&lesson.graph, coordinates.as_ref())?,
-            None => Scene::new(&lesson.graph),
-        };
+    pub fn lesson(lesson: &Lesson, scene: &Scene) -> Vec<Self> {
         let [bruna, _, polynomial, _] = &lesson.layers;
-        Ok(vec![
+        vec![
             against_nodes(lesson, "1. Parameters of one filter", "parameters", |cost| cost.parameters as f64),
             against_nodes(lesson, "2a. Time to set up", "milliseconds", |cost| 1e3 * cost.setup_seconds),
             against_nodes(lesson, "2b. Time of one pass", "milliseconds", |cost| 1e3 * cost.pass_seconds),
-            impulse("3a", bruna, lesson.source, &scene),
-            impulse("3b", polynomial, lesson.source, &scene),
+            impulse("3a", bruna, lesson.source, scene),
+            impulse("3b", polynomial, lesson.source, scene),
             errors(lesson),
-        ])
+        ]
     }
 }
 
@@ -41,7 +35,7 @@ fn against_nodes(lesson: &Lesson, title: &str, unit: &'static str, figure: fn(&C
         let points = layer.costs.iter().map(|cost| [cost.nodes as f64, figure(cost)]).collect();
         chart.add(&name(layer), Style::MarkedLine, colour, points);
     }
-    Panel::new(title, chart.draw())
+    Panel::new(title, chart)
 }
 
 fn impulse(number: &str, layer: &Measurements, source: usize, scene: &Scene) -> Panel {
@@ -57,5 +51,5 @@ fn errors(lesson: &Lesson) -> Panel {
     for (layer, colour) in lesson.layers.iter().zip(COLOURS) {
         bars.add(&name(layer), colour, &layer.errors);
     }
-    Panel::new("4. Trained on one graph, tested on others", bars.draw())
+    Panel::new("4. Trained on one graph, tested on others", bars)
 }

@@ -12,19 +12,19 @@
 //! ```
 
 // Sizes and offsets in these modules are in pixels unless they say otherwise, and are matters of taste.
-mod axis;
-mod bars;
 mod chart;
-mod colour_scale;
+mod colour;
+mod colouring;
+mod drawing;
 mod figure;
 mod lesson;
-mod network;
+mod placer;
 mod report;
-mod results;
 mod scene;
-mod surface;
 mod svg;
+mod text;
 
-pub use figure::{Figure, Panel};
+pub use colouring::Colouring;
+pub use figure::{Figure, Panel, Size};
 pub use report::{Report, ReportOptions};
 pub use scene::Scene;

@@ -2,9 +2,9 @@
 
 use std::fmt::{Display, Write};
 
-/// A panel's size.
-pub(super) const WIDTH: f64 = 420.0;
-pub(super) const HEIGHT: f64 = 340.0;
+/// The size of ordinary text, and how far its baseline lies below a point that it is level with.
+pub(super) const FONT_SIZE: f64 = 11.0;
+pub(super) const BASELINE_DROP: f64 = 4.0;
 /// The colour of text and axes.
 pub(super) const INK: &str = "#222";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -21,13 +21,59 @@ pub(super) const BLACK: usize = 6;
 /// [x, y].
 pub(super) type Point = [f64; 2];
 
+/// An upright rectangle. y goes down.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rect {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
+impl Rect {
+    pub fn around([x, y]: Point, width: f64, height: f64) -> Self {
+        Self {
+            left: x - width / 2.0,
+            top: y - height / 2.0,
+            right: x + width / 2.0,
+            bottom: y + height / 2.0,
+        }
+    }
+
+    pub fn width(self) -> f64 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> f64 {
+        self.bottom - self.top
+    }
+
+    pub fn centre(self) -> Point {
+        [self.left.midpoint(self.right), self.top.midpoint(self.bottom)]
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left < other.right
+            && other.left < self.right
+            && self.top < other.bottom
+            && other.top < self.bottom
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.left <= other.left
+            && other.right <= self.right
+            && self.top <= other.top
+            && other.bottom <= self.bottom
+    }
+}
+
 /// The colour at this place in the palette, which repeats.
 pub(super) fn palette_colour(index: usize) -> &'static str {
     PALETTE[index % PALETTE.len()]
 }
 
 /// The shape of a marker.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
     Disc,
     Square,
@@ -36,7 +82,7 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    /// The shapes in turn. With the seven colours in turn, 28 markers differ.
+    /// The shapes in turn, so that series and classes differ by more than their colours.
     pub fn nth(index: usize) -> Self {
         const ALL: [Shape; 4] = [Shape::Disc, Shape::Square, Shape::Triangle, Shape::Diamond];
         ALL[index % ALL.len()]
@@ -61,9 +107,32 @@ impl Svg {
         ));
     }
 
+    /// Text around a `centre`, with a white halo that keeps it readable over lines and dots.
+    pub fn label(&mut self, [x, y]: Point, font_size: f64, colour: &str, text: &str) {
+        let style = format!(
+            r##"class="name" font-size="{font_size}" fill="{colour}" stroke="#fff" stroke-width="2.4" stroke-linejoin="round" paint-order="stroke""##
+        );
+        self.text([x, y + BASELINE_DROP * font_size / FONT_SIZE], "middle", &style, text);
+    }
+
+    pub fn rect(&mut self, rect: Rect, style: &str) {
+        self.add(format_args!(
+            r#"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}" {style}/>"#,
+            rect.left,
+            rect.top,
+            rect.width(),
+            rect.height()
+        ));
+    }
+
     /// A line through all `points`.
     pub fn polyline(&mut self, points: &[Point], colour: &str, style: &str) {
         self.path(&path_through(points), colour, style);
+    }
+
+    /// The filled shape with these `corners`.
+    pub fn polygon(&mut self, corners: &[Point], colour: &str, style: &str) {
+        self.add(format_args!(r#"<path d="{}z" fill="{colour}" {style}/>"#, path_through(corners)));
     }
 
     /// Separate straight lines, as one element.
@@ -119,13 +188,4 @@ pub(super) fn escaped(text: &str) -> String {
     // XML forbids these two code points and most control characters, even as escapes.
     let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     html_escape::encode_safe(&text.replace(is_forbidden, "\u{fffd}")).into()
-}
-
-/// The text in at most `length` letters, of which the last is … if some are cut.
-pub(super) fn shortened(text: &str, length: usize) -> String {
-    if text.chars().count() <= length {
-        text.into()
-    } else {
-        text.chars().take(length - 1).chain(['…']).collect()
-    }
 }

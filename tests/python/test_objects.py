@@ -156,3 +156,18 @@ def test_pictures_show_in_a_notebook_and_keep_text_as_text(karate, club, signal,
     report.save(tmp_path / "club.html")
     assert "&lt;club&gt;" in (tmp_path / "club.html").read_text("utf-8")
     assert "<script" not in report._repr_html_()
+
+
+def test_pictures_take_a_title_a_size_and_a_layout(karate):
+    for drawn in (karate, karate.spectrum()):
+        picture = drawn.plot(title="Club", size=(800, 500), layout="stress")
+        assert ">Club<" in picture.source and 'width="800" height="500"' in picture.source
+        assert picture.source != drawn.plot(title="Club", size=(800, 500)).source
+    assert '"classes":["x","y"]' in karate.report(labels={0: "x", 33: "y"}).source
+    with pytest.raises(ValueError, match="100 to 8000"):
+        karate.plot(size=(10, 10))
+
+
+def test_a_mesh_is_drawn_as_a_surface():
+    mesh = sg.Graph.from_mesh([[0, 0], [3, 0], [0, 2]], [[0, 1, 2]])
+    assert "<image" in mesh.plot().source and "<image" in mesh.spectrum().plot().source

@@ -4,7 +4,7 @@
 /// corners lie on one line as far as they tell.
 pub(super) const MIN_HEIGHT_SHARE: f64 = 1e-6;
 
-pub(super) type Point = [f64; 3];
+pub(crate) type Point = [f64; 3];
 
 pub(super) fn has_area([a, b, c]: [Point; 3]) -> bool {
     let squared_sides = [difference(a, b), difference(b, c), difference(c, a)].map(|side| dot(side, side));
@@ -16,7 +16,7 @@ pub(super) fn area(triangle: [Point; 3]) -> f64 {
 }
 
 /// It points to the side from which the corners run anticlockwise, and its length is twice the area.
-pub(super) fn normal([a, b, c]: [Point; 3]) -> Point {
+pub(crate) fn normal([a, b, c]: [Point; 3]) -> Point {
     let (u, v) = (difference(b, a), difference(c, a));
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
@@ -25,6 +25,6 @@ pub(super) fn difference(a: Point, b: Point) -> Point {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-pub(super) fn dot(a: Point, b: Point) -> f64 {
+pub(crate) fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }

@@ -4,7 +4,7 @@
 //! negative where α + β > π. Each vertex has a third of its triangles' area as its *lumped mass*. The random-walk Laplacian
 //! M⁻¹K then approximates the surface's Laplace–Beltrami operator.
 
-mod geometry;
+pub(crate) mod geometry;
 mod polygons;
 mod triangles;
 
@@ -38,9 +38,19 @@ const MAX_NORM_TIMES_AREA: f64 = 1e10;
 #[derive(Clone, Debug)]
 pub struct Mesh {
     graph: Graph,
-    positions: Vec<Point>,
+    shape: Arc<Shape>,
     triangles: Triangles,
     unused_vertices: usize,
+}
+
+/// How a mesh lies in space. Its graph keeps this, so that pictures can show the surface.
+#[derive(Debug)]
+pub(crate) struct Shape {
+    pub nodes: Nodes,
+    /// Where each of those nodes is.
+    pub positions: Vec<Point>,
+    /// The three nodes of each triangle.
+    pub corners: Arc<Vec<[usize; 3]>>,
 }
 
 impl Mesh {
@@ -83,7 +93,8 @@ impl Mesh {
         }
         let nodes = Nodes::of_vertices(&used, vertices.len())?;
         let positions: Vec<Point> = used.iter().map(|&vertex| vertices[vertex]).collect();
-        let triangles = Triangles::new(corners, &positions);
+        let corners = Arc::new(corners);
+        let triangles = Triangles::new(corners.clone(), &positions);
         let half_cotangent = |[a, b, facing]: [usize; 3], area: f64| {
             dot(difference(positions[a], positions[facing]), difference(positions[b], positions[facing]))
                 / (4.0 * area)
@@ -93,8 +104,10 @@ impl Mesh {
             loops: vec![0.0; used.len()].into(),
             areas: Some(tabulate(used.len(), |i| triangles.area_around(i) / 3.0).into()),
         };
-        let graph = Graph { nodes, weights, directed: false, merge: Merge::default() };
-        let mesh = Self { graph, positions, triangles, unused_vertices: vertices.len() - used.len() };
+        let shape = Arc::new(Shape { nodes: nodes.clone(), positions, corners });
+        let graph =
+            Graph { nodes, weights, directed: false, merge: Merge::default(), shape: Some(shape.clone()) };
+        let mesh = Self { graph, shape, triangles, unused_vertices: vertices.len() - used.len() };
         notes.extend(mesh.boundary_notes());
         notes.extend(mesh.warning_about_slivers());
         Ok(Noted { value: mesh, notes })
@@ -107,7 +120,7 @@ impl Mesh {
 
     /// Where each of the graph's nodes is.
     pub fn positions(&self) -> &[[f64; 3]] {
-        &self.positions
+        &self.shape.positions
     }
 
     /// How many vertices were left out, because no triangle uses them.
@@ -134,7 +147,7 @@ impl Mesh {
             vec![Note::remark(format!("the surface has a boundary of {edges}, through which nothing flows"))];
         let mut places: Vec<[u64; 3]> = ends
             .chunk_by(usize::eq)
-            .map(|same| self.positions[same[0]].map(|x| (x + 0.0).to_bits()))
+            .map(|same| self.positions()[same[0]].map(|x| (x + 0.0).to_bits()))
             .collect();
         let on_boundary = places.len();
         places.sort_unstable();

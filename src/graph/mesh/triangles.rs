@@ -1,5 +1,7 @@
 //! Sums over the triangles at each vertex and at each edge.
 
+use std::sync::Arc;
+
 use super::geometry::{Point, area};
 use crate::linalg::sparse::add_up_repeats;
 use crate::linalg::{SparseMatrix, tabulate};
@@ -7,7 +9,7 @@ use crate::linalg::{SparseMatrix, tabulate};
 /// Triangles, and those at each vertex.
 #[derive(Clone, Debug)]
 pub(super) struct Triangles {
-    corners: Vec<[usize; 3]>,
+    corners: Arc<Vec<[usize; 3]>>,
     areas: Vec<f64>,
     /// The triangles at vertex i are `around[starts[i]..starts[i + 1]]`, ascending.
     around: Vec<usize>,
@@ -15,7 +17,7 @@ pub(super) struct Triangles {
 }
 
 impl Triangles {
-    pub fn new(corners: Vec<[usize; 3]>, positions: &[Point]) -> Self {
+    pub fn new(corners: Arc<Vec<[usize; 3]>>, positions: &[Point]) -> Self {
         let mut starts = vec![0; positions.len() + 1];
         for &vertex in corners.as_flattened() {
             starts[vertex + 1] += 1;

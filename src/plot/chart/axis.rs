@@ -1,6 +1,7 @@
 //! An axis: its range, and round numbers along it.
 
 use crate::note::rounded;
+use crate::plot::text::number_to;
 
 /// The margin at each end is the values' span over this.
 const SPAN_PER_MARGIN: f64 = 25.0;
@@ -12,19 +13,19 @@ const MAX_SUBDIVIDED_DECADES: f64 = 2.0;
 const MIN_RELATIVE_MARGIN: f64 = 1e-11;
 /// The most steps between ticks that fit along an axis.
 const MAX_STEPS: u8 = 7;
-/// A label that would need more decimals, or whose step is this large, gets three significant digits instead.
+/// A label that would need more decimals, or whose step is this large, is written without trailing zeros, or with an exponent.
 const MAX_DECIMALS: usize = 4;
 const LARGE_STEP: f64 = 1e6;
 
 /// The range that an axis shows. On a logarithmic axis, `low` and `high` are logarithms to base 10.
-pub(super) struct Axis {
+pub(in crate::plot) struct Axis {
     low: f64,
     high: f64,
     is_logarithmic: bool,
 }
 
 /// A marked value on an axis.
-pub(super) struct Tick {
+pub(in crate::plot) struct Tick {
     pub value: f64,
     pub label: String,
 }
@@ -53,6 +54,11 @@ impl Axis {
     /// A linear axis that begins exactly at 0, for bars to stand on.
     pub fn up_to(high: f64) -> Self {
         Self { low: 0.0, high: if high > 0.0 { high } else { 1.0 }, is_logarithmic: false }
+    }
+
+    /// A linear axis with exactly these ends.
+    pub fn between(low: f64, high: f64) -> Self {
+        Self { low, high, is_logarithmic: false }
     }
 
     /// How far along a value lies, from 0 to 1.
@@ -111,6 +117,6 @@ impl Axis {
         let value = position + 0.0;
         let decimals = (-step.log10().floor()).max(0.0) as usize;
         let is_long = decimals > MAX_DECIMALS || step >= LARGE_STEP;
-        Tick { value, label: if is_long { rounded(value) } else { format!("{value:.decimals$}") } }
+        Tick { value, label: if is_long { number_to(value, step) } else { format!("{value:.decimals$}") } }
     }
 }

@@ -1,31 +1,23 @@
 //! Series of points between two labelled axes.
 
-use super::axis::Axis;
-use super::svg::{HEIGHT, INK, Point, Shape, Svg, WIDTH, palette_colour, shortened};
+mod axis;
+mod bars;
+mod frame;
+mod results;
 
-/// The edges of the plotting area. A legend pushes its top down.
-pub(super) const LEFT: f64 = 62.0;
-pub(super) const TOP: f64 = 32.0;
-pub(super) const RIGHT: f64 = WIDTH - 14.0;
-pub(super) const BOTTOM: f64 = HEIGHT - 44.0;
-pub(super) const GRID_COLOUR: &str = "#e6e6e6";
-/// How far the baseline of a text lies below a point that the text is level with.
-pub(super) const BASELINE_DROP: f64 = 4.0;
+pub(super) use axis::Axis;
+pub(super) use bars::GroupedBars;
+pub(super) use frame::Frame;
 
-/// The legend is a small table above the plotting area.
-pub(super) const LEGEND_COLUMNS: usize = 2;
-const LEGEND_COLUMN_WIDTH: f64 = 175.0;
-pub(super) const LEGEND_ROW_HEIGHT: f64 = 15.0;
+use self::frame::{LEGEND_SAMPLE, draw_legend};
+use super::figure::{Content, Room};
+use super::placer::Placer;
+use super::svg::{FONT_SIZE, Point, Shape, Svg, palette_colour};
+use super::text::text_width;
+
 const MAX_LEGEND_ENTRIES: usize = 8;
-const MAX_LEGEND_LETTERS: usize = 24;
-
-/// The room that the name of a point is taken to need, and its distance from the point.
-const NAME_WIDTH: f64 = 66.0;
-const NAME_HEIGHT: f64 = 11.0;
-const NAME_GAP: f64 = 8.0;
-/// A name that would overlap another moves down by this much, at most so many times.
-const NAME_NUDGE: f64 = 3.0;
-const MAX_NUDGES: u8 = 40;
+/// The radius of a point that has its name beside it.
+const NAMED_POINT_RADIUS: f64 = 4.5;
 
 /// A long series is cut into about this many runs, and only the extremes of each are drawn. That is about one run
 /// for each pixel across the plotting area of a PNG.
@@ -34,7 +26,7 @@ const THINNED_RUNS: usize = 700;
 const MAX_LARGE_DOTS: usize = 150;
 
 /// How a series is drawn.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Style {
     Line,
     /// A line with a marker on each point.
@@ -47,6 +39,7 @@ pub(super) enum Style {
     NamedPoint,
 }
 
+#[derive(Debug)]
 struct Series {
     name: String,
     style: Style,
@@ -57,29 +50,13 @@ struct Series {
 }
 
 /// The titles of two axes, and what is drawn between them.
+#[derive(Debug)]
 pub(super) struct Chart {
     x_title: &'static str,
     y_title: &'static str,
     x_is_logarithmic: bool,
     y_is_logarithmic: bool,
     series: Vec<Series>,
-}
-
-/// The map from the units of the data to pixels.
-struct Area {
-    x_axis: Axis,
-    y_axis: Axis,
-    top: f64,
-}
-
-impl Area {
-    fn x(&self, value: f64) -> f64 {
-        LEFT + self.x_axis.fraction(value) * (RIGHT - LEFT)
-    }
-
-    fn y(&self, value: f64) -> f64 {
-        BOTTOM - self.y_axis.fraction(value) * (BOTTOM - self.top)
-    }
 }
 
 impl Chart {
@@ -102,20 +79,8 @@ impl Chart {
         self.series.push(Series { name: name.into(), style, colour, points });
     }
 
-    /// Draws the axes, the series over them, and the legend.
-    pub fn draw(&self) -> Svg {
-        let in_legend = |series: &&Series| !series.name.is_empty() && series.style != Style::NamedPoint;
-        let legend: Vec<&Series> = self.series.iter().filter(in_legend).take(MAX_LEGEND_ENTRIES).collect();
-        let area = self.area(TOP + LEGEND_ROW_HEIGHT * legend.len().div_ceil(LEGEND_COLUMNS) as f64);
-        let mut svg = Svg::default();
-        self.draw_axes(&mut svg, &area);
-        self.draw_series(&mut svg, &area);
-        draw_legend(&mut svg, &legend);
-        svg
-    }
-
     /// Axes that hold all the series.
-    fn area(&self, top: f64) -> Area {
+    fn axes(&self) -> [Axis; 2] {
         let mut xs = Vec::new();
         let mut ys = Vec::new();
         for series in &self.series {
@@ -133,11 +98,7 @@ impl Chart {
                 }
             }
         }
-        Area {
-            x_axis: Axis::around(&xs, self.x_is_logarithmic),
-            y_axis: Axis::around(&ys, self.y_is_logarithmic),
-            top,
-        }
+        [Axis::around(&xs, self.x_is_logarithmic), Axis::around(&ys, self.y_is_logarithmic)]
     }
 
     /// Whether x counts something, such as epochs. One or two whole numbers could be chance.
@@ -146,59 +107,41 @@ impl Chart {
         points.clone().count() > 2 && points.all(|[x, _]| x.fract() == 0.0)
     }
 
-    /// Draws the grid, the ticks' labels, the axes and their titles.
-    fn draw_axes(&self, svg: &mut Svg, area: &Area) {
-        let top = area.top;
-        for tick in area.x_axis.ticks(self.x_is_a_count()) {
-            let x = area.x(tick.value);
-            svg.polyline(&[[x, top], [x, BOTTOM]], GRID_COLOUR, "");
-            svg.text([x, BOTTOM + 15.0], "middle", "", &tick.label);
+    /// Writes the name of each named point beside it, clear of the other names and, if it can, of the points.
+    fn draw_names(&self, svg: &mut Svg, frame: &Frame) {
+        let named = self.series.iter().filter(|series| series.style == Style::NamedPoint);
+        let points: Vec<(&Series, Point)> =
+            named.filter_map(|series| Some((series, frame.pixel(*series.points.first()?)))).collect();
+        let mut placer =
+            Placer::new(frame.area, points.iter().map(|&(_, point)| (point, NAMED_POINT_RADIUS)));
+        for (series, point) in points {
+            let size = [text_width(&series.name, FONT_SIZE), FONT_SIZE];
+            let centre = placer.beside(point, NAMED_POINT_RADIUS, size).unwrap_or(point);
+            Placer::draw_leader(svg, point, NAMED_POINT_RADIUS, centre, size);
+            svg.label(centre, FONT_SIZE, palette_colour(series.colour), &series.name);
         }
-        for tick in area.y_axis.ticks(false) {
-            let y = area.y(tick.value);
-            svg.polyline(&[[LEFT, y], [RIGHT, y]], GRID_COLOUR, "");
-            svg.text([LEFT - 5.0, y + BASELINE_DROP], "end", "", &tick.label);
-        }
-        svg.polyline(&[[LEFT, top], [LEFT, BOTTOM], [RIGHT, BOTTOM]], INK, "");
-        svg.text([(LEFT + RIGHT) / 2.0, HEIGHT - 11.0], "middle", "", self.x_title);
-        // The rotation turns the coordinates too, so (x, y) on the page is (−y, x) here.
-        svg.text([-(top + BOTTOM) / 2.0, 14.0], "middle", r#"transform="rotate(-90)""#, self.y_title);
     }
+}
 
-    fn draw_series(&self, svg: &mut Svg, area: &Area) {
-        let mut placed_names = Vec::new();
+impl Content for Chart {
+    /// Draws the legend, the axes, and the series over them.
+    fn draw(&self, svg: &mut Svg, room: Room) {
+        let in_legend = |series: &&Series| !series.name.is_empty() && series.style != Style::NamedPoint;
+        let legend: Vec<&Series> = self.series.iter().filter(in_legend).take(MAX_LEGEND_ENTRIES).collect();
+        let names: Vec<&str> = legend.iter().map(|series| series.name.as_str()).collect();
+        let below =
+            draw_legend(svg, room.rect, &names, &|svg, index, start| legend[index].draw_sample(svg, start));
+
+        let [x_axis, y_axis] = self.axes();
+        let frame = Frame::new(below, x_axis, y_axis);
+        frame.draw_x_axis(svg, self.x_title, self.x_is_a_count());
+        frame.draw_y_axis(svg, self.y_title);
         for series in &self.series {
             let pixels: Vec<Point> =
-                thinned(&series.points).iter().map(|&[x, y]| [area.x(x), area.y(y)]).collect();
-            series.draw(svg, &pixels, area.y(0.0));
-            if series.style == Style::NamedPoint
-                && let Some(&point) = pixels.first()
-            {
-                series.draw_name(svg, point, &mut placed_names);
-            }
+                thinned(&series.points).into_iter().map(|point| frame.pixel(point)).collect();
+            series.draw(svg, &pixels, frame.y(0.0));
         }
-    }
-}
-
-/// Where the legend's entry of this `index` begins.
-pub(super) fn legend_place(index: usize) -> Point {
-    let x = LEFT + LEGEND_COLUMN_WIDTH * (index % LEGEND_COLUMNS) as f64;
-    let y = TOP + 3.0 + LEGEND_ROW_HEIGHT * (index / LEGEND_COLUMNS) as f64;
-    [x, y]
-}
-
-/// Draws a sample of each series beside its name.
-fn draw_legend(svg: &mut Svg, entries: &[&Series]) {
-    for (index, series) in entries.iter().enumerate() {
-        let [x, y] = legend_place(index);
-        let ends = [[x, y], [x + 20.0, y]];
-        let middle = [[x + 10.0, y]];
-        match series.style {
-            Style::Dots => series.draw(svg, &middle, y),
-            Style::MarkedLine => series.draw_marked_line(svg, &ends, &middle),
-            _ => series.draw(svg, &ends, y),
-        }
-        svg.text([x + 25.0, y + BASELINE_DROP], "start", "", &shortened(&series.name, MAX_LEGEND_LETTERS));
+        self.draw_names(svg, &frame);
     }
 }
 
@@ -220,7 +163,7 @@ impl Series {
             }
             Style::Dots if pixels.len() > MAX_LARGE_DOTS => self.draw_markers(svg, pixels, 1.3),
             Style::Dots => self.draw_markers(svg, pixels, 2.8),
-            Style::NamedPoint => self.draw_markers(svg, pixels, 4.5),
+            Style::NamedPoint => self.draw_markers(svg, pixels, NAMED_POINT_RADIUS),
         }
     }
 
@@ -235,21 +178,15 @@ impl Series {
         }
     }
 
-    /// Writes the name beside a point, moved down until it clears the names that are `placed` already.
-    fn draw_name(&self, svg: &mut Svg, [point_x, point_y]: Point, placed: &mut Vec<Point>) {
-        let near_right_edge = point_x > RIGHT - 80.0;
-        let anchor = if near_right_edge { "end" } else { "start" };
-        let x = if near_right_edge { point_x - NAME_GAP } else { point_x + NAME_GAP };
-        let is_clear = |y: &f64| {
-            placed.iter().all(|[other_x, other_y]| {
-                (other_x - x).abs() > NAME_WIDTH || (other_y - y).abs() >= NAME_HEIGHT
-            })
-        };
-        let mut heights =
-            (0..MAX_NUDGES).map(|nudges| point_y + BASELINE_DROP + NAME_NUDGE * f64::from(nudges));
-        let y = heights.find(is_clear).unwrap_or(point_y);
-        svg.text([x, y], anchor, &format!(r#"fill="{}""#, palette_colour(self.colour)), &self.name);
-        placed.push([x, y]);
+    /// Draws what stands for the series in the legend, from this point to the right.
+    fn draw_sample(&self, svg: &mut Svg, [x, y]: Point) {
+        let ends = [[x, y], [x + LEGEND_SAMPLE, y]];
+        let middle = [[x + LEGEND_SAMPLE / 2.0, y]];
+        match self.style {
+            Style::Dots => self.draw(svg, &middle, y),
+            Style::MarkedLine => self.draw_marked_line(svg, &ends, &middle),
+            _ => self.draw(svg, &ends, y),
+        }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use faer::{ColRef, MatRef};
 
-use super::Panel;
-use super::chart::Chart;
-use super::chart::Style::{Bars, Dashed, Dots, Line, NamedPoint};
-use super::svg::{BLACK, BLUE, ORANGE, PALETTE, Point, SKY_BLUE, VERMILION};
+use super::Chart;
+use super::Style::{Bars, Dashed, Dots, Line, NamedPoint};
 use crate::analysis::Denoised;
 use crate::error::Result;
 use crate::filter::{Density, Filtered, Response};
 use crate::linalg::Scalar;
 use crate::nn::{Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Score, Trained};
+use crate::plot::Panel;
+use crate::plot::svg::{BLACK, BLUE, ORANGE, PALETTE, Point, SKY_BLUE, VERMILION};
 
 const FREQUENCY_TITLE: &str = "eigenvalue λ";
 const GAIN_TITLE: &str = "gain g(λ)";
@@ -29,10 +29,14 @@ const BAND_COLOURS: usize = PALETTE.len() - 1;
 impl Panel {
     /// The eigenvalues against their index.
     pub fn spectrum(eigenvalues: &[f64]) -> Self {
+        Self::spectrum_titled("Spectrum", eigenvalues)
+    }
+
+    pub(in crate::plot) fn spectrum_titled(title: &str, eigenvalues: &[f64]) -> Self {
         let points = eigenvalues.iter().enumerate().map(|(index, &lambda)| [index as f64, lambda]).collect();
         let mut chart = Chart::new("index", FREQUENCY_TITLE);
         chart.add("", Dots, BLUE, points);
-        Self::new("Spectrum", chart.draw())
+        Self::new(title, chart)
     }
 
     /// How many eigenvalues lie in each of some bins from 0 to the largest.
@@ -48,7 +52,7 @@ impl Panel {
         let bars = counts.iter().enumerate().map(|(bin, &count)| [bin as f64 * bin_width, count]).collect();
         let mut chart = Chart::new(FREQUENCY_TITLE, "eigenvalues in the bin");
         chart.add("", Bars, BLUE, bars);
-        Self::new("Spectral density", chart.draw())
+        Self::new("Spectral density", chart)
     }
 
     /// An estimated density, with a standard error above and below.
@@ -61,7 +65,7 @@ impl Panel {
         chart.add("± a standard error", Dashed, SKY_BLUE, shifted_by(1.0));
         chart.add("", Dashed, SKY_BLUE, shifted_by(-1.0));
         chart.add("estimate", Line, BLUE, shifted_by(0.0));
-        Self::new("Spectral density", chart.draw())
+        Self::new("Spectral density", chart)
     }
 
     /// The share of each signal's energy that lies at or below each frequency. The first four are shown.
@@ -72,7 +76,7 @@ impl Panel {
             let style = if index < MAX_ENERGY_CURVES / 2 { Line } else { Dashed };
             chart.add(name, style, index, cumulative_energy(eigenvalues, column));
         }
-        Self::new("Energy by frequency", chart.draw())
+        Self::new("Energy by frequency", chart)
     }
 
     /// A response from 0 to `bound`, beside the polynomial that stood for it when it `filtered` signals.
@@ -83,7 +87,7 @@ impl Panel {
         {
             add_polynomial(&mut chart, response.bands(), bound, degree, &|lambda| filtered.gains(lambda));
         }
-        Ok(Self::new("Response", chart.draw()))
+        Ok(Self::new("Response", chart))
     }
 
     /// The estimated error at each strength that was tried, if one was chosen.
@@ -92,7 +96,7 @@ impl Panel {
         let mut chart = Chart::new("strength τ", "estimated error").with_logarithmic_x();
         chart.add("", Line, BLUE, denoised.tried.clone());
         chart.add("chosen", NamedPoint, VERMILION, vec![*chosen]);
-        Some(Self::new("The choice of strength", chart.draw()))
+        Some(Self::new("The choice of strength", chart))
     }
 
     /// A run's loss, and its validation score, epoch by epoch.
@@ -111,7 +115,7 @@ impl Panel {
         if let Some(point) = kept_epoch {
             score.add("kept", NamedPoint, BLACK, vec![point]);
         }
-        [Self::new("Loss", loss.draw()), Self::new(headline.title, score.draw())]
+        [Self::new("Loss", loss), Self::new(headline.title, score)]
     }
 
     /// The gain of each layer of a trained model.
@@ -122,7 +126,7 @@ impl Panel {
             let style = if layer % 2 == 0 { Line } else { Dashed };
             chart.add(name, style, layer, points.collect());
         }
-        Self::new("Learned response", chart.draw())
+        Self::new("Learned response", chart)
     }
 
     /// Each model's test score, with its standard deviation, against the time to set it up and train it.
@@ -153,7 +157,7 @@ impl Panel {
             chart.add("", Line, colour, error_bar);
             chart.add(name, NamedPoint, colour, vec![[seconds, mean]]);
         }
-        Self::new(&format!("{} against cost", headline.title), chart.draw())
+        Self::new(&format!("{} against cost", headline.title), chart)
     }
 }
 

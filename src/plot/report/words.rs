@@ -1,54 +1,69 @@
 //! What the page says about this graph, as HTML.
 
-use super::{MAX_NODES_FOR_WHOLE_SPECTRUM, Study};
+use super::Study;
 use crate::error::counted;
 use crate::graph::Laplacian;
 use crate::note::rounded;
 use crate::option::{self, Mention, OptionName};
-use crate::plot::svg::{escaped, shortened};
+use crate::plot::svg::escaped;
 
 const SIGNAL: OptionName = OptionName("signal");
 
-/// The most letters of a user's name for a node or a signal that a sentence shows.
-const MAX_NAME_LETTERS: usize = 80;
-/// Below these shares of the Laplacian's norm, the algebraic connectivity is called small or moderate. Judgements.
-const SMALL_CONNECTIVITY: f64 = 0.02;
-const MODERATE_CONNECTIVITY: f64 = 0.25;
 /// An eigenvalue this close to 2 is 2 but for rounding.
 const BIPARTITE_TOLERANCE: f64 = 1e-9;
 
 impl Study<'_> {
+    /// What the spectrum belongs to.
+    pub(super) fn subject(&self) -> &'static str {
+        if self.component_count == 1 { "the graph" } else { "the largest component" }
+    }
+
     /// A paragraph on the graph's size, degrees and components, and on what the page leaves out.
     pub(super) fn about_graph(&self) -> String {
-        let graph = self.graph;
-        let nodes = counted(graph.node_count(), "node");
-        let edges = counted(graph.edge_count(), "edge");
+        let given = &self.scene.graph;
+        let nodes = counted(given.node_count(), "node");
+        let edges = counted(given.edge_count(), "edge");
         let mut sentences = vec![format!("The graph has {nodes} and {edges}.")];
+        if given.is_directed() {
+            sentences.push(format!(
+                "They have a direction, which arrows show where there is room. The analysis ignores it, and so counts {}.",
+                counted(self.graph.edge_count(), "edge")
+            ));
+        }
         sentences.extend(self.about_degrees());
         if self.component_count == 1 {
             sentences.push("It is connected: a path leads from any node to any other.".into());
         } else {
             sentences.push(format!(
-                "It falls into {} components with no edge between them, and the largest has {}.",
+                "It falls into {} components with no edge between them, and the largest has {} and {}.",
                 self.component_count,
-                counted(self.largest_component.len(), "node")
+                counted(self.members.len(), "node"),
+                counted(self.component.edge_count(), "edge")
             ));
         }
-        if graph.is_directed() {
-            sentences.push("Its edges have a direction, which this page ignores.".into());
+        if given.is_signed() {
+            sentences.push(
+                "Some weights are negative. Such an edge is red, and wants its ends to be opposite.".into(),
+            );
         }
-        if graph.is_signed() {
-            sentences.push("Some weights are negative: such an edge wants its ends to be opposite.".into());
-        }
-        if let Some(caption) = &self.scene.caption {
-            sentences.push(format!("In the pictures, {caption}."));
+        if self.drawn.nodes.len() < given.node_count() || self.drawn.edge_count() < given.edge_count() {
+            sentences.push(format!(
+                "That is more than a page can hold, so its drawings, lists and search have an even sample of {} and {}.",
+                counted(self.drawn.nodes.len(), "node"),
+                counted(self.drawn.edge_count(), "edge")
+            ));
+        } else if let Some(surface) = &self.scene.surface {
+            sentences.push(format!(
+                "The drawings show the front of its surface, seen along {}.",
+                surface.line_of_sight
+            ));
         }
         paragraph(&sentences)
     }
 
     /// A sentence on the mean and the greatest number of neighbours, unless there are no edges.
     fn about_degrees(&self) -> Option<String> {
-        let graph = self.graph.to_undirected();
+        let graph = &self.graph;
         let n = graph.node_count();
         // Among equals `max_by_key` takes the last, and the first node is wanted.
         let hub = (0..n).rev().max_by_key(|&i| graph.neighbors(i).len())?;
@@ -57,75 +72,117 @@ impl Study<'_> {
             return None;
         }
         let mean = rounded(2.0 * graph.edge_count() as f64 / n as f64);
-        let name = in_bold(graph.nodes().name(hub));
-        Some(format!("A node has {mean} neighbours on average, and {name} has the most, {most}."))
+        Some(format!(
+            "A node has {mean} neighbours on average, and none has more than the {most} of {}.",
+            self.link_to(hub)
+        ))
     }
 
-    /// A paragraph on what the lowest and the highest eigenvalues say about the graph.
+    /// A paragraph on the Laplacian, and on what its lowest and highest eigenvalues say.
     pub(super) fn about_spectrum(&self) -> String {
         let eigenvalues = self.spectrum.eigenvalues();
         let kind = self.options.laplacian;
         // With negative weights, the eigenvalues no longer count components or show bipartiteness.
-        let is_unsigned = !self.graph.is_signed();
-        let is_connected = self.component_count == 1;
-        let opening = if is_connected { "The" } else { "In the largest component, the" };
+        let is_unsigned = !self.component.is_signed();
 
-        let mut sentences = vec![format!("These are the eigenvalues of the {kind} Laplacian.")];
-        if is_unsigned {
-            let times = if is_connected { "once".into() } else { format!("{} times", self.component_count) };
-            sentences.push(format!("The eigenvalue 0 comes once for each component, so {times}."));
-            if let Some(&second) = eigenvalues.get(1) {
-                sentences.push(format!("{opening} next is {}, the algebraic connectivity.", rounded(second)));
-                sentences.push(verdict_on_connectivity(second / self.spectrum.norm).into());
-            }
+        let mut sentences = vec![format!("This page uses the {kind} Laplacian, L = {}.", self.formula())];
+        if self.component_count > 1 {
+            sentences.push(format!(
+                "Each of the {} components has a spectrum of its own. The charts, and the numbers of the eigenvectors, are \
+                 those of the largest, which has {}.",
+                self.component_count,
+                counted(self.members.len(), "eigenvalue")
+            ));
         }
-        let has_whole_spectrum = eigenvalues.len() == self.largest_component.len();
-        if has_whole_spectrum && let [_, .., highest] = *eigenvalues {
-            sentences.push(format!("{opening} highest is {}.", rounded(highest)));
-            let ends_at_two = kind != Laplacian::Combinatorial && self.graph.areas().is_none();
-            if is_unsigned && ends_at_two && highest > 2.0 - BIPARTITE_TOLERANCE {
-                sentences
-                    .push("Reaching 2 means that it is bipartite: every edge runs between two sides.".into());
-            }
+        if is_unsigned && let Some(&second) = eigenvalues.get(1) {
+            sentences.push(format!(
+                "Eigenvalue 0 is 0, and eigenvalue 1 is {}: the algebraic connectivity, which is small if there is a narrow cut.",
+                rounded(second)
+            ));
         }
-        if self.graph.node_count() > MAX_NODES_FOR_WHOLE_SPECTRUM {
+        if !self.has_whole_spectrum() {
             sentences.push(
-                "The graph is large, so the first chart has its largest component's lowest eigenvalues, \
-                 and the second an estimate of how all are spread."
+                "With so many, only the lowest are computed. The second chart estimates how all are spread."
                     .into(),
             );
+        } else if let [_, .., highest] = *eigenvalues {
+            sentences.push(format!("The highest is {}.", rounded(highest)));
+            let ends_at_two = kind != Laplacian::Combinatorial && self.graph.areas().is_none();
+            if is_unsigned && ends_at_two && highest > 2.0 - BIPARTITE_TOLERANCE {
+                sentences.push(format!(
+                    "Reaching 2 means that {} is bipartite: every edge runs between two sides.",
+                    self.subject()
+                ));
+            }
         }
         paragraph(&sentences)
     }
 
-    /// A paragraph that says which signal is filtered.
-    pub(super) fn about_signal(&self) -> String {
-        if let Some((name, _values)) = &self.options.signal {
-            return paragraph(&[format!("The signal is {}.", in_bold(name))]);
+    fn formula(&self) -> String {
+        let is_mesh = self.graph.areas().is_some();
+        let mass = if is_mesh { "M" } else { "D" };
+        let formula = match self.options.laplacian {
+            Laplacian::Combinatorial => "D − A".into(),
+            Laplacian::Normalized => format!("{mass}<sup>−½</sup>(D − A){mass}<sup>−½</sup>"),
+            Laplacian::RandomWalk => format!("{mass}<sup>−1</sup>(D − A)"),
+        };
+        let areas = if is_mesh && self.options.laplacian != Laplacian::Combinatorial {
+            ", with the vertices' areas M"
+        } else {
+            ""
+        };
+        format!(r#"<span class="number">{formula}</span>, for the weights A and the degrees D{areas}"#)
+    }
+
+    /// What the Laplacian takes to be level, if it is not a constant.
+    fn level_signal(&self) -> Option<&'static str> {
+        let mass = if self.graph.areas().is_some() {
+            "the root of each vertex's area"
+        } else {
+            "the root of each node's degree"
+        };
+        (self.options.laplacian == Laplacian::Normalized).then_some(mass)
+    }
+
+    /// A paragraph that explains eigenvector 0.
+    pub(super) fn about_eigenvectors(&self) -> String {
+        let first = if self.component.is_signed() {
+            "Negative edges leave no signal level, so already eigenvector 0 varies: it agrees with the signs as well as any can.".into()
+        } else if let Some(level) = self.level_signal() {
+            format!(
+                "Eigenvector 0 follows {level}. That is what this Laplacian takes to be level, so it shows no groups."
+            )
+        } else {
+            "Eigenvector 0 is the same on every node: it stands for a signal's mean, and shows no groups."
+                .into()
+        };
+        let mut sentences = vec![first];
+        if self.component_count > 1 {
+            sentences
+                .push("The drawings are of the largest component. Nodes of the others are hollow.".into());
         }
-        // The page is a finished file that no front end rewords, so the option gets its default spelling here.
-        let advice =
-            option::spelled(&format!("Give <code>{SIGNAL}</code> to see your own."), Mention::to_string);
-        paragraph(&["The signal is made up: a slow wave across the picture, plus noise.".into(), advice])
+        paragraph(&sentences)
+    }
+
+    /// A paragraph that says which signal is filtered, and what becomes of it.
+    pub(super) fn about_signal(&self) -> String {
+        let mut sentences = match &self.options.signal {
+            Some((name, _values)) => vec![format!("The signal is <b>{}</b>.", escaped(name))],
+            None => vec![
+                "The signal is made up: a slow wave across the picture, plus noise.".into(),
+                // The page is a finished file that no front end rewords, so the option gets its default spelling here.
+                option::spelled(&format!("Give <code>{SIGNAL}</code> to see your own."), Mention::to_string),
+            ],
+        };
+        if let Some(level) = self.level_signal() {
+            sentences.push(format!(
+                "Under the normalized Laplacian it tends to a multiple of {level}, and not to its mean."
+            ));
+        }
+        paragraph(&sentences)
     }
 }
 
-/// What an algebraic connectivity of this share of the Laplacian's norm means.
-fn verdict_on_connectivity(share: f64) -> &'static str {
-    if share < SMALL_CONNECTIVITY {
-        "That is small: the graph is long and thin, or some group hangs on few edges."
-    } else if share < MODERATE_CONNECTIVITY {
-        "That is moderate: there are groups, but they are well joined."
-    } else {
-        "That is large: any cut in two breaks many edges."
-    }
-}
-
-fn paragraph(sentences: &[String]) -> String {
+pub(super) fn paragraph(sentences: &[String]) -> String {
     format!("<p>{}</p>", sentences.join(" "))
-}
-
-/// A user's name for something, made safe for HTML.
-fn in_bold(name: &str) -> String {
-    format!("<b>{}</b>", escaped(&shortened(name, MAX_NAME_LETTERS)))
 }

@@ -1,59 +1,96 @@
-//! Where a graph's nodes are drawn, and which of them and of its edges.
+//! Where a graph's nodes are drawn, and how large.
+
+mod surface;
+
+use std::sync::Arc;
 
 use faer::MatRef;
 
+pub(super) use self::surface::Surface;
 use super::svg::Point;
-use crate::analysis::layout;
+use crate::analysis::{Layout, layout_with};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Nodes};
+use crate::graph::Graph;
 use crate::hash;
 use crate::linalg::check_signals;
 
-/// About the most nodes and edges that are drawn. More would make a picture heavier, and no clearer. Judgements.
-const MAX_NODES: usize = 25_000;
-const MAX_EDGES: usize = 40_000;
+/// A dot's radius grows as this power of its degree over the mean, within these multiples of the usual radius.
+const SIZE_EXPONENT: f64 = 0.4;
+const MIN_SIZE: f64 = 0.7;
+const MAX_SIZE: f64 = 6.0;
 
-/// A graph as it is drawn. Of a large one, only an even sample of the nodes and edges is drawn.
+/// A graph, with a place for each node. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// All nodes of the graph.
-    pub(super) nodes: Nodes,
-    /// The nodes that are drawn, in ascending order.
-    pub(super) shown: Vec<usize>,
-    /// The place of each of those, in a square from 0 to 1, with y downwards.
-    pub(super) places: Vec<Point>,
-    /// The edges that are drawn. Their ends are indices into `shown` and `places`.
-    pub(super) edges: Vec<[usize; 2]>,
-    /// Whether each of those leads from its first end to its second.
-    pub(super) is_directed: bool,
+    pub(super) graph: Graph,
+    /// The place of each node, in a square from 0 to 1, with y downwards.
+    pub(super) places: Arc<[Point]>,
     /// How much of the square the places take up. The larger of the two is 1, unless all nodes are on one spot.
     pub(super) width: f64,
     pub(super) height: f64,
-    /// What is left out, if anything is.
-    pub(super) caption: Option<String>,
+    /// What x and y stand for, unless the places are a layout's, which mean nothing.
+    pub(super) rulers: Option<[Ruler; 2]>,
+    /// The triangles that are drawn in place of dots and edges.
+    pub(super) surface: Option<Arc<Surface>>,
+}
+
+/// The user's units along one axis.
+#[derive(Clone, Debug)]
+pub(super) struct Ruler {
+    pub title: String,
+    /// The values at the places 0 and 1.
+    ends: [f64; 2],
+}
+
+impl Ruler {
+    pub fn value_at(&self, place: f64) -> f64 {
+        (1.0 - place) * self.ends[0] + place * self.ends[1]
+    }
 }
 
 impl Scene {
-    /// The graph in a [`layout`] of its own.
+    /// The graph in a [layout](crate::analysis::layout) of its own, or that of a mesh as its shaded surface.
     pub fn new(graph: &Graph) -> Self {
-        Self::placed(graph, layout(graph).as_ref(), &Vec::from_iter(0..graph.node_count()))
+        match Surface::of(graph) {
+            Some((surface, view)) => {
+                Self { surface: Some(Arc::new(surface)), rulers: None, ..Self::placed(graph, view.as_ref()) }
+            }
+            None => Self::laid_out(graph, Layout::default()),
+        }
     }
 
-    /// The graph with its nodes at the first two columns of `coordinates`.
+    /// The graph in this `layout`.
+    pub fn laid_out(graph: &Graph, layout: Layout) -> Self {
+        Self { rulers: None, ..Self::placed(graph, layout_with(graph, layout).as_ref()) }
+    }
+
+    /// The graph with its nodes at the first two columns of `coordinates`, between axes.
     pub fn at(graph: &Graph, coordinates: MatRef<'_, f64>) -> Result<Self> {
         check_signals(coordinates, graph.node_count(), "nodes")?;
         if coordinates.ncols() < 2 {
             return Err(Error::Invalid("a drawing needs two coordinates for each node".into()));
         }
-        Ok(Self::placed(graph, coordinates, &Vec::from_iter(0..graph.node_count())))
+        Ok(Self::placed(graph, coordinates))
     }
 
-    /// Samples the `visible` nodes, and scales the coordinates into the unit square.
-    pub(super) fn placed(graph: &Graph, coordinates: MatRef<'_, f64>, visible: &[usize]) -> Self {
-        let shown: Vec<usize> =
-            sample(visible.len(), MAX_NODES).into_iter().map(|place| visible[place]).collect();
-        let edges = sample_edges(graph, &shown);
+    /// The same with these titles on its axes, if it has any.
+    pub fn with_axis_titles(mut self, x_title: &str, y_title: &str) -> Self {
+        for (ruler, title) in self.rulers.iter_mut().flatten().zip([x_title, y_title]) {
+            ruler.title = title.into();
+        }
+        self
+    }
 
+    /// The same, where the coordinates that it was given had x multiplied by this `factor`, as those of a map have.
+    pub(crate) fn with_x_scaled_by(mut self, factor: f64) -> Self {
+        if let Some([x_ruler, _]) = &mut self.rulers {
+            x_ruler.ends = x_ruler.ends.map(|end| end / factor);
+        }
+        self
+    }
+
+    /// Scales the coordinates into the unit square.
+    fn placed(graph: &Graph, coordinates: MatRef<'_, f64>) -> Self {
         // All coordinates are halved, so that no difference between two of them overflows.
         let xs = coordinates.col(0);
         let ys = coordinates.col(1);
@@ -61,70 +98,62 @@ impl Scene {
         let right = xs.max().unwrap_or(0.0) / 2.0;
         let bottom = ys.min().unwrap_or(0.0) / 2.0;
         let top = ys.max().unwrap_or(0.0) / 2.0;
-        let side = (right - left).max(top - bottom).max(f64::MIN_POSITIVE);
-        let places =
-            shown.iter().map(|&i| [(xs[i] / 2.0 - left) / side, (top - ys[i] / 2.0) / side]).collect();
-
-        let caption = if shown.len() < graph.node_count() {
-            Some(format!("{} of {} nodes are drawn", shown.len(), graph.node_count()))
-        } else if edges.len() < graph.edge_count() {
-            Some(format!("{} of {} edges are drawn", edges.len(), graph.edge_count()))
-        } else {
-            None
-        };
-        let width = (right - left) / side;
-        let height = (top - bottom) / side;
+        let extent = (right - left).max(top - bottom);
+        // Nodes that are all on one spot still need axes of some length.
+        let side = if extent.is_normal() { extent } else { left.abs().max(top.abs()).max(0.5) };
+        let places = xs.iter().zip(ys.iter()).map(|(x, y)| [(x / 2.0 - left) / side, (top - y / 2.0) / side]);
+        let ruler =
+            |title: &str, start: f64, end: f64| Ruler { title: title.into(), ends: [2.0 * start, 2.0 * end] };
         Self {
-            nodes: graph.nodes().clone(),
-            shown,
-            places,
-            edges,
-            is_directed: graph.is_directed(),
-            width,
-            height,
-            caption,
+            graph: graph.clone(),
+            places: places.collect(),
+            width: (right - left) / side,
+            height: (top - bottom) / side,
+            rulers: Some([ruler("x", left, left + side), ruler("y", top, top - side)]),
+            surface: None,
         }
     }
 
-    /// A node's radius, as a share of the picture's size. Within its limits, it lets the nodes cover a fixed area.
-    pub(super) fn node_radius(&self) -> f64 {
-        const RADIUS_TIMES_ROOT_COUNT: f64 = 0.2;
-        const MIN_RADIUS: f64 = 0.0022;
-        const MAX_RADIUS: f64 = 0.026;
-        (RADIUS_TIMES_ROOT_COUNT / (self.shown.len() as f64).sqrt()).clamp(MIN_RADIUS, MAX_RADIUS)
-    }
-
-    /// How opaque edges are. It falls with their total length and not with their number, so that the many short
-    /// edges of a road map stay visible.
-    pub(super) fn edge_opacity(&self) -> f64 {
-        const OPACITY_TIMES_ROOT_LENGTH: f64 = 6.0;
-        const MIN_OPACITY: f64 = 0.1;
-        const MAX_OPACITY: f64 = 0.8;
-        let length = |&[a, b]: &[usize; 2]| {
-            let [ax, ay] = self.places[a];
-            let [bx, by] = self.places[b];
-            (ax - bx).hypot(ay - by)
-        };
-        let total_length: f64 = self.edges.iter().map(length).sum();
-        (OPACITY_TIMES_ROOT_LENGTH / total_length.sqrt()).clamp(MIN_OPACITY, MAX_OPACITY)
-    }
-}
-
-/// All indices below `count`, or about `limit` of them if that is fewer. A hash picks the same ones every time.
-pub(super) fn sample(count: usize, limit: usize) -> Vec<usize> {
-    (0..count).filter(|&index| hash::unit(hash::mix(index as u64)) * count as f64 <= limit as f64).collect()
-}
-
-/// A sample of the edges between the `shown` nodes, without self-loops. Their ends are indices into `shown`.
-fn sample_edges(graph: &Graph, shown: &[usize]) -> Vec<[usize; 2]> {
-    let mut edges = Vec::new();
-    for (i, j, _) in graph.edges() {
-        if i != j
-            && let Ok(source) = shown.binary_search(&i)
-            && let Ok(target) = shown.binary_search(&j)
-        {
-            edges.push([source, target]);
+    /// Each node's degree, with the edges into it as well as those out of it.
+    pub(super) fn degrees(&self) -> Vec<f64> {
+        let mut degrees = self.graph.degrees();
+        if self.graph.is_directed() {
+            degrees
+                .iter_mut()
+                .zip(self.graph.in_degrees())
+                .for_each(|(degree, inward)| *degree = degree.midpoint(inward));
         }
+        degrees
     }
-    sample(edges.len(), MAX_EDGES).into_iter().map(|index| edges[index]).collect()
+
+    /// The radius of each node's dot, as a multiple of the usual one.
+    pub(super) fn sizes(&self) -> Vec<f64> {
+        let degrees = self.degrees();
+        let mean: f64 = degrees.iter().map(|degree| degree / degrees.len() as f64).sum();
+        let size = |degree: &f64| (degree / mean).powf(SIZE_EXPONENT).clamp(MIN_SIZE, MAX_SIZE);
+        if mean > 0.0 { degrees.iter().map(size).collect() } else { vec![1.0; degrees.len()] }
+    }
+
+    /// The edges between different nodes. Those of a mesh all count as positive.
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        let is_mesh = self.graph.areas().is_some();
+        self.graph
+            .edges()
+            .filter(|&(i, j, _)| i != j)
+            .map(move |(i, j, weight)| (i, j, if is_mesh { 1.0 } else { weight }))
+    }
+
+    /// Refuses values that are not one for each node.
+    pub(super) fn check_length(&self, count: usize) -> Result<()> {
+        let nodes = self.places.len();
+        if count != nodes {
+            return Err(Error::Invalid(format!("{count} values do not fit {nodes} nodes")));
+        }
+        Ok(())
+    }
+}
+
+/// Whether this `index` is among about `limit` out of `count`. A hash picks the same ones every time.
+pub(super) fn is_sampled(index: usize, count: usize, limit: usize) -> bool {
+    hash::unit(hash::mix(index as u64)) * count as f64 <= limit as f64
 }

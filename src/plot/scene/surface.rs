@@ -1,46 +1,76 @@
-//! A view of a mesh: along the axis in which it is thinnest, with only the vertices that face the viewer.
+//! A view of a mesh along the axis in which it is thinnest, lit from the upper left.
 
 use faer::Mat;
-use foldhash::HashMap;
 
-use super::scene::Scene;
-use crate::graph::{Graph, Mesh};
+use crate::graph::geometry::{Point, dot, normal};
+use crate::graph::{Graph, Shape};
 
-/// The picture is cut into squares of this many times the mean length of an edge, so that the front leaves few of them empty.
-const SQUARE_IN_EDGES: f64 = 2.0;
-/// A vertex is hidden if it lies this many times a square's side behind the foremost of its square. Less would hide a slope.
-const DEPTH_IN_SQUARES: f64 = 3.0;
+/// Most files have y upwards. If y is this many times longer than the other axis in view, it is taken to lie flat.
+const LYING_FLAT: f64 = 1.2;
+/// The direction of the light in the view, of length 1.
+const LIGHT: Point = [-0.36, 0.48, 0.8];
+/// The brightness of a triangle that the light only grazes.
+const AMBIENT: f64 = 0.4;
 
-impl Scene {
-    /// The front of the `mesh` that this `graph` was read from. A graph with further nodes gets a layout of its own.
-    pub fn of_mesh(graph: &Graph, mesh: &Mesh) -> Self {
-        let position = |name| Some(mesh.positions()[mesh.graph().nodes().position(name)?]);
-        let Some(points) = graph.nodes().iter().map(position).collect::<Option<Vec<[f64; 3]>>>() else {
-            return Self::new(graph);
-        };
-        let extent = |axis: usize| {
-            let along = || points.iter().map(|point| point[axis]);
-            along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min)
-        };
-        let depth = [2, 0, 1].into_iter().min_by(|&a, &b| extent(a).total_cmp(&extent(b))).unwrap_or(2);
-        // Of the other two axes, the later points upwards.
-        let [across, up] = [[1, 2], [0, 2], [0, 1]][depth];
+/// The triangles of a mesh, ready to be painted over each other.
+#[derive(Debug)]
+pub(in crate::plot) struct Surface {
+    /// The nodes of each triangle, from the farthest triangle to the nearest.
+    pub triangles: Vec<[usize; 3]>,
+    /// How brightly each triangle is lit, up to 1.
+    pub brightness: Vec<f32>,
+    /// The axis along which it is seen: x, y or z.
+    pub line_of_sight: char,
+}
 
-        let length = |i: usize, j: usize| {
-            (0..3).map(|axis| (points[i][axis] - points[j][axis]).powi(2)).sum::<f64>().sqrt()
-        };
-        let side = SQUARE_IN_EDGES * graph.edges().map(|(i, j, _)| length(i, j)).sum::<f64>()
-            / graph.edge_count() as f64;
-        let square = |point: &[f64; 3]| [across, up].map(|axis| (point[axis] / side).floor() as i64);
-        let mut foremost: HashMap<[i64; 2], f64> = HashMap::default();
-        for point in &points {
-            let front = foremost.entry(square(point)).or_insert(point[depth]);
-            *front = front.max(point[depth]);
+impl Surface {
+    /// The surface of a `graph` whose nodes are all vertices of a mesh, and where each is in the view.
+    pub fn of(graph: &Graph) -> Option<(Self, Mat<f64>)> {
+        let Shape { nodes, positions, corners } = graph.shape()?;
+        let vertex_of = |(node, name)| nodes.position_near(name, node);
+        let vertices: Vec<usize> = graph.nodes().iter().enumerate().map(vertex_of).collect::<Option<_>>()?;
+        let mut node_of = vec![None; positions.len()];
+        for (node, &vertex) in vertices.iter().enumerate() {
+            node_of[vertex] = Some(node);
         }
-        let is_in_front =
-            |&i: &usize| foremost[&square(&points[i])] - points[i][depth] <= DEPTH_IN_SQUARES * side;
-        let visible: Vec<usize> = (0..points.len()).filter(is_in_front).collect();
-        let coordinates = Mat::from_fn(points.len(), 2, |i, j| points[i][[across, up][j]]);
-        Self::placed(graph, coordinates.as_ref(), &visible)
+        let mut triangles: Vec<[usize; 3]> =
+            corners.iter().filter_map(|&[a, b, c]| Some([node_of[a]?, node_of[b]?, node_of[c]?])).collect();
+
+        let points: Vec<Point> = vertices.iter().map(|&vertex| positions[vertex]).collect();
+        let [across, up, depth] = axes_of_view(&points);
+        // An odd permutation of the axes would show the mirror image, unless one of them is reversed.
+        let handedness = if (across + 1) % 3 == up { 1.0 } else { -1.0 };
+        let in_view: Vec<Point> =
+            points.iter().map(|point| [handedness * point[across], point[up], point[depth]]).collect();
+
+        let nearness = |triangle: &[usize; 3]| triangle.iter().map(|&node| in_view[node][2]).sum::<f64>();
+        triangles.sort_by(|a, b| nearness(a).total_cmp(&nearness(b)));
+        let brightness = triangles.iter().map(|triangle| lit(triangle.map(|node| in_view[node]))).collect();
+        let surface = Self { triangles, brightness, line_of_sight: ['x', 'y', 'z'][depth] };
+        Some((surface, Mat::from_fn(in_view.len(), 2, |node, axis| in_view[node][axis])))
     }
+}
+
+/// The axes that point across, upwards, and towards the viewer.
+fn axes_of_view(points: &[Point]) -> [usize; 3] {
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let along = points.iter().map(|point| point[axis]);
+        along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
+    });
+    if z <= x && z <= y {
+        [0, 1, 2]
+    } else if y < x {
+        [0, 2, 1]
+    } else if y > LYING_FLAT * z {
+        [1, 2, 0]
+    } else {
+        [2, 1, 0]
+    }
+}
+
+/// Lambert's law for the side of a `triangle` that faces the viewer, whichever way its corners run.
+fn lit(triangle: [Point; 3]) -> f32 {
+    let normal = normal(triangle);
+    let cosine = normal[2].signum() * dot(normal, LIGHT) / dot(normal, normal).sqrt();
+    (AMBIENT + (1.0 - AMBIENT) * cosine.max(0.0)) as f32
 }

@@ -13,9 +13,10 @@ use super::training::{Rows, SettingTexts, Training, parse_settings, rows_of};
 use crate::Result;
 use crate::io::{self, Table};
 use crate::nn::{self, Candidate, LearnedResponse, Model, ModelKind, Run, Score, Settings, Splitting};
-use crate::plot::{Figure, Panel};
+use crate::plot::Panel;
 use crate::python::arrays::{NewArray, into_array};
 use crate::python::job::Job;
+use crate::python::pictures::{Sides, to_svg};
 
 /// The library's prediction, as Python reads it.
 #[pyclass(frozen, get_all, name = "Prediction")]
@@ -168,12 +169,10 @@ impl PyModel {
     }
 
     /// The learning curves and the response, as SVG.
-    fn picture(&self) -> Option<String> {
-        let Learning { run, response } = self.1.as_ref()?;
-        Some(
-            Figure::new(Panel::learning(run).into_iter().chain(response.as_ref().map(Panel::learned)))
-                .to_svg(),
-        )
+    fn picture(&self, py: Python<'_>, title: &str, size: Sides) -> PyResult<Option<String>> {
+        let Some(Learning { run, response }) = &self.1 else { return Ok(None) };
+        let panels = Panel::learning(run).into_iter().chain(response.as_ref().map(Panel::learned));
+        to_svg(py, panels.collect(), title, size).map(Some)
     }
 
     fn tensors<'py>(&self, py: Python<'py>) -> Vec<NamedTensor<'_, 'py>> {

@@ -20,7 +20,7 @@ from ._label import Labelled, spread
 from ._mesh import mesh_arrays
 from ._names import Rows, is_table, labels_of, text
 from ._pickles import aligned, packed, unpacked
-from ._pictures import Picture, Report
+from ._pictures import Picture, Report, Size
 from ._prepared import Filter, Kept, apply, filter_for
 from ._records import Filtering
 from ._signals import ResponseLike, Signals, numbers, response_of
@@ -499,17 +499,27 @@ class Graph:
         return spread(self._inner, self._rows, labels, method, seed)
 
     def plot(
-        self, signals: Any = None, *, labels: Any = None, coordinates: Any = None, title: str = ""
+        self,
+        signals: Any = None,
+        *,
+        labels: Any = None,
+        coordinates: Any = None,
+        title: str = "",
+        size: Size = None,
+        layout: str | None = None,
     ) -> Picture:
-        """Draws the graph, coloured by `signals` or by `labels`, at `coordinates` or in a layout."""
+        """Draws the graph, coloured by `signals` or by `labels`, at `coordinates` or in a layout.
+
+        `size` is (width, height) in pixels, and `layout` is "auto", "force" or "stress".
+        """
         if signals is not None and labels is not None:
             raise TypeError("give `signals` or `labels`, and not both")
-        scene = _pictures.scene_of(self._inner, self._rows, coordinates)
+        scene = _pictures.scene_of(self._inner, self._rows, coordinates, layout)
         if signals is not None:
-            return _pictures.of_signals(scene, self._signals(signals), title)
+            return _pictures.of_signals(scene, self._signals(signals), title, size)
         if labels is not None:
-            return _pictures.of_labels(scene, self._rows, labels, title)
-        return Picture(scene.of_graph(title))
+            return Picture(scene.of_classes(_pictures.class_names(self._rows, labels), title, size))
+        return Picture(scene.of_graph(title, size))
 
     def report(
         self,
@@ -519,17 +529,24 @@ class Graph:
         title: str = "Graph",
         laplacian: str | None = None,
         seed: int = 0,
+        labels: Any = None,
+        size: Size = None,
+        layout: str | None = None,
     ) -> Report:
-        """The page of `spectral report`, which filters one `signal`, or else one of its own."""
-        if signal is not None:
-            x = self._signals(signal)
-            if x.values.shape[1] != 1:
-                raise ValueError(f"a report takes one signal, but there are {x.values.shape[1]}")
-            signal = (text(next(iter(x.names), None) or "signal"), x.values[:, 0].tolist())
-        kind = self._options(laplacian).kind
-        contents = {"title": title, "laplacian": kind, "signal": signal, "seed": seed}
-        scene = _pictures.scene_of(self._inner, self._rows, coordinates)
-        return Report(call(scene.report, self._inner, contents))
+        """The page of `spectral report`, which filters one `signal`, or else one of its own.
+
+        The `laplacian` is by default the random-walk one. `labels` get a drawing of their own.
+        """
+        x = None if signal is None else self._signals(signal)
+        contents = {
+            "title": title,
+            "laplacian": self._options(laplacian or "random-walk").kind,
+            "seed": seed,
+            "labels": None if labels is None else _pictures.class_names(self._rows, labels),
+            "size": size,
+        }
+        scene = _pictures.scene_of(self._inner, self._rows, coordinates, layout)
+        return _pictures.report(scene, self._inner, x, contents)
 
     def to_pyg(self) -> Any:
         """PyTorch Geometric's `Data`, whose node i is `nodes[i]`."""
@@ -583,11 +600,19 @@ class Spectrum(Basis):
     def _is_complex(self) -> bool:
         return self._options.charge is not None
 
-    def plot(self, indices: Sequence[int] = (1, 2, 3), *, coordinates: Any = None) -> Picture:
+    def plot(
+        self,
+        indices: Sequence[int] = (1, 2, 3),
+        *,
+        coordinates: Any = None,
+        title: str = "",
+        size: Size = None,
+        layout: str | None = None,
+    ) -> Picture:
         """Draws the eigenvalues, and those eigenvectors that it has of these `indices`."""
-        scene = _pictures.scene_of(self.graph._inner, self.graph._rows, coordinates)
+        scene = _pictures.scene_of(self.graph._inner, self.graph._rows, coordinates, layout)
         shown = [index for index in indices if index < len(self.eigenvalues)]
-        return _pictures.of_spectrum(scene, self.eigenvalues, self.eigenvectors, shown)
+        return _pictures.of_spectrum(scene, self.eigenvalues, self.eigenvectors, shown, title, size)
 
     def __repr__(self) -> str:
         size = f"{len(self.eigenvalues)} frequencies on {self.graph.node_count} nodes"

@@ -16,7 +16,7 @@ from ._dataset import Dataset
 from ._jobs import call
 from ._names import label_array, labels_of
 from ._pickles import packed, unpacked
-from ._pictures import Picture
+from ._pictures import Picture, Size
 from ._pyg import as_data, is_data
 from ._records import Training
 
@@ -154,9 +154,9 @@ class Model:
         eigenvalues, names, gains = found
         return {"eigenvalue": np.array(eigenvalues)} | dict(zip(names, gains.T, strict=True))
 
-    def plot(self) -> Picture:
+    def plot(self, *, title: str = "", size: Size = None) -> Picture:
         """Draws its `history` and its `response`."""
-        svg = self._inner.picture()
+        svg = self._inner.picture(title, size)
         if svg is None:
             raise ValueError("a model that was loaded or unpickled has no history to draw")
         return Picture(svg)

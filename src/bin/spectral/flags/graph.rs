@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use spectral_gcn::io::{GraphOptions, SignalOptions, read_dataset_with, read_matrix_with};
-use spectral_gcn::nn::{Attributes, Dataset, Task};
+use spectral_gcn::nn::{Attributes, Dataset, Labels, Task};
+use spectral_gcn::plot::Colouring;
 use spectral_gcn::{Graph, Merge, Mesh, Nodes, SelfLoops, SparseMatrix};
 
 use super::Format;
@@ -75,6 +76,9 @@ pub struct GraphArgs {
     /// The surface, once a file that holds one is read.
     #[arg(skip)]
     pub(super) mesh: OnceLock<Arc<Mesh>>,
+    /// The nodes' classes, once a data set that has them is read.
+    #[arg(skip)]
+    pub(super) labels: OnceLock<Labels>,
 }
 
 impl GraphArgs {
@@ -109,6 +113,9 @@ impl GraphArgs {
         if let Some(mesh) = dataset.mesh() {
             self.mesh.get_or_init(|| mesh.clone());
         }
+        if let Some(labels) = dataset.labels().filter(|_| dataset.task() == Task::Nodes) {
+            self.labels.get_or_init(|| labels.clone());
+        }
         Ok(dataset)
     }
 
@@ -125,6 +132,11 @@ impl GraphArgs {
     /// The surface, if the file that was read holds one.
     pub fn mesh(&self) -> Option<&Mesh> {
         self.mesh.get().map(Arc::as_ref)
+    }
+
+    /// The colouring by the nodes' classes, if the data set that was read has any.
+    pub fn own_colouring(&self) -> Option<Colouring> {
+        self.labels.get().map(|labels| Colouring::of_classes("label", labels.clone()))
     }
 
     fn options(&self, context: &Context) -> GraphOptions {

@@ -19,6 +19,8 @@ pub use keys::{text_of, training_from_keys};
 pub use laplacian::{BasisArgs, LaplacianArgs, OnLaplacian};
 pub use mass::MassArgs;
 pub use operator::{OnMatrix, OperatorArgs};
-pub use plot::{DrawingArgs, PlotArgs, SceneArgs, before_and_after};
+pub use plot::{
+    CoordinateArgs, DrawingArgs, NodeArgs, PlotArgs, before_and_after, plain_or_coloured, signal_panels,
+};
 pub use signals::{SignalArgs, read_signals};
 pub use training::{RUNS_TO_COMPARE, TrainingArgs, is_rule};

@@ -52,12 +52,14 @@ impl Args {
             return experiment::run(path, context);
         }
         let (dataset, mut options) = self.training.read(RUNS_TO_COMPARE, context)?;
+        let colouring = self.plot.nodes.colouring(dataset.graph(), &self.training.data.graph, context)?;
         let live = Live::new(context);
         options.watcher = Some(live.clone());
         let generations: Vec<_> = ModelKind::GENERATIONS.iter().copied().map(Candidate::Network).collect();
         let models = if self.models.is_empty() { &generations } else { &self.models };
         let results = live.noted(compare_candidates(&dataset, models, &options)?);
-        self.plot.draw(context, || Ok(vec![Panel::candidates(&results)]))?;
+        self.plot
+            .draw_charts(dataset.graph(), colouring, context, || Ok(vec![Panel::candidates(&results)]))?;
         live.finish(&Table::of_candidates(&results), context)?;
         // A screen is too narrow for the columns that tell most.
         if context.is_for_reading() {

@@ -2,13 +2,13 @@
 
 use spectral_gcn::faer::{Mat, MatRef};
 use spectral_gcn::io::Table;
-use spectral_gcn::plot::{Panel, Scene};
+use spectral_gcn::plot::{Colouring, Panel, Scene};
 use spectral_gcn::{Complex64, Eigenmap, Graph, Laplacian, Scalar, SpectrumOptions};
 
 use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::flags::{GraphArgs, PlotArgs};
+use crate::flags::{GraphArgs, PlotArgs, plain_or_coloured};
 
 /// Give each node coordinates from the lowest eigenvectors: Laplacian eigenmaps, or positional encodings
 ///
@@ -53,35 +53,54 @@ impl Args {
         &self,
         map: &Eigenmap<T>,
         graph: &Graph,
-        panels: fn(&Graph, MatRef<'_, T>) -> Result<Vec<Panel>>,
+        panels: fn(&Picture<'_>, MatRef<'_, T>) -> Result<Vec<Panel>>,
         context: &Context,
     ) -> Result {
         context.notes(&map.notes);
         let coordinates = map.coordinates.as_ref();
-        self.plot.draw(context, || panels(graph, coordinates))?;
+        self.plot.draw(context, || {
+            let colouring = self.plot.nodes.colouring(graph, &self.graph, context)?;
+            panels(&Picture { graph, laid_out: self.plot.nodes.laid_out(graph), colouring }, coordinates)
+        })?;
         let names: Vec<String> = (1..=self.count).map(|j| format!("u{j}")).collect();
         context.emit(&Table::of_signals(graph.nodes(), &names, coordinates)?)
     }
 }
 
+/// What a picture of the coordinates needs besides them.
+struct Picture<'a> {
+    graph: &'a Graph,
+    laid_out: Scene,
+    colouring: Option<Colouring>,
+}
+
 /// The nodes at their first two coordinates, if they have two, and the first on a layout of the graph.
-fn real_panels(graph: &Graph, coordinates: MatRef<'_, f64>) -> Result<Vec<Panel>> {
+fn real_panels(picture: &Picture<'_>, coordinates: MatRef<'_, f64>) -> Result<Vec<Panel>> {
     let u1 = coordinates.col(0);
-    let mut panels = Vec::new();
-    if coordinates.ncols() > 1 {
-        let scene = Scene::at(graph, coordinates)?;
-        panels.push(Panel::signal("The embedding: u1 to the right, u2 upwards", &scene, u1)?);
-    }
-    panels.push(Panel::signal("u1 on the graph", &Scene::new(graph), u1)?);
-    Ok(panels)
+    let on_graph = Panel::signal("u1 on the graph", &picture.laid_out, u1)?;
+    let first = match (coordinates.ncols(), picture.colouring.as_ref()) {
+        (1, None) => return Ok(vec![on_graph]),
+        (1, colouring) => plain_or_coloured("The graph", &picture.laid_out, colouring)?,
+        (_, colouring) => {
+            let scene = Scene::at(picture.graph, coordinates)?.with_axis_titles("u1", "u2");
+            match colouring {
+                Some(_) => plain_or_coloured("The embedding", &scene, colouring)?,
+                None => Panel::signal("The embedding", &scene, u1)?,
+            }
+        }
+    };
+    Ok(vec![first, on_graph])
 }
 
 /// The nodes at their first coordinate in the complex plane, where a flow goes round, and its phase on a layout.
-fn magnetic_panels(graph: &Graph, coordinates: MatRef<'_, Complex64>) -> Result<Vec<Panel>> {
+fn magnetic_panels(picture: &Picture<'_>, coordinates: MatRef<'_, Complex64>) -> Result<Vec<Panel>> {
     let u1 = coordinates.col(0);
     let places = Mat::from_fn(u1.nrows(), 2, |i, axis| if axis == 0 { u1[i].re } else { u1[i].im });
-    Ok(vec![
-        Panel::phases("The embedding: u1 in the complex plane", &Scene::at(graph, places.as_ref())?, u1)?,
-        Panel::phases("The phase of u1 on the graph, in degrees", &Scene::new(graph), u1)?,
-    ])
+    let scene = Scene::at(picture.graph, places.as_ref())?.with_axis_titles("real part", "imaginary part");
+    let title = "The embedding: u1 in the complex plane";
+    let in_plane = match picture.colouring.as_ref() {
+        None => Panel::phases(title, &scene, u1)?,
+        colouring => plain_or_coloured(title, &scene, colouring)?,
+    };
+    Ok(vec![in_plane, Panel::phases("The phase of u1 on the graph, in degrees", &picture.laid_out, u1)?])
 }

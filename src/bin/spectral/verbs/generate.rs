@@ -1,13 +1,15 @@
 //! `spectral generate`
 
 use clap::ValueEnum;
+use spectral_gcn::io::SignalOptions;
 use spectral_gcn::io::{Cell, Table};
-use spectral_gcn::plot::{Panel, Scene};
+use spectral_gcn::nn::Labels;
+use spectral_gcn::plot::{Colouring, Panel, Scene};
 use spectral_gcn::{Generated, Generator};
 
 use crate::arguments::{finite, positive};
 use crate::context::Context;
-use crate::flags::PlotArgs;
+use crate::flags::{PlotArgs, plain_or_coloured};
 use crate::outputs::{OutputPath, check_table_format};
 use crate::timings::Phase;
 use crate::{Failure, Result};
@@ -94,17 +96,27 @@ impl Args {
         context.enter(Phase::Compute);
         let generated = self.generator()?.generate_with(context.seed(), &context.resources())?;
         let graph = &generated.graph;
-        self.plot.draw(context, || {
-            let scene = match &generated.coordinates {
-                Some(points) => Scene::at(graph, points.as_ref())?,
-                None => Scene::new(graph),
-            };
-            let title = format!("{} nodes and {} edges", graph.node_count(), graph.edge_count());
-            Ok(vec![Panel::graph(&title, &scene)])
-        })?;
+        self.plot.draw(context, || Ok(vec![self.panel(&generated, context)?]))?;
         context.enter(Phase::Write);
         self.save_node_values(&generated, context)?;
         context.emit(&Table::of_edges(graph))
+    }
+
+    /// The graph at its own coordinates, if it has any. Its blocks are its labels.
+    fn panel(&self, generated: &Generated, context: &Context) -> Result<Panel> {
+        let graph = &generated.graph;
+        let blocks = generated.blocks.as_ref().map(|labels| {
+            Colouring::of_classes("label", Labels::new(labels.iter().map(|label| Some(label.to_string()))))
+        });
+        let mut options = SignalOptions::default();
+        options.resources = context.resources();
+        let colouring = self.plot.nodes.colouring_with(graph, options, blocks, context)?;
+        let scene = match &generated.coordinates {
+            Some(points) if !self.plot.nodes.has_layout() => Scene::at(graph, points.as_ref())?,
+            _ => self.plot.nodes.laid_out(graph),
+        };
+        let title = format!("{} nodes and {} edges", graph.node_count(), graph.edge_count());
+        plain_or_coloured(&title, &scene, colouring.as_ref())
     }
 
     /// Writes the files of `--save-coordinates` and `--save-labels`.

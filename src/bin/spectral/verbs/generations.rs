@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use spectral_gcn::io::Table;
 use spectral_gcn::nn::lesson::Lesson;
-use spectral_gcn::plot::Panel;
+use spectral_gcn::plot::{Panel, Scene};
 
 use crate::context::Context;
 use crate::flags::{GraphArgs, PlotArgs};
@@ -42,14 +42,23 @@ impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output_of_text()?;
         self.graph.real_only()?;
-        let lesson = if self.graph.name().is_empty() {
-            context.enter(Phase::Compute);
-            Lesson::built_in(context.seed(), &context.resources())?
-        } else {
-            Lesson::of(&self.graph.read(context)?, context.seed(), &context.resources())?
-        };
-        let lesson = context.noted(lesson);
-        self.plot.draw(context, || Ok(Panel::lesson(&lesson)?))?;
+        let given = if self.graph.name().is_empty() { None } else { Some(self.graph.read(context)?) };
+        context.enter(Phase::Compute);
+        let lesson = context.noted(match &given {
+            Some(graph) => Lesson::of(graph, context.seed(), &context.resources())?,
+            None => Lesson::built_in(context.seed(), &context.resources())?,
+        });
+        let graph = given.as_ref().unwrap_or(&lesson.graph);
+        let colouring = self.plot.nodes.colouring(graph, &self.graph, context)?;
+        self.plot.draw_charts(graph, colouring, context, || {
+            let scene = match &lesson.coordinates {
+                Some(coordinates) if !self.plot.nodes.has_layout() => {
+                    Scene::at(&lesson.graph, coordinates.as_ref())?
+                }
+                _ => self.plot.nodes.laid_out(&lesson.graph),
+            };
+            Ok(Panel::lesson(&lesson, &scene))
+        })?;
         if context.is_for_reading() {
             context.begin_writing();
             return Ok(io::stdout().write_all(findings::page(&lesson).as_bytes())?);

@@ -3,7 +3,6 @@
 use spectral_gcn::Graph;
 use spectral_gcn::io::{Cell, Table};
 use spectral_gcn::nn::{Dataset, Features, Task};
-use spectral_gcn::plot::Panel;
 
 use crate::Result;
 use crate::context::Context;
@@ -30,8 +29,7 @@ impl Args {
         context.check_output()?;
         let dataset = self.graph.read_dataset(context)?;
         let graph = dataset.graph();
-        self.drawing
-            .draw(graph, &self.graph, context, |scene| Ok(vec![Panel::graph(&self.graph.name(), scene)]))?;
+        self.drawing.draw(graph, &self.graph, context, |_| Ok(Vec::new()))?;
         self.explain_degrees(graph, context);
         if self.degrees {
             return print_degrees(graph, context);

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use spectral_gcn::io::{Cell, SignalOptions, Signals, Table, read_points_with};
-use spectral_gcn::plot::{Panel, Scene};
+use spectral_gcn::plot::Scene;
 use spectral_gcn::{Graph, KnnOptions, Metric, Nodes};
 
 use crate::Result;
 use crate::arguments::{self, one_of};
 use crate::context::Context;
-use crate::flags::{PlotArgs, SignalArgs};
+use crate::flags::{PlotArgs, SignalArgs, plain_or_coloured};
 
 /// Make a graph from points, by joining each to its nearest neighbours
 ///
@@ -62,7 +62,15 @@ impl Args {
         let (nodes, points) = self.read_points(context)?;
         let graph = context.noted(points.knn(nodes, &self.options(context))?);
         self.plot.draw(context, || {
-            Ok(vec![Panel::graph("The nearest neighbours", &self.scene(&graph, points)?)])
+            let mut options = SignalOptions::default();
+            options.raw_names = context.raw_names();
+            options.resources = context.resources();
+            let colouring = self.plot.nodes.colouring_with(&graph, options, None, context)?;
+            Ok(vec![plain_or_coloured(
+                "The nearest neighbours",
+                &self.scene(&graph, points)?,
+                colouring.as_ref(),
+            )?])
         })?;
 
         let edges: Vec<_> = graph.edges().collect();
@@ -103,10 +111,10 @@ impl Args {
         }
         // Columns that need standardising have different units, and a plane would show only the widest.
         let fits_a_plane = (2..=3).contains(&points.names.len()) && !self.standardize;
-        if points.geographic().is_some() || fits_a_plane {
-            Ok(Scene::at(graph, points.plane().as_ref())?)
+        if (points.geographic().is_some() || fits_a_plane) && !self.plot.nodes.has_layout() {
+            Ok(points.scene(graph)?)
         } else {
-            Ok(Scene::new(graph))
+            Ok(self.plot.nodes.laid_out(graph))
         }
     }
 }

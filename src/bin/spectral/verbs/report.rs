@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use spectral_gcn::Laplacian;
 use spectral_gcn::io::write_report;
-use spectral_gcn::plot::{Report, ReportOptions};
+use spectral_gcn::plot::{Report, ReportOptions, Size};
 
 use crate::arguments::one_of;
 use crate::context::Context;
-use crate::flags::{GraphArgs, SceneArgs, SignalArgs, read_signals};
+use crate::flags::{CoordinateArgs, GraphArgs, NodeArgs, SignalArgs, read_signals};
 use crate::paths::has_extension;
 use crate::timings::Phase;
 use crate::{Failure, Result};
@@ -26,11 +26,16 @@ pub struct Args {
     /// The page's heading [default: the graph's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Which Laplacian [default: normalized, and on a mesh random-walk]
+    /// Which Laplacian [default: random-walk, which has the eigenvalues of normalized and keeps a constant signal]
     #[arg(long, value_name = "NAME", value_parser = one_of(Laplacian::ALL, Laplacian::name))]
     laplacian: Option<Laplacian>,
+    /// The largest that a drawing gets, in pixels [default: 860x640]
+    #[arg(long, value_name = "WxH", help_heading = "Drawing")]
+    size: Option<Size>,
     #[command(flatten)]
-    scene: SceneArgs,
+    nodes: NodeArgs,
+    #[command(flatten)]
+    coordinates: CoordinateArgs,
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
@@ -53,10 +58,12 @@ impl Args {
             options.signal = Some((signals.names[0].clone(), signals.values.col(0).to_owned()));
         }
         options.title = self.title.clone().unwrap_or_else(|| self.graph.name());
-        options.laplacian = self.laplacian.unwrap_or(graph.usual_laplacian());
+        options.laplacian = self.laplacian.unwrap_or(options.laplacian);
+        options.colouring = self.nodes.colouring(&graph, &self.graph, context)?;
+        options.size = self.size;
         options.seed = context.seed();
         options.resources = context.resources();
-        let scene = self.scene.scene(&graph, &self.graph, context)?;
+        let scene = self.coordinates.scene(&graph, &self.graph, &self.nodes, context)?;
         let report = Report::new(&graph, &scene, &options)?;
         context.notes(&report.notes);
         context.enter(Phase::Write);

@@ -81,6 +81,7 @@ impl Args {
                 "--save-response does not apply: this model is no filter g(λ)".into(),
             ));
         }
+        let colouring = self.plot.nodes.colouring(dataset.graph(), &self.training.data.graph, context)?;
         let live = Live::new(context);
         options.watcher = Some(live.clone());
         let trained = match self.model {
@@ -94,7 +95,7 @@ impl Args {
 
         context.enter(Phase::Write);
         self.save_files(&trained, context)?;
-        self.plot.draw(context, || {
+        self.plot.draw_charts(dataset.graph(), colouring, context, || {
             let mut panels = Vec::from(Panel::learning(&trained.runs[trained.best]));
             if let Some(response) = &trained.response {
                 panels.push(Panel::learned(response));

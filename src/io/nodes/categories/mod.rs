@@ -4,11 +4,13 @@
 //! have no value.
 
 mod array;
+mod colouring;
 mod table;
 mod targets;
 
 use std::path::Path;
 
+pub use colouring::read_colouring_with;
 use foldhash::HashSet;
 pub(in crate::io) use targets::targets_from;
 pub use targets::{read_targets, read_targets_with};
@@ -25,11 +27,13 @@ use crate::note::{Note, Noted};
 use crate::option::OptionName;
 
 const LABEL_COLUMN: OptionName = OptionName("label-column");
+const COLOUR_COLUMN: OptionName = OptionName("color-column");
 
 /// What a file is read for.
 #[derive(Clone, Copy)]
 enum Content {
     Labels,
+    Colours,
     Membership,
     Splits,
     Targets,
@@ -39,7 +43,7 @@ impl Content {
     /// Whether a column of this content is commonly called so. `heading` is in lower case, without punctuation.
     fn is_usual_heading(self, heading: &str) -> bool {
         match self {
-            Self::Labels => matches!(
+            Self::Labels | Self::Colours => matches!(
                 heading,
                 "label"
                     | "labels"
@@ -153,27 +157,46 @@ fn read_classes(
 ) -> Result<Noted<Labels>> {
     let path = origin.path().to_owned();
     let mut notes = Vec::new();
-    let columns = read_columns(origin, content, nodes, options, &mut notes)?;
-    let [column] = &columns[..] else {
+    let column = read_column(origin, content, nodes, options, &mut notes)?;
+    Ok(Noted { value: labels_of(&column, &path, &mut notes)?, notes })
+}
+
+/// Reads the one column that holds the `content`.
+fn read_column(
+    origin: Origin<'_>,
+    content: Content,
+    nodes: &Nodes,
+    options: &SignalOptions,
+    notes: &mut Vec<Note>,
+) -> Result<TextColumn> {
+    let path = origin.path().to_owned();
+    let mut columns = read_columns(origin, content, nodes, options, notes)?;
+    if columns.len() > 1 {
         let names = choices(columns.iter().map(|column| &column.name));
-        return Err(Error::input(
-            &path,
-            format!("any of {names} may hold the labels; choose with {LABEL_COLUMN}"),
-        ));
-    };
+        let (what, option) = match content {
+            Content::Colours => ("colours", COLOUR_COLUMN),
+            _ => ("labels", LABEL_COLUMN),
+        };
+        return Err(Error::input(&path, format!("any of {names} may hold the {what}; choose with {option}")));
+    }
+    Ok(columns.remove(0))
+}
+
+/// The distinct values of a `column` as classes.
+fn labels_of(column: &TextColumn, path: &Path, notes: &mut Vec<Note>) -> Result<Labels> {
     let labels = Labels::new(column.cells.iter().map(|cell| cell.as_deref().map(without_decimal_zero)));
     if labels.classes().is_empty() {
-        return Err(Error::input(&path, "no node has a label"));
+        return Err(Error::input(path, "no node has a label"));
     }
     let spellings: HashSet<u64> =
         labels.classes().iter().map(|class| hash::text(&normal_form(class))).collect();
     if spellings.len() < labels.classes().len() {
         notes.push(Note::warning(format!(
             "{}: some labels differ only in letter case, Unicode form or a full stop, and are different classes",
-            file_name(&path)
+            file_name(path)
         )));
     }
-    Ok(Noted { value: labels, notes })
+    Ok(labels)
 }
 
 /// Takes each cell for the name of a part, in any letter case.

@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
             (0..width).map(|column| format!("x{column}")).collect()
         };
         let notation = match self.content {
-            Content::Targets => Notation::of(&layout, |column| column > 0 || width == 1)?,
+            Content::Targets | Content::Colours => Notation::of(&layout, |column| column > 0 || width == 1)?,
             _ => Notation::default(),
         };
         Ok(Table { first_row, has_header, headings, rows, notation })

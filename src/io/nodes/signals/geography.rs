@@ -7,6 +7,7 @@ use crate::data::table::headings::folded;
 use crate::error::{Result, bare_choices};
 use crate::graph::{Graph, KnnOptions, Nodes};
 use crate::note::{Note, Noted};
+use crate::plot::Scene;
 
 const LATITUDES: &[&str] = &["lat", "latitude"];
 const LONGITUDES: &[&str] = &["lon", "lng", "long", "longitude"];
@@ -46,13 +47,28 @@ impl Signals {
         };
         let latitudes = self.values.col(latitude);
         let longitudes = self.values.col(longitude);
-        // The equirectangular projection: a degree of longitude is shorter than one of latitude by cos(latitude).
-        let mean_latitude = latitudes.sum() / latitudes.nrows() as f64;
-        let scale = mean_latitude.to_radians().cos();
+        let scale = self.longitude_scale(latitude);
         Mat::from_fn(
             latitudes.nrows(),
             2,
             |i, axis| if axis == 0 { scale * longitudes[i] } else { latitudes[i] },
         )
+    }
+
+    /// A `graph` with its nodes in that [`plane`](Self::plane), between axes that have the columns' names and units.
+    pub fn scene(&self, graph: &Graph) -> Result<Scene> {
+        let scene = Scene::at(graph, self.plane().as_ref())?;
+        Ok(match self.geographic() {
+            Some([latitude, longitude]) => scene
+                .with_x_scaled_by(self.longitude_scale(latitude))
+                .with_axis_titles(&self.names[longitude], &self.names[latitude]),
+            None => scene.with_axis_titles(&self.names[0], &self.names[1]),
+        })
+    }
+
+    /// The equirectangular projection: a degree of longitude is shorter than one of latitude by the cosine of the mean of
+    /// the column `latitude`.
+    fn longitude_scale(&self, latitude: usize) -> f64 {
+        (self.values.col(latitude).sum() / self.values.nrows() as f64).to_radians().cos()
     }
 }

@@ -13,7 +13,9 @@ use spectral_gcn::{
 
 use crate::context::Context;
 use crate::explanation::explain;
-use crate::flags::{BasisArgs, DrawingArgs, LaplacianArgs, MassArgs, OnLaplacian, SignalArgs, read_signals};
+use crate::flags::{
+    BasisArgs, DrawingArgs, LaplacianArgs, MassArgs, OnLaplacian, SignalArgs, read_signals, signal_panels,
+};
 use crate::outputs::OutputPath;
 use crate::paths::has_extension;
 use crate::terminal::number;
@@ -185,11 +187,22 @@ impl Args {
             if eigenvalues.len() == graph.node_count() {
                 panels.push(Panel::histogram(eigenvalues));
             }
-            // The magnetic Laplacian's eigenvectors are complex, and are not drawn.
-            if laplacian.charge().is_some() {
+            let mut options = self.basis.options(context);
+            if let Some(charge) = laplacian.charge() {
+                // A complex eigenvector takes two panels.
+                options.count = Some((PANELS - panels.len()) / 2);
+                let eigenmap =
+                    Eigenmap::magnetic_with(&graph.magnetic_laplacian(laplacian.kind(), charge)?, &options)?;
+                for j in 0..eigenmap.eigenvalues.len() {
+                    panels.extend(signal_panels(
+                        &format!("Eigenvector {j}"),
+                        scene,
+                        eigenmap.coordinates.as_ref(),
+                        j,
+                    )?);
+                }
                 return Ok(panels);
             }
-            let mut options = self.basis.options(context);
             options.count = Some(PANELS - panels.len());
             let eigenmap = Eigenmap::with(&graph.laplacian(laplacian.kind()), &options)?;
             let whose = if graph.components().len() > 1 { " of each component" } else { "" };
@@ -204,7 +217,12 @@ impl Args {
     }
 
     /// `--density`: prints an estimated histogram of the eigenvalues.
-    fn estimate_density<T: Scalar>(&self, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
+    fn estimate_density<T: Scalar>(
+        &self,
+        graph: &Graph,
+        laplacian: &LaplacianMatrix<T>,
+        context: &Context,
+    ) -> Result {
         let mut options = DensityOptions::default();
         options.bins = self.bins.unwrap_or(options.bins);
         options.degree = self.degree.unwrap_or(options.degree);
@@ -212,7 +230,8 @@ impl Args {
         options.seed = context.seed();
         options.resources = context.resources();
         let estimate = Density::with(laplacian, &options)?;
-        self.drawing.plot.draw(context, || Ok(vec![Panel::density(&estimate)]))?;
+        let colouring = self.drawing.plot.nodes.colouring(graph, &self.laplacian.graph, context)?;
+        self.drawing.plot.draw_charts(graph, colouring, context, || Ok(vec![Panel::density(&estimate)]))?;
         // Jackson's kernel has a width of about π/(degree + 2) on −1…1, and the spectrum is bound/2 times as wide.
         let blur = laplacian.bound() * std::f64::consts::FRAC_PI_2 / (options.degree + 2) as f64;
         context.remark(format_args!(
@@ -264,7 +283,7 @@ impl Args {
     ) -> Result {
         let signals = spectrum.inverse(coefficients.values.as_ref())?;
         self.drawing.draw(graph, &self.laplacian.graph, context, |scene| {
-            Ok(vec![Panel::signal(&coefficients.names[0], scene, signals.col(0))?])
+            signal_panels(&coefficients.names[0], scene, signals.as_ref(), 0)
         })?;
         context.emit(&Table::of_signals(graph.nodes(), &coefficients.names, signals.as_ref())?)
     }
@@ -274,7 +293,7 @@ impl OnLaplacian for Args {
     fn run_on<T: Scalar>(&self, graph: &Graph, laplacian: &LaplacianMatrix<T>, context: &Context) -> Result {
         let needs_basis = self.signal.is_some() || self.save_basis.is_some() || self.basis.basis.is_some();
         if self.density {
-            self.estimate_density(laplacian, context)
+            self.estimate_density(graph, laplacian, context)
         } else if let Some(path) = &self.inverse {
             self.invert(path, graph, laplacian, context)
         } else if needs_basis {
