@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Labels;
 use crate::error::Result;
 use crate::graph::Nodes;
 
@@ -65,6 +66,16 @@ impl Attributes {
     /// Their names. The items of a list are `NAME.0`, `NAME.1`, ….
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|attribute| attribute.name.as_str())
+    }
+
+    /// The attribute `label` or `name`, if it tells so many nodes apart, and so is what people call them.
+    pub fn names_of_nodes(&self, node_count: usize) -> Option<Labels> {
+        /// A few nodes may share a name, as two books do a title.
+        const MIN_DISTINCT_SHARE: f64 = 0.9;
+
+        let columns = ["label", "name"].into_iter().flat_map(|name| self.named(name, node_count));
+        let mut candidates = columns.map(|column| Labels::new(column.cells));
+        candidates.find(|names| names.classes().len() as f64 >= MIN_DISTINCT_SHARE * node_count as f64)
     }
 
     /// Their names, where a list is named once in place of all its items.

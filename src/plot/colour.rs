@@ -1,15 +1,18 @@
 //! The colours of nodes. Values go from blue to red around 0 if they have both signs, and are otherwise in viridis.
 
-use colorous::{Color, RED_BLUE, VIRIDIS};
+use std::cmp::Reverse;
+
+use colorous::{Color, RAINBOW, RED_BLUE, VIRIDIS};
 
 use super::text::number_to;
+use crate::linalg::sparse::order::Permutation;
 
 /// The colour of a node where a signal has a gap.
 pub(super) const GAP_COLOUR: Color = Color { r: 255, g: 255, b: 255 };
 /// The colour of a node that is in none of the named classes.
 pub(super) const STRAY_COLOUR: Color = Color { r: 204, g: 204, b: 204 };
-/// Six of Okabe and Ito's colours, and then in turn the colour that is furthest in Oklab from all before it.
-pub(super) const CLASS_COLOURS: [u32; 30] = [
+/// Six of Okabe and Ito's colours, which colour-blind readers can tell apart, and then in turn the colour that is furthest in Oklab from all before it.
+pub(crate) const CLASS_COLOURS: [u32; 30] = [
     0x0072B2, 0xE69F00, 0x009E73, 0xD55E00, 0xCC79A7, 0x56B4E9, 0x771144, 0x115511, 0x22EE77, 0x3311AA,
     0x9933BB, 0xCC1166, 0x114466, 0x885544, 0x8877EE, 0xDDDD11, 0x11EEEE, 0x55BB11, 0x998811, 0xEE99EE,
     0x88BB88, 0x664488, 0xCC55DD, 0x447711, 0xAA1111, 0x5555DD, 0x663311, 0x226666, 0x886699, 0xEE9988,
@@ -33,8 +36,16 @@ const BRIGHTNESS: f64 = 0.9;
 pub(super) struct ColourScale {
     pub low: f64,
     pub high: f64,
-    /// Whether the palette is the diverging one, with 0 in its middle.
-    pub is_signed: bool,
+    pub palette: Palette,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Palette {
+    Sequential,
+    /// With 0 in its middle.
+    Diverging,
+    /// With the same colour at both ends.
+    Cyclic,
 }
 
 impl ColourScale {
@@ -44,7 +55,7 @@ impl ColourScale {
         sorted.sort_unstable_by(f64::total_cmp);
         let [min, .., max] = sorted[..] else {
             let only = sorted.first().copied().unwrap_or(0.0);
-            return Self { low: only, high: only, is_signed: false };
+            return Self { low: only, high: only, palette: Palette::Sequential };
         };
         let outliers = sorted.len() / OUTLIERS_ONE_IN;
         let inner_low = sorted[outliers];
@@ -56,13 +67,13 @@ impl ColourScale {
         if has_both_signs {
             Self::around_zero(high.abs().max(low.abs()))
         } else {
-            Self { low, high, is_signed: false }
+            Self { low, high, palette: Palette::Sequential }
         }
     }
 
     /// The diverging scale from −`extent` to `extent`.
     pub fn around_zero(extent: f64) -> Self {
-        Self { low: -extent, high: extent, is_signed: true }
+        Self { low: -extent, high: extent, palette: Palette::Diverging }
     }
 
     /// Whether its ends differ only by rounding.
@@ -77,13 +88,16 @@ impl ColourScale {
 
     /// The colour at a `fraction` of the way along the palette.
     pub fn colour_at(self, fraction: f64) -> Color {
-        if !self.is_signed {
-            return VIRIDIS.eval_continuous(fraction);
+        match self.palette {
+            Palette::Sequential => VIRIDIS.eval_continuous(fraction),
+            Palette::Cyclic => RAINBOW.eval_continuous(fraction),
+            Palette::Diverging => {
+                // The palette is reversed, so that red is high, and its darkest twentieth at each end is left out.
+                let Color { r, g, b } = RED_BLUE.eval_continuous(0.95 - 0.9 * fraction);
+                let darkened = |channel: u8| (BRIGHTNESS * f64::from(channel)) as u8;
+                Color { r: darkened(r), g: darkened(g), b: darkened(b) }
+            }
         }
-        // The palette is reversed, so that red is high, and its darkest twentieth at each end is left out.
-        let Color { r, g, b } = RED_BLUE.eval_continuous(0.95 - 0.9 * fraction);
-        let darkened = |channel: u8| (BRIGHTNESS * f64::from(channel)) as u8;
-        Color { r: darkened(r), g: darkened(g), b: darkened(b) }
     }
 
     /// A value with enough digits to place it on the scale: three of the scale's span, or of the value if it lies far
@@ -111,6 +125,15 @@ impl ColourScale {
 pub(super) fn class_colour(index: usize) -> Color {
     let [_, r, g, b] = CLASS_COLOURS[index % CLASS_COLOURS.len()].to_be_bytes();
     Color { r, g, b }
+}
+
+/// The order in which classes of these `sizes` get their colours. If those must repeat, the largest classes come first.
+pub(super) fn in_order_of_colours(sizes: &[usize]) -> Permutation {
+    let mut classes: Vec<u32> = (0..sizes.len() as u32).collect();
+    if sizes.len() > CLASS_COLOURS.len() {
+        classes.sort_by_key(|&class| Reverse(sizes[class as usize]));
+    }
+    Permutation::new(classes)
 }
 
 /// Black or white, whichever reads better on a `background`.

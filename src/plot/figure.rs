@@ -18,10 +18,12 @@ const ENLARGEMENT: f64 = 1.75;
 const MAX_COLUMNS: usize = 3;
 /// A panel that gets less than this share of its usual size is drawn at that share and scaled down, text and all.
 const MIN_PANEL_SHARE: f64 = 0.75;
+/// Further room goes half to more detail and half to larger text, until a panel is this many times its usual size.
+const MAX_PANEL_SHARE: f64 = 2.0;
 /// The heights of the strips that hold the figure's title and a panel's.
 const FIGURE_TITLE_HEIGHT: f64 = 32.0;
 const PANEL_TITLE_HEIGHT: f64 = 28.0;
-/// A title that is too long shrinks down to this size before it is cut.
+/// A title that is too long shrinks down to this size before it is broken.
 const MIN_TITLE_FONT: f64 = 9.0;
 /// The widths and heights that a picture may have. A PNG of the largest takes 256 MB to draw.
 const SIDES: RangeInclusive<u32> = 100..=8000;
@@ -194,9 +196,9 @@ impl Figure {
         };
         let columns =
             (1..=count).max_by(|&a, &b| share_of_usual(a).total_cmp(&share_of_usual(b))).unwrap_or(1);
-        // Further room goes half to more detail and half to larger text, until the detail has doubled.
         let share = share_of_usual(columns);
-        let drawn_share = if share > 1.0 { share.sqrt().min(2.0) } else { share.max(MIN_PANEL_SHARE) };
+        let drawn_share =
+            if share > 1.0 { share.sqrt().min(MAX_PANEL_SHARE) } else { share.max(MIN_PANEL_SHARE) };
         Arrangement { columns, size, scale: share / drawn_share }
     }
 
@@ -232,14 +234,22 @@ impl Figure {
     }
 }
 
-/// Writes a title in the middle of this `width`, with its baseline at `y`.
+/// Writes a title in the middle of this `width`, with its baseline at `y`. A long one shrinks, and then takes two lines.
 fn draw_title(svg: &mut Svg, title: &str, width: f64, y: f64, font_size: f64) {
     let room = width - 12.0;
-    let font_size = (room / text_width(title, 1.0)).clamp(MIN_TITLE_FONT, font_size);
-    svg.text(
-        [width / 2.0, y],
-        "middle",
-        &format!(r#"font-size="{font_size:.1}""#),
-        &fitted(title, font_size, room + 1.0),
-    );
+    let fitting_size = room / text_width(title, 1.0);
+    let font_size = fitting_size.clamp(MIN_TITLE_FONT, font_size);
+    let style = format!(r#"font-size="{font_size:.1}""#);
+    let mut line = |y: f64, text: &str| {
+        svg.text([width / 2.0, y], "middle", &style, &fitted(text, font_size, room + 1.0))
+    };
+    let middle_space =
+        title.match_indices(' ').map(|(at, _)| at).min_by_key(|at| at.abs_diff(title.len() / 2));
+    match middle_space.filter(|_| fitting_size < MIN_TITLE_FONT) {
+        Some(at) => {
+            line(y - 7.0, &title[..at]);
+            line(y + 4.0, &title[at + 1..]);
+        }
+        None => line(y, title),
+    }
 }

@@ -24,6 +24,7 @@ mod scene;
 mod svg;
 mod text;
 
+pub(crate) use colour::CLASS_COLOURS;
 pub use colouring::Colouring;
 pub use figure::{Figure, Panel, Size};
 pub use report::{Report, ReportOptions};

@@ -8,6 +8,10 @@ const DIRECTIONS: [Point; 8] =
 /// The gaps between a dot and its name that are tried. Beyond the first, a line leads from one to the other.
 const GAPS: [f64; 4] = [1.5, 9.0, 18.0, 30.0];
 
+/// Covering a dot is worse than standing at the widest gap.
+const COST_OF_GAP: usize = 2;
+const COST_OF_COVERING: usize = 7;
+
 /// The room that is left for names.
 pub(super) struct Placer {
     bounds: Rect,
@@ -44,9 +48,8 @@ impl Placer {
             .into_iter()
             .enumerate()
             .flat_map(|(rank, gap)| DIRECTIONS.map(|way| (rank, candidate(gap, way))));
-        // Covering a dot is a little worse than standing one gap further off.
         let cost = |&(rank, rect): &(usize, Rect)| {
-            2 * rank + 3 * self.dots.iter().filter(|dot| dot.overlaps(rect)).count()
+            COST_OF_GAP * rank + COST_OF_COVERING * self.dots.iter().filter(|dot| dot.overlaps(rect)).count()
         };
         let (_, best) = candidates.filter(|&(_, rect)| self.is_free(rect)).min_by_key(cost)?;
         self.on(best.centre(), size)
@@ -63,7 +66,7 @@ impl Placer {
         let length = (end[0] - dot[0]).hypot(end[1] - dot[1]);
         if length > radius + GAPS[0].midpoint(GAPS[1]) {
             let start = [0, 1].map(|axis| dot[axis] + (end[axis] - dot[axis]) * radius / length);
-            svg.polyline(&[start, end], "#555", r#"stroke-width="0.5""#);
+            svg.polyline(&[start, end], "#555", r#"stroke-width="0.7" stroke-dasharray="1 1.3""#);
         }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::fmt::{Display, Write};
 
+use super::colour::{class_colour, hex};
+
 /// The size of ordinary text, and how far its baseline lies below a point that it is level with.
 pub(super) const FONT_SIZE: f64 = 11.0;
 pub(super) const BASELINE_DROP: f64 = 4.0;
 /// The colour of text and axes.
 pub(super) const INK: &str = "#222";
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-pub(super) const PALETTE: [&str; 7] =
-    ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000"];
+/// The colours of a chart's series: the first of the classes' colours, and last black.
+pub(super) const SERIES_COLOURS: usize = 7;
 /// The places of some colours in the palette.
 pub(super) const BLUE: usize = 0;
 pub(super) const ORANGE: usize = 1;
@@ -68,8 +69,11 @@ impl Rect {
 }
 
 /// The colour at this place in the palette, which repeats.
-pub(super) fn palette_colour(index: usize) -> &'static str {
-    PALETTE[index % PALETTE.len()]
+pub(super) fn palette_colour(index: usize) -> String {
+    match index % SERIES_COLOURS {
+        BLACK => "#000".into(),
+        place => hex(class_colour(place)),
+    }
 }
 
 /// The shape of a marker.
@@ -108,10 +112,14 @@ impl Svg {
     }
 
     /// Text around a `centre`, with a white halo that keeps it readable over lines and dots.
-    pub fn label(&mut self, [x, y]: Point, font_size: f64, colour: &str, text: &str) {
-        let style = format!(
-            r##"class="name" font-size="{font_size}" fill="{colour}" stroke="#fff" stroke-width="2.4" stroke-linejoin="round" paint-order="stroke""##
-        );
+    pub fn label(&mut self, centre: Point, font_size: f64, colour: &str, text: &str) {
+        let halo = r##"stroke="#fff" stroke-width="2.4" stroke-linejoin="round" paint-order="stroke""##;
+        self.name(centre, font_size, &format!(r#"fill="{colour}" {halo}"#), text);
+    }
+
+    /// Text around a `centre`.
+    pub fn name(&mut self, [x, y]: Point, font_size: f64, style: &str, text: &str) {
+        let style = format!(r#"class="name" font-size="{font_size}" {style}"#);
         self.text([x, y + BASELINE_DROP * font_size / FONT_SIZE], "middle", &style, text);
     }
 

@@ -46,15 +46,26 @@ pub(super) fn told_apart(names: &[&str], length: usize) -> Vec<String> {
         }
     };
     let short: Vec<String> = names.iter().map(shorten).collect();
-    let unless_ambiguous = |(name, own): (&&str, &String)| {
-        let alike = names.iter().zip(&short).filter(|&(other, its)| its == own && other != name);
+    let from_difference = |index: usize| {
         // The letters from the first in which it differs from all that would look the same.
-        match alike.map(|(other, _)| shared_letters(name, other)).max() {
-            Some(same) => format!("…{}", shortened(&name[same..], length)),
-            None => own.clone(),
+        match look_alikes(names, &short, index).map(|other| shared_letters(names[index], other)).max() {
+            Some(same) => format!("…{}", shortened(&names[index][same..], length)),
+            None => short[index].clone(),
         }
     };
-    names.iter().zip(&short).map(unless_ambiguous).collect()
+    let second_try: Vec<String> = (0..names.len()).map(from_difference).collect();
+    let whole_if_ambiguous = |index: usize| {
+        let is_ambiguous = look_alikes(names, &second_try, index).next().is_some();
+        if is_ambiguous { names[index].into() } else { second_try[index].clone() }
+    };
+    (0..names.len()).map(whole_if_ambiguous).collect()
+}
+
+/// The other `names` whose `short` form is that of the one at this `index`.
+fn look_alikes<'a>(names: &'a [&str], short: &'a [String], index: usize) -> impl Iterator<Item = &'a str> {
+    (0..names.len())
+        .filter(move |&other| short[other] == short[index] && names[other] != names[index])
+        .map(|other| names[other])
 }
 
 /// The bytes of the whole words that two or more `names` all begin with, and the mark after them.
@@ -92,6 +103,8 @@ mod tests {
         );
         let in_the_middle = ["aaaaaaaaaa1zzzzzzzzzz", "aaaaaaaaaa2zzzzzzzzzz", "é"];
         assert_eq!(told_apart(&in_the_middle, 8), ["…1zzz…zzz", "…2zzz…zzz", "é"]);
+        let in_two_families = ["aaaaaa1zzzzzz", "aaaaaa2zzzzzz", "bbbbbb1zzzzzz", "bbbbbb2zzzzzz"];
+        assert_eq!(told_apart(&in_two_families, 8), in_two_families);
     }
 
     #[test]

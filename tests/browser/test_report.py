@@ -209,7 +209,7 @@ def test_a_large_graph_is_whole_and_the_largest_component_fills_its_drawings(ope
     expect(page.locator("#vectors output")).to_have_text(
         f"{start}25999: not in the largest component"
     )
-    assert "of the 800 edges of the largest component" in page.inner_text("#vectors figcaption")
+    assert "of 800 edges in the largest component" in page.inner_text("#vectors figcaption")
     box = painted(page, "vectors").bounding_box()
     xs, ys = zip(
         *(place_of(page, "vectors", f"{start}{i}") for i in range(0, 400, 25)), strict=True

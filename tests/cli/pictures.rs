@@ -134,3 +134,24 @@ fn a_large_graph_and_a_surface_are_images() {
     assert!(picture(&folder, "info m.obj").contains("<image"));
     assert_eq!(picture(&folder, "info m.obj --layout force").matches("<circle").count(), 4);
 }
+
+#[test]
+fn nodes_go_by_a_label_that_tells_them_apart() {
+    let nodes = r#"<node id="1" label="Ada"/><node id="2" label="Bo"/>"#;
+    let gexf = format!(
+        r#"<gexf><graph><nodes>{nodes}</nodes><edges><edge source="1" target="2"/></edges></graph></gexf>"#
+    );
+    let folder = folder().with("g.gexf", gexf).with("n.csv", "node,label\n1,Cy");
+    assert!(has_texts(&picture(&folder, "info g.gexf"), &["Ada", "Bo"]));
+    assert!(has_texts(&picture(&folder, "info g.gexf --name-by n.csv"), &["Cy", "2"]));
+    assert!(folder.run("report g.gexf").ok().contains(r#""names":["Ada","Bo"]"#));
+}
+
+#[test]
+fn phases_round_a_cycle_have_one_turn_on_their_scale() {
+    let cycle: String = (0..8).map(|i| format!("n{i},n{}\n", (i + 1) % 8)).collect();
+    assert!(has_texts(
+        &picture(&folder().with("g.csv", cycle), "embed g.csv --charge 0.25"),
+        &["-180", "180"]
+    ));
+}

@@ -64,7 +64,7 @@ fn indices_and_counts_are_those_of_the_largest_component() {
         "301 components",
         "Spectrum of the largest component",
         "which has 10 eigenvalues",
-        "changes sign across 1 of the 21 edges of the largest component",
+        "changes sign across 1 of 21 edges in the largest component",
         "with 10 parameters, reaches",
     ];
     assert_says(&edges, "", &sentences);

@@ -52,6 +52,7 @@ pub fn layout_with(graph: &Graph, method: Layout) -> Mat<f64> {
     // Opposite weights can cancel when direction is dropped, so the components are found afterwards.
     let graph = graph.to_undirected();
     let components = graph.components();
+    // Asking for stress gives the drawing that this function has always given, so there nothing shrinks or turns.
     let areas = match method {
         Layout::Stress => vec![1.0; components.len()],
         _ => areas_per_node(&components),
@@ -75,7 +76,8 @@ pub fn layout_with(graph: &Graph, method: Layout) -> Mat<f64> {
 
 fn draw_component(graph: &Graph, method: Layout) -> Vec<Point> {
     if graph.node_count() <= 2 {
-        return (0..graph.node_count()).map(|i| Point { x: i as f64, y: 0.0 }).collect();
+        let earlier_names = |name: &str| graph.nodes().iter().filter(|&other| other < name).count();
+        return graph.nodes().iter().map(|name| Point { x: earlier_names(name) as f64, y: 0.0 }).collect();
     }
     match method {
         Layout::Stress => stress::draw(graph),
@@ -88,18 +90,11 @@ fn draw_component(graph: &Graph, method: Layout) -> Vec<Point> {
 
 /// The `points`, turned so that they can be drawn largest. That also sets a grid upright.
 fn turned_to_fit(points: Vec<Point>) -> Vec<Point> {
-    /// Angles are tried in steps of one degree, on at most about this many points.
-    const SAMPLE: usize = 5000;
-
-    let turned = |degrees: u8, step: usize| {
+    let turned = |degrees: u8| {
         let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
-        points
-            .iter()
-            .step_by(step)
-            .map(move |&Point { x, y }| Point { x: cos * x - sin * y, y: sin * x + cos * y })
+        points.iter().map(move |&Point { x, y }| Point { x: cos * x - sin * y, y: sin * x + cos * y })
     };
-    let step = points.len().div_ceil(SAMPLE);
-    let frames = (0..180).map(|degrees| (height_of_frame(turned(degrees, step)), degrees));
+    let frames = (0..180).map(|degrees| (height_of_frame(turned(degrees)), degrees));
     let best = frames.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, degrees)| degrees);
-    turned(best, 1).collect()
+    turned(best).collect()
 }

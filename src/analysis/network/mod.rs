@@ -52,7 +52,7 @@ pub(super) struct Group {
 }
 
 impl Network {
-    /// An undirected `graph` with positive weights, and the order that its nodes are put in. That order is drawn from
+    /// An undirected `graph`, whose weights keep their signs, and the order that its nodes are put in. That order is drawn from
     /// the `seed` and the nodes' names, so no result depends on the order of a file's rows.
     pub fn of(graph: &Graph, seed: u64) -> (Self, Permutation) {
         let mut nodes: Vec<u32> = (0..graph.node_count() as u32).collect();

@@ -43,7 +43,7 @@ impl Content for GroupedBars {
     fn draw(&self, svg: &mut Svg, room: Room) {
         let names: Vec<&str> = self.series.iter().map(|series| series.name.as_str()).collect();
         let below = draw_legend(svg, room.rect, &names, &|svg, index, [x, y]| {
-            let colour = palette_colour(self.series[index].colour);
+            let colour = &palette_colour(self.series[index].colour);
             svg.polyline(&[[x, y], [x + LEGEND_SAMPLE, y]], colour, r#"stroke-width="8""#);
         });
         let highest = self.series.iter().flat_map(|series| &series.heights).copied().fold(0.0, f64::max);
@@ -63,7 +63,7 @@ impl Content for GroupedBars {
                 let x = first_bar + bar_width * index as f64;
                 let y = frame.y(series.heights[group]);
                 let style = format!(r#"stroke-width="{:.1}""#, bar_width - 1.0);
-                svg.polyline(&[[x, bottom], [x, y]], palette_colour(series.colour), &style);
+                svg.polyline(&[[x, bottom], [x, y]], &palette_colour(series.colour), &style);
                 // Without its leading 0 a value can be written larger.
                 let value = format!("{:.2}", series.heights[group]);
                 let value = value.trim_start_matches('0');

@@ -118,7 +118,7 @@ impl Chart {
             let size = [text_width(&series.name, FONT_SIZE), FONT_SIZE];
             let centre = placer.beside(point, NAMED_POINT_RADIUS, size).unwrap_or(point);
             Placer::draw_leader(svg, point, NAMED_POINT_RADIUS, centre, size);
-            svg.label(centre, FONT_SIZE, palette_colour(series.colour), &series.name);
+            svg.label(centre, FONT_SIZE, &palette_colour(series.colour), &series.name);
         }
     }
 }
@@ -148,7 +148,7 @@ impl Content for Chart {
 impl Series {
     /// Draws these `pixels` in the style of the series. Bars stand on the height `base`.
     fn draw(&self, svg: &mut Svg, pixels: &[Point], base: f64) {
-        let colour = palette_colour(self.colour);
+        let colour = &palette_colour(self.colour);
         match self.style {
             Style::Line => svg.polyline(pixels, colour, r#"stroke-width="1.6" stroke-linejoin="round""#),
             Style::MarkedLine => self.draw_marked_line(svg, pixels, pixels),
@@ -168,13 +168,13 @@ impl Series {
     }
 
     fn draw_marked_line(&self, svg: &mut Svg, line: &[Point], marks: &[Point]) {
-        svg.polyline(line, palette_colour(self.colour), r#"stroke-width="2" stroke-linejoin="round""#);
+        svg.polyline(line, &palette_colour(self.colour), r#"stroke-width="2" stroke-linejoin="round""#);
         self.draw_markers(svg, marks, 3.2);
     }
 
     fn draw_markers(&self, svg: &mut Svg, pixels: &[Point], radius: f64) {
         for &point in pixels {
-            svg.marker(point, radius, Shape::nth(self.colour), palette_colour(self.colour));
+            svg.marker(point, radius, Shape::nth(self.colour), &palette_colour(self.colour));
         }
     }
 

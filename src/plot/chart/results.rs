@@ -10,7 +10,7 @@ use crate::filter::{Density, Filtered, Response};
 use crate::linalg::Scalar;
 use crate::nn::{Baseline, Candidate, Comparison, Epoch, LearnedResponse, Run, Score, Trained};
 use crate::plot::Panel;
-use crate::plot::svg::{BLACK, BLUE, ORANGE, PALETTE, Point, SKY_BLUE, VERMILION};
+use crate::plot::svg::{BLACK, BLUE, ORANGE, Point, SERIES_COLOURS, SKY_BLUE, VERMILION};
 
 const FREQUENCY_TITLE: &str = "eigenvalue λ";
 const GAIN_TITLE: &str = "gain g(λ)";
@@ -21,10 +21,8 @@ const MAX_BINS: usize = 60;
 const MAX_ENERGY_CURVES: usize = 4;
 /// A response is drawn in this many straight pieces, which is about one for each pixel.
 const RESPONSE_STEPS: u16 = 400;
-/// The bands that the legend names, which leaves its last entry for the polynomial.
-const MAX_NAMED_BANDS: usize = 7;
 /// Bands take all colours but the last, black, which is the polynomial's.
-const BAND_COLOURS: usize = PALETTE.len() - 1;
+const BAND_COLOURS: usize = SERIES_COLOURS - 1;
 
 impl Panel {
     /// The eigenvalues against their index.
@@ -70,7 +68,7 @@ impl Panel {
 
     /// The share of each signal's energy that lies at or below each frequency. The first four are shown.
     pub fn energy<T: Scalar>(eigenvalues: &[f64], names: &[String], coefficients: MatRef<'_, T>) -> Self {
-        let mut chart = Chart::new(FREQUENCY_TITLE, "share of the energy up to λ");
+        let mut chart = Chart::new(FREQUENCY_TITLE, "share of the coefficients' energy up to λ");
         let signals = names.iter().zip(coefficients.col_iter()).take(MAX_ENERGY_CURVES);
         for (index, (name, column)) in signals.enumerate() {
             let style = if index < MAX_ENERGY_CURVES / 2 { Line } else { Dashed };
@@ -235,7 +233,7 @@ fn response_chart(response: &Response, bound: f64) -> Result<Chart> {
     for band in 0..response.bands() {
         let name = if response.bands() == 1 {
             "response".into()
-        } else if band < MAX_NAMED_BANDS {
+        } else if band < BAND_COLOURS {
             format!("band {band}")
         } else {
             String::new()

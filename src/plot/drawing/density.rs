@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::image::{Channels, Image};
+use super::image::{Channels, Image, channels};
 use super::{Dots, Mark};
 use crate::plot::Scene;
 
@@ -58,8 +58,9 @@ fn add_line(ink: &mut [u32], width: usize, from: [f32; 2], to: [f32; 2]) {
     let strides = [1, width];
     for step in from[along].ceil() as usize..=to[along] as usize {
         let offset = from[across] + slope * (step as f32 - from[along]);
-        let in_second = (FULL_INK * (offset - (offset as u32) as f32)) as u32;
-        let first = step * strides[along] + offset as u32 as usize * strides[across];
+        let whole = offset as u32;
+        let in_second = (FULL_INK * (offset - whole as f32)) as u32;
+        let first = step * strides[along] + whole as usize * strides[across];
         for (index, amount) in [(first, FULL_INK as u32 - in_second), (first + strides[across], in_second)] {
             if let Some(pixel) = ink.get_mut(index) {
                 *pixel = pixel.saturating_add(amount);
@@ -93,7 +94,7 @@ pub(super) fn paint_nodes(image: &mut Image, dots: &Dots, marks: &[Mark]) {
         // Coverage falls from 1 to 0 over the pixel that the rim passes through.
         let reach = (radius * image.resolution) as f32 + 0.5;
         let weight = 1.0 + WEIGHT_OF_EMPHASIS * mark.emphasis.powi(2);
-        let colour = super::image::channels(mark.colour);
+        let colour = channels(mark.colour);
         for (index, [u, v]) in image.pixels_between([x - reach, y - reach], [x + reach, y + reach]) {
             let coverage = (reach - ((u - x).powi(2) + (v - y).powi(2)).sqrt()).clamp(0.0, 1.0);
             let sum = &mut sums[index];

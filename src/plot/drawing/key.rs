@@ -8,7 +8,6 @@ use crate::plot::svg::{BASELINE_DROP, Rect, Svg};
 use crate::plot::text::{text_width, told_apart};
 
 const FONT: f64 = 10.0;
-const FONT_STYLE: &str = r#"font-size="10""#;
 /// The space on the right of a key.
 const MARGIN: f64 = 6.0;
 
@@ -35,11 +34,14 @@ pub(super) enum Key {
 impl Key {
     /// Draws the key at the right of the `room`, and returns its width.
     pub fn draw(&self, svg: &mut Svg, room: Rect) -> f64 {
-        match self {
+        svg.add(format_args!(r#"<g font-size="{FONT}">"#));
+        let width = match self {
             Self::None => 0.0,
             Self::Bar(bar) => bar.draw(svg, room),
             Self::Legend(legend) => legend.draw(svg, room),
-        }
+        };
+        svg.add("</g>");
+        width
     }
 }
 
@@ -98,7 +100,7 @@ impl ColourBar {
         for (fraction, label) in &self.labels {
             let y = y_at(*fraction);
             if written.iter().all(|other| (other - y).abs() > 1.3 * FONT) {
-                svg.text([bar.right + 4.0, y + BASELINE_DROP], "start", FONT_STYLE, label);
+                svg.text([bar.right + 4.0, y + BASELINE_DROP], "start", "", label);
                 written.push(y);
             }
         }
@@ -111,7 +113,7 @@ impl ColourBar {
                 &hex(self.scale.colour_at(end)),
                 "",
             );
-            svg.text([left, tip + outwards * 0.8 * FONT + BASELINE_DROP], "start", FONT_STYLE, text);
+            svg.text([left, tip + outwards * 0.8 * FONT + BASELINE_DROP], "start", "", text);
         }
         width
     }
@@ -167,23 +169,18 @@ impl Legend {
         for (cell, (entry, name)) in candidates[..listed].iter().zip(&names).enumerate() {
             let [x, y] = start_of(cell);
             svg.marker([x + 5.0, y], 4.3, entry.mark.shape, &hex(entry.mark.colour));
-            svg.text([x + SWATCH_WIDTH, y + BASELINE_DROP], "start", FONT_STYLE, name);
-            let in_grey = format!(r##"{FONT_STYLE} fill="#666""##);
+            svg.text([x + SWATCH_WIDTH, y + BASELINE_DROP], "start", "", name);
+            let in_grey = r##"fill="#666""##;
             svg.text(
                 [x + column_width - MARGIN, y + BASELINE_DROP],
                 "end",
-                &in_grey,
+                in_grey,
                 &format!("({})", entry.size),
             );
         }
         if listed < cells {
             let [x, y] = start_of(listed);
-            svg.text(
-                [x, y + BASELINE_DROP],
-                "start",
-                FONT_STYLE,
-                &format!("{} more", self.entries.len() - listed),
-            );
+            svg.text([x, y + BASELINE_DROP], "start", "", &format!("{} more", self.entries.len() - listed));
         }
         width
     }

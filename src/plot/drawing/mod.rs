@@ -24,8 +24,9 @@ use super::text::fitted;
 /// Beyond these counts single dots and edges cannot be made out, and would only make the file heavy.
 const MAX_DOTS: usize = 5000;
 const MAX_LINES: usize = 8000;
-/// A graph of more nodes gains from a larger panel.
+/// A graph of more nodes, or with more letters in its names, gains from a larger panel.
 const MAX_NODES_OF_PLAIN_DRAWING: usize = 60;
+const MAX_LETTERS_OF_PLAIN_DRAWING: usize = 150;
 /// The usual radius is this share of the drawing's size over √n, at which the dots of a layout just miss each other.
 const RADIUS_TIMES_ROOT_COUNT: f64 = 0.15;
 /// Coordinates tend to fill their frame more evenly than a layout does, and so leave room for larger dots.
@@ -87,6 +88,12 @@ impl Drawing {
         let mut captions = Vec::from_iter(self.caption.clone());
         if let Some(surface) = &self.scene.surface {
             captions.push(format!("the front of the surface, seen along {}", surface.line_of_sight));
+        }
+        if self.scene.beyond_axes > 0 {
+            captions.push(format!(
+                "{} of the nodes lie further out, and are drawn at the edge",
+                self.scene.beyond_axes
+            ));
         }
         if graph.is_signed() {
             captions.push("negative edges are red".into());
@@ -200,6 +207,8 @@ impl Content for Drawing {
     }
 
     fn has_much_detail(&self) -> bool {
-        self.marks.len() > MAX_NODES_OF_PLAIN_DRAWING
+        let n = self.marks.len();
+        n > MAX_NODES_OF_PLAIN_DRAWING
+            || (0..n).map(|node| self.scene.name(node).len()).sum::<usize>() > MAX_LETTERS_OF_PLAIN_DRAWING
     }
 }

@@ -7,7 +7,7 @@ use super::key::{Key, Legend};
 use super::{Dots, Drawing};
 use crate::plot::colour::{hex, ink_on};
 use crate::plot::placer::Placer;
-use crate::plot::svg::{BASELINE_DROP, INK, Point, Rect, Svg};
+use crate::plot::svg::{INK, Point, Rect, Svg};
 use crate::plot::text::{shared_words, text_width, told_apart};
 
 const FONT: f64 = 9.0;
@@ -16,7 +16,7 @@ const MAX_LETTERS: usize = 20;
 const MAX_ALL_NAMED: usize = 40;
 /// Of a larger graph, one node is named for each so much of the drawing's area.
 const AREA_PER_NAME: f64 = 20_000.0;
-/// A leading node has this many times the median degree. So a grid or a road map has none.
+/// A hub has over this many times the median degree. A crowd without one, such as a grid or a road map, has no leaders.
 const LEADING_OVER_MEDIAN: f64 = 2.0;
 /// Names keep clear of all dots if these are no more than this many, and otherwise only of the named ones.
 const MAX_AVOIDED_DOTS: usize = 300;
@@ -46,16 +46,13 @@ pub(super) fn draw(svg: &mut Svg, drawing: &Drawing, dots: &Dots) {
         draw_badges(&mut badges, legend, dots, &mut placer);
     }
 
-    let nodes = drawing.scene.graph.nodes();
-    let names = told_apart(&Vec::from_iter(named.iter().map(|&node| nodes.name(node))), MAX_LETTERS);
+    let names = told_apart(&Vec::from_iter(named.iter().map(|&node| drawing.scene.name(node))), MAX_LETTERS);
     let mut labels = Svg::default();
     for (&node, name) in named.iter().zip(&names) {
         let (dot, radius) = (dots.centres[node], dots.radii[node]);
         let size = [text_width(name, FONT), FONT + 1.0];
         if size[0].max(FONT) <= 2.0 * radius && placer.on(dot, size).is_some() {
-            let style =
-                format!(r#"class="name" font-size="{FONT}" fill="{}""#, ink_on(drawing.marks[node].colour));
-            labels.text([dot[0], dot[1] + BASELINE_DROP - 0.7], "middle", &style, name);
+            labels.name(dot, FONT, &format!(r#"fill="{}""#, ink_on(drawing.marks[node].colour)), name);
         } else if let Some(centre) = placer.beside(dot, radius, size) {
             Placer::draw_leader(svg, dot, radius, centre, size);
             labels.label(centre, FONT, INK, name);
@@ -72,11 +69,22 @@ fn leading_nodes(degrees: &[f64], legend: Option<&Legend>, dots: &Dots) -> Vec<u
         return nodes;
     }
     let median = degrees[nodes[nodes.len() / 2]];
-    nodes.retain(|&node| degrees[node] > LEADING_OVER_MEDIAN * median);
+    let has_hubs = degrees[nodes[0]] > LEADING_OVER_MEDIAN * median;
+    if !has_hubs && nodes.len() > MAX_AVOIDED_DOTS {
+        return Vec::new();
+    }
     if let Some(legend) = legend {
         let mut has_leader = vec![false; legend.entries.len()];
-        let is_first = |&node: &usize| !std::mem::replace(&mut has_leader[legend.of_node[node]], true);
-        let (firsts, others): (Vec<usize>, Vec<usize>) = nodes.into_iter().partition(is_first);
+        let (mut firsts, mut others) = (Vec::new(), Vec::new());
+        for node in nodes {
+            let class = legend.of_node[node];
+            if has_leader[class] {
+                others.push(node)
+            } else {
+                firsts.push(node)
+            }
+            has_leader[class] = true;
+        }
         nodes = [firsts, others].concat();
     }
     let count = (dots.area.width() * dots.area.height() / AREA_PER_NAME) as usize;
@@ -98,7 +106,9 @@ fn draw_badges(svg: &mut Svg, legend: &Legend, dots: &Dots, placer: &mut Placer)
     let room_for = (dots.area.width() * dots.area.height() / AREA_PER_BADGE) as usize;
     let classes = &legend.entries[..legend.class_count.min(room_for)];
     let names: Vec<&str> = classes.iter().map(|class| class.name.as_str()).collect();
-    let shared = shared_words(&names);
+    // Only words before a space go, so that 2.1 and −1 stay whole.
+    let shared =
+        names.first().and_then(|first| first[..shared_words(&names)].rfind(' ')).map_or(0, |space| space + 1);
     let names = told_apart(&Vec::from_iter(names.iter().map(|name| &name[shared..])), MAX_LETTERS);
     let mut members = vec![Vec::new(); classes.len()];
     for (&class, &centre) in
@@ -107,21 +117,16 @@ fn draw_badges(svg: &mut Svg, legend: &Legend, dots: &Dots, placer: &mut Placer)
         members[class].push(centre);
     }
     for ((class, name), members) in classes.iter().zip(&names).zip(&members) {
-        let Some(heart) = densest_spot(members) else { continue };
+        let Some(spot) = densest_spot(members) else { continue };
         let size = [text_width(name, FONT) + 6.0, FONT + 3.0];
         // A small class would vanish under its own name.
         let is_small = dots.usual_radius * (members.len() as f64).sqrt() < size[0];
-        let on_it = if is_small { None } else { placer.on(heart, size) };
-        let Some(centre) = on_it.or_else(|| placer.beside(heart, 3.0, size)) else { continue };
-        Placer::draw_leader(svg, heart, 3.0, centre, size);
+        let on_it = if is_small { None } else { placer.on(spot, size) };
+        let Some(centre) = on_it.or_else(|| placer.beside(spot, 3.0, size)) else { continue };
+        Placer::draw_leader(svg, spot, 3.0, centre, size);
         let style = format!(r##"rx="4" fill="#fff" fill-opacity="0.9" stroke="{}""##, hex(class.mark.colour));
         svg.rect(Rect::around(centre, size[0], size[1]), &style);
-        svg.text(
-            [centre[0], centre[1] + BASELINE_DROP - 0.7],
-            "middle",
-            &format!(r#"class="name" font-size="{FONT}""#),
-            name,
-        );
+        svg.name(centre, FONT, "", name);
     }
 }
 

@@ -1,7 +1,5 @@
 //! The panels that draw a graph, and the colours that each gives its nodes.
 
-use std::cmp::Reverse;
-
 use faer::ColRef;
 use num_complex::Complex64;
 
@@ -9,7 +7,9 @@ use super::key::{ColourBar, Entry, Key, Legend};
 use super::{Drawing, MAX_DOTS, Mark};
 use crate::error::Result;
 use crate::linalg::Scalar;
-use crate::plot::colour::{CLASS_COLOURS, ColourScale, GAP_COLOUR, STRAY_COLOUR, class_colour};
+use crate::plot::colour::{
+    ColourScale, GAP_COLOUR, Palette, STRAY_COLOUR, class_colour, in_order_of_colours,
+};
 use crate::plot::colouring::{Values, numbered};
 use crate::plot::svg::{BLUE, SKY_BLUE, Shape};
 use crate::plot::{Colouring, Panel, Scene};
@@ -26,7 +26,11 @@ impl Mark {
         let fraction = scale.fraction(value);
         // Values near 0 are pale, and must not cover the others. Nor must anything cover an outlier.
         let is_clipped = !(scale.low..=scale.high).contains(&value);
-        let emphasis = if scale.is_signed { (2.0 * fraction - 1.0).abs() } else { f64::from(is_clipped) };
+        let emphasis = if scale.palette == Palette::Diverging {
+            (2.0 * fraction - 1.0).abs()
+        } else {
+            f64::from(is_clipped)
+        };
         Self { emphasis: emphasis as f32, ..Self::disc(scale.colour_at(fraction)) }
     }
 }
@@ -72,7 +76,7 @@ impl Panel {
         source: usize,
         floor: f64,
     ) -> Self {
-        let scale = ColourScale { low: floor.log10(), high: 0.0, is_signed: false };
+        let scale = ColourScale { low: floor.log10(), high: 0.0, palette: Palette::Sequential };
         let mark = |&share: &f64| {
             let colour =
                 if share < floor { STRAY_COLOUR } else { scale.colour_at(scale.fraction(share.log10())) };
@@ -85,8 +89,25 @@ impl Panel {
 
     /// The phases of a complex signal in degrees. A value of 0 has no phase, and is an empty ring.
     pub fn phases(title: &str, scene: &Scene, values: ColRef<'_, Complex64>) -> Result<Self> {
-        let phases = unwrapped_phases(values);
-        Self::real_signal(title, scene, &phases, ColourScale::of(&phases))
+        let mut phases = unwrapped_phases(values);
+        let low = phases.iter().copied().fold(f64::INFINITY, f64::min);
+        let high = phases.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        // Within half a turn, a palette with two ends shows more.
+        if (0.0..180.0).contains(&(high - low)) {
+            return Self::real_signal(
+                title,
+                scene,
+                &phases,
+                ColourScale { low, high, palette: Palette::Sequential },
+            );
+        }
+        phases.iter_mut().filter(|phase| **phase > 180.0).for_each(|phase| *phase -= 360.0);
+        Self::real_signal(
+            title,
+            scene,
+            &phases,
+            ColourScale { low: -180.0, high: 180.0, palette: Palette::Cyclic },
+        )
     }
 
     /// Classes on the graph, each with a colour and a shape, and with their sizes in the legend. A label past the `names`
@@ -119,15 +140,12 @@ impl Panel {
         for &label in labels {
             sizes[label.min(class_count)] += 1;
         }
-        // If the colours must repeat, the largest classes get their own, and the first places in the legend.
-        let mut order: Vec<usize> = (0..class_count).collect();
-        if class_count > CLASS_COLOURS.len() {
-            order.sort_by_key(|&class| Reverse(sizes[class]));
-        }
+        let order = in_order_of_colours(&sizes[..class_count]);
         let shapes_can_be_seen = labels.len() <= MAX_DOTS && scene.surface.is_none();
         let mut entries = Vec::new();
         let mut entry_of = vec![class_count; class_count + 1];
-        for (place, class) in order.into_iter().enumerate() {
+        for place in 0..class_count {
+            let class = order.node(place);
             let shape = if shapes_can_be_seen { Shape::nth(place) } else { Shape::Disc };
             let mark = Mark { shape, ..Mark::disc(class_colour(place)) };
             entries.push(Entry { name: names[class].clone(), size: sizes[class], mark });
@@ -142,7 +160,8 @@ impl Panel {
         }
         let of_node: Vec<usize> = labels.iter().map(|&label| entry_of[label.min(class_count)]).collect();
         // A few nodes with a class must show among many without.
-        let emphasis = |entry: usize| f32::from(entry < class_count && 2 * sizes[class_count] > labels.len());
+        let most_have_no_class = 2 * sizes[class_count] > labels.len();
+        let emphasis = |entry: usize| f32::from(most_have_no_class && entry < class_count);
         let marks =
             of_node.iter().map(|&entry| Mark { emphasis: emphasis(entry), ..entries[entry].mark }).collect();
         Ok(Self::new(

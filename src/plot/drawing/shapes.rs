@@ -15,7 +15,7 @@ const WIDTHS: [f64; 5] = [0.5, 0.7, 1.0, 1.6, 2.6];
 /// The opacity of edges is this over the root of their total length, in sizes of the drawing. It does not fall with their
 /// number, so that the many short edges of a road map stay visible.
 const OPACITY_TIMES_ROOT_LENGTH: f64 = 6.0;
-/// Up to this many edges all have arrowheads. Of more, which would cover the nodes, only a sample do.
+/// Up to this many edges all have arrowheads, unless they lie under their targets. Of more, which would cover the nodes, only a sample do.
 pub(super) const MAX_ARROWS: usize = 400;
 const SAMPLED_ARROWS: usize = 60;
 /// An arrowhead's length and width.
@@ -92,7 +92,7 @@ pub(super) fn draw_arrows(svg: &mut Svg, scene: &Scene, dots: &Dots) {
     }
     let shows_all = scene.graph.edge_count() <= MAX_ARROWS;
     let line = |i: usize, j: usize| [dots.centres[i], dots.centres[j]];
-    let least_length = if shows_all { ARROW_LENGTH } else { 3.0 * ARROW_LENGTH };
+    let least_length = if shows_all { 0.0 } else { 3.0 * ARROW_LENGTH };
     let long_edges = || scene.edges().filter(|&(i, j, _)| length(line(i, j)) > dots.radii[j] + least_length);
     let count = long_edges().count();
     for (_, (i, j, weight)) in
@@ -112,7 +112,7 @@ pub(super) fn draw_arrows(svg: &mut Svg, scene: &Scene, dots: &Dots) {
                 r#"stroke-width="0.5""#,
             );
         }
-        let barb = |side: f64| before_target(tip + ARROW_LENGTH, side * ARROW_WIDTH / 2.0);
+        let barb = |side: f64| before_target(tip + ARROW_LENGTH.min(length - tip), side * ARROW_WIDTH / 2.0);
         svg.polygon(&[barb(1.0), before_target(tip, 0.0), barb(-1.0)], colour, r#"class="arrow""#);
     }
 }

@@ -33,14 +33,15 @@ impl Study<'_> {
             counted(clusters.count, "cluster"),
             clusters.modularity
         )];
-        if let Some(chance) = clusters.chance_modularity {
+        // Rewiring keeps each node's number of edges but not its weight, so it is a fair baseline only without weights.
+        if let Some(chance) = clusters.chance_modularity.filter(|_| !self.graph.is_weighted()) {
             sentences
                 .push(format!("The same search reaches {chance:.2} if the edges are rewired at random."));
         }
         let strays: usize = clusters.sizes[clusters.count..].iter().sum();
         if strays > 0 {
             sentences.push(format!(
-                "Components too small to count, with {} in all, are grey.",
+                "Components of {edges} that are too small to count, with {} in all, are grey.",
                 counted(strays, "node")
             ));
         }
@@ -56,7 +57,7 @@ impl Study<'_> {
 
     /// A node's name, which selects the node if it is on the page.
     pub(super) fn link_to(&self, node: usize) -> String {
-        let name = escaped(self.graph.nodes().name(node));
+        let name = escaped(self.scene.name(node));
         match self.drawn.index(node) {
             Some(index) => format!(r#"<button class="node" data-node="{index}">{name}</button>"#),
             None => format!(r#"<span class="node">{name}</span>"#),

@@ -1,4 +1,4 @@
-//! The Fiedler cut: a connected graph in two, by the sign of its lowest eigenvector that is not level.
+//! The Fiedler cut: a connected graph in two, by the sign of its lowest eigenvector outside the null space.
 
 use faer::ColRef;
 
@@ -6,7 +6,7 @@ use super::Study;
 use super::words::paragraph;
 use crate::error::counted;
 use crate::fourier::Spectrum;
-use crate::graph::Graph;
+use crate::graph::{Graph, Laplacian};
 use crate::note::rounded;
 
 /// An entry below this share of its vector's largest has no sign to speak of.
@@ -28,6 +28,8 @@ pub(super) struct Cut {
     pub is_on_smaller_side: Vec<bool>,
     /// Whether other eigenvectors have the same eigenvalue.
     is_one_of_many: bool,
+    /// The nodes at which the eigenvector is 0.
+    zeros: usize,
 }
 
 /// Each entry's sign, as −1, 0 or 1.
@@ -49,7 +51,7 @@ impl Cut {
         let is_one_of_many =
             eigenvalues.get(index + 1).is_some_and(|next| next - eigenvalue < REPEATED_WITHIN * next);
         let is_on_smaller_side = signs.iter().map(|&sign| sign == rarer).collect();
-        (count(rarer) > 0).then_some(Self { index, is_on_smaller_side, is_one_of_many })
+        (count(rarer) > 0).then_some(Self { index, is_on_smaller_side, is_one_of_many, zeros: count(0) })
     }
 
     /// The nodes on the larger side and on the smaller.
@@ -94,22 +96,35 @@ impl Study<'_> {
             counted(smaller, "node"),
             counted(component.edge_count(), "edge")
         )];
+        if cut.zeros > 0 {
+            sentences
+                .push(format!("It is 0 at {}, which the larger side takes.", counted(cut.zeros, "node")));
+        }
         if component.is_signed() {
-            let at_odds =
-                component.edges().filter(|&(i, j, weight)| i != j && cut.separates(i, j) == (weight > 0.0));
+            let edges = || component.edges().filter(|&(i, j, _)| i != j);
+            let at_odds = edges().filter(|&(i, j, weight)| cut.separates(i, j) == (weight > 0.0)).count();
+            let negative = edges().filter(|&(_, _, weight)| weight < 0.0).count();
             sentences.push(format!(
-                "In two perfect camps, all negative edges and no others would cross. The edges that break this rule number {}.",
-                at_odds.count()
+                "In two perfect camps, all negative edges and no others would cross. The edges that break this rule number \
+                 {at_odds}, and with all nodes in one camp they would be {negative}."
             ));
+            if at_odds >= negative {
+                sentences.push("So the cut finds no camps.".into());
+            }
         } else {
-            let conductance = cut.conductance(&component.without_surface());
+            let plain = component.without_surface();
+            let conductance = cut.conductance(&plain);
             sentences.push(format!(
-                "Its conductance is {}: that share of the lighter side's degrees leads across.",
+                "Its conductance is {}: the weight that crosses, over the smaller of the two sides' sums of degrees.",
                 rounded(conductance)
             ));
             sentences.push(verdict(conductance, smaller, larger).into());
+            // The threshold goes on the random-walk Laplacian's eigenvector, as in Cheeger's inequality.
+            let divisor =
+                |mass: f64| if self.options.laplacian == Laplacian::Normalized { mass.sqrt() } else { 1.0 };
+            let entries = self.spectrum.eigenvectors().col(cut.index).iter().zip(self.laplacian.mass());
             let (narrowest, nodes) =
-                sweep(&component.without_surface(), self.spectrum.eigenvectors().col(cut.index));
+                sweep(&plain, &Vec::from_iter(entries.map(|(entry, &mass)| entry / divisor(mass))));
             if narrowest < MUCH_NARROWER * conductance {
                 sentences.push(format!(
                     "Cutting the same eigenvector at another value than 0 takes off {}, with a conductance of only {}.",
@@ -129,7 +144,7 @@ impl Study<'_> {
 }
 
 /// The least conductance of a cut at any threshold on a `vector`, and the nodes on its smaller side.
-fn sweep(graph: &Graph, vector: ColRef<'_, f64>) -> (f64, usize) {
+fn sweep(graph: &Graph, vector: &[f64]) -> (f64, usize) {
     let n = graph.node_count();
     let mut order: Vec<usize> = (0..n).collect();
     order.sort_by(|&a, &b| vector[a].total_cmp(&vector[b]));
@@ -147,7 +162,8 @@ fn sweep(graph: &Graph, vector: ColRef<'_, f64>) -> (f64, usize) {
             .sum::<f64>();
         let conductance = crossing / f64::min(volume, total_volume - volume);
         // A running sum cannot tell a crossing far below the total from rounding.
-        if crossing > NEGLIGIBLE_SHARE * total_volume && conductance < narrowest.0 {
+        let is_resolved = crossing > NEGLIGIBLE_SHARE * total_volume;
+        if is_resolved && vector[order[count]] > vector[node] && conductance < narrowest.0 {
             narrowest = (conductance, count.min(n - count));
         }
     }
@@ -166,6 +182,6 @@ fn verdict(conductance: f64, smaller: usize, larger: usize) -> &'static str {
     } else if conductance < BOTTLENECK {
         "That is a bottleneck: the two sides are only weakly joined."
     } else {
-        "The sides are groups, but with many ties between them."
+        "The sides are groups, but for their size they are not sharply parted."
     }
 }

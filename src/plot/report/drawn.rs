@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use crate::graph::Graph;
 use crate::plot::Scene;
 use crate::plot::scene::is_sampled;
 
@@ -55,7 +56,7 @@ impl Drawn {
     }
 
     /// All that the script needs to draw the graph. The `members` are the nodes of its largest component.
-    pub fn to_json(&self, scene: &Scene, members: &[usize]) -> Value {
+    pub fn to_json(&self, scene: &Scene, undirected: &Graph, members: &[usize]) -> Value {
         let floats =
             |values: &[f64]| packed(self.nodes.iter().map(|&node| (values[node] as f32).to_le_bytes()));
         let indices = |indices: &[u32]| packed(indices.iter().map(|index| index.to_le_bytes()));
@@ -65,6 +66,8 @@ impl Drawn {
             [values.clone().fold(1.0, f64::min), values.fold(0.0, f64::max)]
         };
         let degrees = scene.degrees();
+        let own_name = |node: usize| scene.graph.nodes().name(node);
+        let has_other_names = self.nodes.iter().any(|&node| scene.name(node) != own_name(node));
         // A sample of a mesh has hardly a whole triangle, and is drawn as dots.
         let surface = scene.surface.as_ref().filter(|_| self.nodes.len() == scene.places.len()).map(|surface| {
             json!({
@@ -73,11 +76,13 @@ impl Drawn {
             })
         });
         json!({
-            "names": Vec::from_iter(self.nodes.iter().map(|&node| scene.graph.nodes().name(node))),
+            "names": Vec::from_iter(self.nodes.iter().map(|&node| scene.name(node))),
+            "ids": has_other_names.then(|| Vec::from_iter(self.nodes.iter().map(|&node| own_name(node)))),
             "xs": floats(&xs),
             "ys": floats(&ys),
             "sizes": floats(&scene.sizes()),
             "degrees": floats(&degrees),
+            "neighbours": packed(self.nodes.iter().map(|&node| (undirected.neighbors(node).len() as u32).to_le_bytes())),
             "whole": [[0.0, scene.width], [0.0, scene.height]],
             "component": [range(&xs), range(&ys)],
             "positive": indices(self.edges[0].as_flattened()),

@@ -12,7 +12,7 @@ use crate::filter::{FilterOptions, Response};
 use crate::graph::{LaplacianMatrix, Operator};
 use crate::hash;
 use crate::note::rounded;
-use crate::plot::colour::{CLASS_COLOURS, ColourScale, class_colour};
+use crate::plot::colour::{CLASS_COLOURS, ColourScale, Palette, class_colour, in_order_of_colours};
 use crate::plot::colouring::Values;
 
 /// The steps of a palette.
@@ -26,7 +26,7 @@ const MAX_EIGENVECTORS: usize = 120;
 const CONSECUTIVE_EIGENVECTORS: usize = 16;
 /// An eigenvector whose entries differ by less than this share is drawn as the constant that it is.
 const CONSTANT_WITHIN: f64 = 1e-5;
-/// Below this share of the Laplacian's norm an eigenvalue, and of its peak a response, is only rounding.
+/// What rounding may leave of a 0, as a share of the largest value that it was computed with.
 const ROUNDING: f64 = 1e-13;
 
 /// The times of diffusion, for a Laplacian that is scaled to the bound 2.
@@ -40,14 +40,14 @@ const IMPULSE_GAMMA: f64 = 0.25;
 
 /// The colours of unsigned values, of signed ones, and of classes.
 pub(super) fn palettes() -> Value {
-    let of_scale = |is_signed: bool| {
-        let scale = ColourScale { low: 0.0, high: 1.0, is_signed };
+    let of_scale = |palette: Palette| {
+        let scale = ColourScale { low: 0.0, high: 1.0, palette };
         Vec::from_iter(
             (0..=LEVELS).map(|level| scale.colour_at(f64::from(level) / f64::from(LEVELS)).as_array()),
         )
     };
     let classes = (0..CLASS_COLOURS.len()).map(class_colour).map(|colour: Color| colour.as_array());
-    json!({ "unsigned": of_scale(false), "signed": of_scale(true), "classes": Vec::from_iter(classes) })
+    json!({ "unsigned": of_scale(Palette::Sequential), "signed": of_scale(Palette::Diverging), "classes": Vec::from_iter(classes) })
 }
 
 /// How a frame's values are stored.
@@ -117,11 +117,11 @@ impl Study<'_> {
         Ok(Some(match &colouring.values {
             Values::Classes(labels) => {
                 self.scene.check_length(labels.len())?;
-                self.class_frame(
-                    colouring.name(),
-                    (0..labels.len()).map(|i| labels.class(i)),
-                    labels.classes(),
-                )
+                let order = in_order_of_colours(&labels.sizes());
+                let names: Vec<String> =
+                    order.nodes.iter().map(|&class| labels.classes()[class as usize].clone()).collect();
+                let places = (0..labels.len()).map(|i| Some(order.position(labels.class(i)?)));
+                self.class_frame(colouring.name(), places, &names)
             }
             Values::Numbers(numbers) => {
                 self.scene.check_length(numbers.len())?;
@@ -150,11 +150,9 @@ impl Study<'_> {
             let vector = self.spectrum.eigenvectors().col(j);
             let signs = signs(vector);
             let sign_changes = self.component.edges().filter(|&(a, b, _)| signs[a] * signs[b] < 0).count();
-            let is_zero = (j == 0 && !self.component.is_signed())
-                || eigenvalues[j].abs() < ROUNDING * self.spectrum.norm;
             let caption = format!(
-                "Eigenvector {j}, with λ = {}. It changes sign across {sign_changes} of the {} of {}.",
-                rounded(if is_zero { 0.0 } else { eigenvalues[j] }),
+                "Eigenvector {j}, with λ = {}. It changes sign across {sign_changes} of {} in {}.",
+                self.eigenvalue_text(j),
                 counted(self.component.edge_count(), "edge"),
                 self.subject()
             );
@@ -169,6 +167,18 @@ impl Study<'_> {
         eigenvectors_to_show(eigenvalues.len(), max_frames).into_iter().map(frame).collect()
     }
 
+    /// Eigenvalue `j` in a few digits, unless it has none.
+    pub(super) fn eigenvalue_text(&self, j: usize) -> String {
+        let eigenvalue = self.spectrum.eigenvalues()[j];
+        if j == 0 && !self.component.is_signed() {
+            "0".into()
+        } else if eigenvalue.abs() < ROUNDING * self.spectrum.norm {
+            "0 to within rounding".into()
+        } else {
+            rounded(eigenvalue)
+        }
+    }
+
     /// The signal after more and more diffusion, all on the colour scale of the signal itself.
     pub(super) fn diffusion_frames(&self, laplacian: &LaplacianMatrix) -> Result<Vec<Value>> {
         let bound = laplacian.bound();
@@ -176,6 +186,7 @@ impl Study<'_> {
             Some((_name, values)) => values.clone(),
             None => self.noisy_wave(),
         };
+        self.scene.check_length(signal.nrows())?;
         let scale = ColourScale::of(&signal.iter().copied().collect::<Vec<f64>>());
         let resources = self.options.resources.clone();
         let options = FilterOptions { tolerance: FILTER_TOLERANCE, resources, ..FilterOptions::default() };
@@ -184,7 +195,6 @@ impl Study<'_> {
         for scaled_time in DIFFUSION_TIMES {
             let time = 2.0 * scaled_time / bound;
             let (caption, diffused) = if scaled_time == 0.0 {
-                self.scene.check_length(signal.nrows())?;
                 ("The signal itself: every frequency passes.".into(), signal.as_mat().to_owned())
             } else {
                 let diffused = Response::heat(time).apply_with(laplacian, signal.as_mat(), &options)?.values;
@@ -226,7 +236,7 @@ impl Study<'_> {
         };
         let mut frames = vec![self.impulse_frame("First", &filter, source, &response)];
 
-        let laplacian = self.component.laplacian(self.options.laplacian);
+        let laplacian = &self.laplacian;
         let mut response = impulse.clone();
         for degree in 1..=MAX_IMPULSE_DEGREE {
             response = &response - laplacian.apply(response.as_ref())? / laplacian.bound();
@@ -281,7 +291,7 @@ fn legend(scale: ColourScale, values: &[f64]) -> Value {
         "ends": [scale.low, scale.high],
         "labels": [scale.label(scale.low), scale.label(scale.high)],
         "clipped": scale.clipped(values).map(|value| value.map(|value| scale.label(value))),
-        "signed": scale.is_signed,
+        "signed": scale.palette == Palette::Diverging,
         "constant": scale.is_constant(),
     })
 }

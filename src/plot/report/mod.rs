@@ -137,7 +137,8 @@ struct Study<'a> {
     /// The nodes of the largest component, in ascending order, and the graph on them.
     members: Vec<usize>,
     component: Graph,
-    /// The spectrum of that component: all of it, or its lowest pairs.
+    /// That component's Laplacian, and its spectrum: all of it, or its lowest pairs.
+    laplacian: LaplacianMatrix,
     spectrum: Spectrum,
     /// That component in two, unless it cannot be cut.
     cut: Option<Cut>,
@@ -156,7 +157,8 @@ impl<'a> Study<'a> {
             tolerance: EIGENVECTOR_TOLERANCE,
             resources: options.resources.clone(),
         };
-        let spectrum = Spectrum::with(&component.laplacian(options.laplacian), &spectrum_options)?;
+        let laplacian = component.laplacian(options.laplacian);
+        let spectrum = Spectrum::with(&laplacian, &spectrum_options)?;
         let cut = Cut::of(&component, &spectrum);
         let cluster_options = ClusterOptions {
             seed: options.seed,
@@ -173,6 +175,7 @@ impl<'a> Study<'a> {
             component_count,
             members,
             component,
+            laplacian,
             spectrum,
             cut,
             clusters,
@@ -193,7 +196,7 @@ impl<'a> Study<'a> {
         } else {
             let resources = self.options.resources.clone();
             let options = DensityOptions { seed: self.options.seed, resources, ..DensityOptions::default() };
-            let density = Density::with(&self.component.laplacian(self.options.laplacian), &options)?;
+            let density = Density::with(&self.laplacian, &options)?;
             let title = format!("The lowest {} of {} eigenvalues", eigenvalues.len(), self.members.len());
             [Panel::spectrum_titled(&title, eigenvalues), Panel::density(&density)]
         };
@@ -204,7 +207,7 @@ impl<'a> Study<'a> {
     fn data_for_script(&self, laplacian: &LaplacianMatrix) -> Result<String> {
         let Size { width, height } = self.options.size.unwrap_or(DRAWING_SIZE);
         let data = json!({
-            "graph": self.drawn.to_json(self.scene, &self.members),
+            "graph": self.drawn.to_json(self.scene, &self.graph, &self.members),
             "size": [width, height],
             "palettes": frames::palettes(),
             "frames": {

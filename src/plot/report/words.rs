@@ -73,7 +73,7 @@ impl Study<'_> {
         }
         let mean = rounded(2.0 * graph.edge_count() as f64 / n as f64);
         Some(format!(
-            "A node has {mean} neighbours on average, and none has more than the {most} of {}.",
+            "The mean number of neighbours is {mean}, and no node has more than the {most} of {}.",
             self.link_to(hub)
         ))
     }
@@ -94,10 +94,10 @@ impl Study<'_> {
                 counted(self.members.len(), "eigenvalue")
             ));
         }
-        if is_unsigned && let Some(&second) = eigenvalues.get(1) {
+        if is_unsigned && eigenvalues.len() > 1 {
             sentences.push(format!(
                 "Eigenvalue 0 is 0, and eigenvalue 1 is {}: the algebraic connectivity, which is small if there is a narrow cut.",
-                rounded(second)
+                self.eigenvalue_text(1)
             ));
         }
         if !self.has_whole_spectrum() {
@@ -134,8 +134,8 @@ impl Study<'_> {
         format!(r#"<span class="number">{formula}</span>, for the weights A and the degrees D{areas}"#)
     }
 
-    /// What the Laplacian takes to be level, if it is not a constant.
-    fn level_signal(&self) -> Option<&'static str> {
+    /// What the Laplacian's null vector follows, if it is not a constant.
+    fn null_vector(&self) -> Option<&'static str> {
         let mass = if self.graph.areas().is_some() {
             "the root of each vertex's area"
         } else {
@@ -147,10 +147,10 @@ impl Study<'_> {
     /// A paragraph that explains eigenvector 0.
     pub(super) fn about_eigenvectors(&self) -> String {
         let first = if self.component.is_signed() {
-            "Negative edges leave no signal level, so already eigenvector 0 varies: it agrees with the signs as well as any can.".into()
-        } else if let Some(level) = self.level_signal() {
+            "Negative edges leave no signal smooth everywhere, so already eigenvector 0 varies, and tends to change sign across them.".into()
+        } else if let Some(shape) = self.null_vector() {
             format!(
-                "Eigenvector 0 follows {level}. That is what this Laplacian takes to be level, so it shows no groups."
+                "Eigenvector 0 follows {shape}. That is what this Laplacian has in place of a constant, and it shows no groups."
             )
         } else {
             "Eigenvector 0 is the same on every node: it stands for a signal's mean, and shows no groups."
@@ -174,9 +174,9 @@ impl Study<'_> {
                 option::spelled(&format!("Give <code>{SIGNAL}</code> to see your own."), Mention::to_string),
             ],
         };
-        if let Some(level) = self.level_signal() {
+        if let Some(shape) = self.null_vector() {
             sentences.push(format!(
-                "Under the normalized Laplacian it tends to a multiple of {level}, and not to its mean."
+                "Under the normalized Laplacian it tends to a multiple of {shape}, and not to its mean."
             ));
         }
         paragraph(&sentences)

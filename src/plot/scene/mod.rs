@@ -4,11 +4,12 @@ mod surface;
 
 use std::sync::Arc;
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 
 pub(super) use self::surface::Surface;
 use super::svg::Point;
 use crate::analysis::{Layout, layout_with};
+use crate::data::Labels;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::hash;
@@ -18,6 +19,8 @@ use crate::linalg::check_signals;
 const SIZE_EXPONENT: f64 = 0.4;
 const MIN_SIZE: f64 = 0.7;
 const MAX_SIZE: f64 = 6.0;
+/// Coordinates leave no room around a hub, as a layout does.
+const MAX_SIZE_AT_COORDINATES: f64 = 2.0;
 
 /// A graph, with a place for each node. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -32,6 +35,10 @@ pub struct Scene {
     pub(super) rulers: Option<[Ruler; 2]>,
     /// The triangles that are drawn in place of dots and edges.
     pub(super) surface: Option<Arc<Surface>>,
+    /// What the nodes are called in pictures, if not by their own names.
+    names: Option<Arc<Labels>>,
+    /// How many nodes lie beyond the axes, and are drawn at their ends.
+    pub(super) beyond_axes: usize,
 }
 
 /// The user's units along one axis.
@@ -73,12 +80,55 @@ impl Scene {
         Ok(Self::placed(graph, coordinates))
     }
 
+    /// The same nodes and names [`at`](Self::at) other `coordinates`.
+    pub fn moved_to(&self, coordinates: MatRef<'_, f64>) -> Result<Self> {
+        Ok(Self { names: self.names.clone(), ..Self::at(&self.graph, coordinates)? })
+    }
+
     /// The same with these titles on its axes, if it has any.
     pub fn with_axis_titles(mut self, x_title: &str, y_title: &str) -> Self {
         for (ruler, title) in self.rulers.iter_mut().flatten().zip([x_title, y_title]) {
             ruler.title = title.into();
         }
         self
+    }
+
+    /// The same with other `names` for its nodes, such as those of an attribute. A node without one keeps its own.
+    pub fn with_names(self, names: Labels) -> Result<Self> {
+        self.check_length(names.len())?;
+        Ok(Self { names: Some(Arc::new(names)), ..self })
+    }
+
+    pub(super) fn name(&self, node: usize) -> &str {
+        self.names.as_ref().and_then(|names| names.name(node)).unwrap_or(self.graph.nodes().name(node))
+    }
+
+    /// A closer view between the same axes, if a few far nodes leave the rest on a small spot. Those few go to the edge.
+    pub fn close_up(&self) -> Option<Self> {
+        /// This share of the nodes may lie beyond each side. The view must magnify so many times to be worth having.
+        const OUTLIERS: f64 = 0.05;
+        const MIN_MAGNIFICATION: f64 = 4.0;
+
+        let rulers = self.rulers.as_ref()?;
+        let n = self.places.len();
+        let outliers = (OUTLIERS * n as f64) as usize;
+        let ranges = [0, 1].map(|axis| {
+            let mut along: Vec<f64> = self.places.iter().map(|place| place[axis]).collect();
+            along.sort_unstable_by(f64::total_cmp);
+            along[outliers]..=along[n - 1 - outliers]
+        });
+        let side = ranges.iter().map(|range| range.end() - range.start()).fold(0.0, f64::max);
+        if side == 0.0 || MIN_MAGNIFICATION * side > 1.0 {
+            return None;
+        }
+        let held = |node: usize, axis: usize| {
+            self.places[node][axis].clamp(*ranges[axis].start(), *ranges[axis].end())
+        };
+        let coordinates = Mat::from_fn(n, 2, |node, axis| rulers[axis].value_at(held(node, axis)));
+        let beyond_axes = (0..n).filter(|&node| [held(node, 0), held(node, 1)] != self.places[node]).count();
+        let closer = Self::placed(&self.graph, coordinates.as_ref())
+            .with_axis_titles(&rulers[0].title, &rulers[1].title);
+        Some(Self { names: self.names.clone(), beyond_axes, ..closer })
     }
 
     /// The same, where the coordinates that it was given had x multiplied by this `factor`, as those of a map have.
@@ -111,10 +161,12 @@ impl Scene {
             height: (top - bottom) / side,
             rulers: Some([ruler("x", left, left + side), ruler("y", top, top - side)]),
             surface: None,
+            names: None,
+            beyond_axes: 0,
         }
     }
 
-    /// Each node's degree, with the edges into it as well as those out of it.
+    /// Each node's degree, or with direction the mean of its in-degree and its out-degree.
     pub(super) fn degrees(&self) -> Vec<f64> {
         let mut degrees = self.graph.degrees();
         if self.graph.is_directed() {
@@ -130,7 +182,8 @@ impl Scene {
     pub(super) fn sizes(&self) -> Vec<f64> {
         let degrees = self.degrees();
         let mean: f64 = degrees.iter().map(|degree| degree / degrees.len() as f64).sum();
-        let size = |degree: &f64| (degree / mean).powf(SIZE_EXPONENT).clamp(MIN_SIZE, MAX_SIZE);
+        let max_size = if self.rulers.is_some() { MAX_SIZE_AT_COORDINATES } else { MAX_SIZE };
+        let size = |degree: &f64| (degree / mean).powf(SIZE_EXPONENT).clamp(MIN_SIZE, max_size);
         if mean > 0.0 { degrees.iter().map(size).collect() } else { vec![1.0; degrees.len()] }
     }
 

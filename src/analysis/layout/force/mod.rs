@@ -1,6 +1,6 @@
 //! Draws a connected graph by forces, on ever finer copies of it (Walshaw 2003; Hu 2005).
 //!
-//! 1. Temper the weights, and give each node a mass.
+//! 1. Turn the weights into pulls, and give each node a mass.
 //! 2. Merge neighbours until the graph is small, and place that one by its lowest eigenvectors.
 //! 3. On each level, `relax` the places under the forces, and hand them down to the next.
 //! 4. `spread` the dense parts, so that every node has room.
@@ -36,7 +36,7 @@ const JITTER: f32 = 0.1;
 /// A place for each node of a connected, undirected graph.
 pub(super) fn draw(graph: &Graph) -> Vec<Point> {
     let (network, order) = Network::of(graph, 0);
-    let mut places = place(&tempered(network));
+    let mut places = place(&with_pulls_and_masses(network));
     spread(&mut places);
     let point = |[x, y]: Vector| Point { x: x.into(), y: y.into() };
     (0..graph.node_count()).map(|node| point(places[order.position(node)])).collect()
@@ -45,7 +45,7 @@ pub(super) fn draw(graph: &Graph) -> Vec<Point> {
 /// The `network` with each edge's pull as its weight, and each node's mass as its volume. The masses add up to 1.
 ///
 /// A negative edge pulls least. A pull is divided by (dᵢdⱼ)^¼, or else the hubs would draw all communities into one knot.
-fn tempered(network: Network) -> Network {
+fn with_pulls_and_masses(network: Network) -> Network {
     let n = network.node_count();
     let mut positive: Vec<f64> =
         network.edges.rows().flatten().map(|(_, weight)| weight).filter(|&weight| weight > 0.0).collect();

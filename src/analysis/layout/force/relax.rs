@@ -55,9 +55,7 @@ pub(super) fn relax(network: &Network, places: &mut [Vector]) {
         squared_range: SQUARED_RANGE + RANGE_IN_SPACINGS.powi(2) * squared_spacing,
     };
     let mut moves = vec![[0.0; 2]; n];
-    let steps = WORK / (n + network.edge_count() / EDGES_PER_NODE_OF_WORK);
-    // A handful of nodes settles sooner, and a graph may have very many such components.
-    for _ in 0..steps.clamp(MIN_STEPS, MAX_STEPS).min(MIN_STEPS + 4 * n) {
+    for _ in 0..step_count(network) {
         standardize(places, &masses);
         let pushes = repulsion(places, &masses, kernel);
         let pull_on = |i: usize| attraction(network, places, i, squared_spacing);
@@ -72,6 +70,7 @@ pub(super) fn relax(network: &Network, places: &mut [Vector]) {
         let gravity = GRAVITY * inward;
         let strength = (inward + gravity) / outward;
 
+        // Fᵢ = Σⱼ wᵢⱼ(xⱼ − xᵢ)/dᵢⱼ + mᵢ(c·pushᵢ − g·xᵢ), and the move is momentum plus Fᵢ over its stiffness.
         for i in 0..n {
             let stiffness = pulls[i].stiffness + gravity * masses[i];
             let field = moved(scaled(strength, pushes[i].force), -gravity, places[i]);
@@ -83,6 +82,15 @@ pub(super) fn relax(network: &Network, places: &mut [Vector]) {
         }
     }
     standardize(places, &masses);
+}
+
+fn step_count(network: &Network) -> usize {
+    /// A handful of nodes settles sooner, and a graph may have very many such components.
+    const STEPS_PER_NODE: usize = 4;
+
+    let n = network.node_count();
+    let affordable = WORK / (n + network.edge_count() / EDGES_PER_NODE_OF_WORK);
+    affordable.clamp(MIN_STEPS, MAX_STEPS).min(MIN_STEPS + STEPS_PER_NODE * n)
 }
 
 /// An edge pulls equally hard at any length, but for one shorter than the spacing, which is a spring.

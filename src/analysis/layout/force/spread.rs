@@ -18,7 +18,7 @@ const WIDTH_OF_RIM: f32 = 0.6;
 
 /// Spreads `places` whose centre is the origin, and whose root mean square radius is 1.
 pub(super) fn spread(places: &mut [Vector]) {
-    places.iter_mut().for_each(draw_in);
+    places.iter_mut().for_each(compress_outlier);
     let n = places.len();
     let masses = vec![1.0 / n as f32; n];
     let duration = if n <= FEW_NODES { TIME_IF_FEW } else { TIME };
@@ -35,7 +35,7 @@ pub(super) fn spread(places: &mut [Vector]) {
     }
 }
 
-fn draw_in(place: &mut Vector) {
+fn compress_outlier(place: &mut Vector) {
     let radius = squared_length(*place).sqrt();
     if radius > RIM {
         let beyond = radius - RIM;

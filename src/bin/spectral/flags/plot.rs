@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use spectral_gcn::analysis::Layout;
 use spectral_gcn::faer::{Col, MatRef};
-use spectral_gcn::io::{SignalOptions, Signals, read_colouring_with, write_figure};
+use spectral_gcn::io::{SignalOptions, Signals, read_colouring_with, read_labels_with, write_figure};
 use spectral_gcn::plot::{Colouring, Figure, Panel, Scene, Size};
 use spectral_gcn::{Complex64, Graph, Scalar};
 
@@ -22,7 +22,7 @@ const MAX_BANDS_DRAWN: usize = 4;
 const HEADING: &str = "Drawing";
 
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("looks").args(["title", "size", "color_by", "layout"]).multiple(true).requires("plot")))]
+#[command(group(clap::ArgGroup::new("looks").args(["title", "size", "color_by", "name_by", "layout"]).multiple(true).requires("plot")))]
 pub struct PlotArgs {
     /// Draw the result
     #[arg(long, value_name = "FILE.svg|png", value_parser = picture_path, help_heading = HEADING)]
@@ -89,6 +89,9 @@ pub struct NodeArgs {
     /// The column to colour by, if that file has several
     #[arg(long, alias = "colour-column", value_name = "NAME", requires = "color_by", help_heading = HEADING)]
     color_column: Option<String>,
+    /// Call the nodes by these names in pictures [default: an attribute label or name, if it tells them apart]
+    #[arg(long, value_name = "FILE|ATTRIBUTE", help_heading = HEADING)]
+    name_by: Option<PathBuf>,
     /// How nodes are placed: force sets communities apart, and stress follows the hops [default: auto, or a mesh's surface]
     #[arg(long, value_name = "NAME", value_parser = one_of(Layout::ALL, Layout::name), help_heading = HEADING)]
     layout: Option<Layout>,
@@ -98,6 +101,26 @@ impl NodeArgs {
     /// The graph in the layout that was asked for.
     pub fn laid_out(&self, graph: &Graph) -> Scene {
         self.layout.map_or_else(|| Scene::new(graph), |layout| Scene::laid_out(graph, layout))
+    }
+
+    /// The `scene` with the names of `--name-by`, which are read by these `options`.
+    pub fn named(
+        &self,
+        scene: Scene,
+        graph: &Graph,
+        options: &SignalOptions,
+        context: &Context,
+    ) -> Result<Scene> {
+        let names = match &self.name_by {
+            Some(path) => Some(
+                context.noted(context.read(path, |path| read_labels_with(path, graph.nodes(), options))?),
+            ),
+            None => options.attributes.names_of_nodes(graph.node_count()),
+        };
+        Ok(match names {
+            Some(names) => scene.with_names(names)?,
+            None => scene,
+        })
     }
 
     pub fn has_layout(&self) -> bool {
@@ -152,9 +175,12 @@ impl CoordinateArgs {
         nodes: &NodeArgs,
         context: &Context,
     ) -> Result<Scene> {
-        let Some(path) = &self.coordinates else { return Ok(nodes.laid_out(graph)) };
         let options = graph_args.signal_options(context);
-        Ok(read_signals::<f64>(path, graph.nodes(), &options, context)?.scene(graph)?)
+        let scene = match &self.coordinates {
+            Some(path) => read_signals::<f64>(path, graph.nodes(), &options, context)?.scene(graph)?,
+            None => nodes.laid_out(graph),
+        };
+        nodes.named(scene, graph, &options, context)
     }
 }
 

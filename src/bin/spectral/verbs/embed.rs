@@ -53,14 +53,16 @@ impl Args {
         &self,
         map: &Eigenmap<T>,
         graph: &Graph,
-        panels: fn(&Picture<'_>, MatRef<'_, T>) -> Result<Vec<Panel>>,
+        panels: fn(&Picture, MatRef<'_, T>) -> Result<Vec<Panel>>,
         context: &Context,
     ) -> Result {
         context.notes(&map.notes);
         let coordinates = map.coordinates.as_ref();
         self.plot.draw(context, || {
             let colouring = self.plot.nodes.colouring(graph, &self.graph, context)?;
-            panels(&Picture { graph, laid_out: self.plot.nodes.laid_out(graph), colouring }, coordinates)
+            let options = self.graph.signal_options(context);
+            let named = |scene: Scene| self.plot.nodes.named(scene, graph, &options, context);
+            panels(&Picture { laid_out: named(self.plot.nodes.laid_out(graph))?, colouring }, coordinates)
         })?;
         let names: Vec<String> = (1..=self.count).map(|j| format!("u{j}")).collect();
         context.emit(&Table::of_signals(graph.nodes(), &names, coordinates)?)
@@ -68,35 +70,38 @@ impl Args {
 }
 
 /// What a picture of the coordinates needs besides them.
-struct Picture<'a> {
-    graph: &'a Graph,
+struct Picture {
     laid_out: Scene,
     colouring: Option<Colouring>,
 }
 
 /// The nodes at their first two coordinates, if they have two, and the first on a layout of the graph.
-fn real_panels(picture: &Picture<'_>, coordinates: MatRef<'_, f64>) -> Result<Vec<Panel>> {
+fn real_panels(picture: &Picture, coordinates: MatRef<'_, f64>) -> Result<Vec<Panel>> {
     let u1 = coordinates.col(0);
     let on_graph = Panel::signal("u1 on the graph", &picture.laid_out, u1)?;
-    let first = match (coordinates.ncols(), picture.colouring.as_ref()) {
-        (1, None) => return Ok(vec![on_graph]),
-        (1, colouring) => plain_or_coloured("The graph", &picture.laid_out, colouring)?,
-        (_, colouring) => {
-            let scene = Scene::at(picture.graph, coordinates)?.with_axis_titles("u1", "u2");
-            match colouring {
-                Some(_) => plain_or_coloured("The embedding", &scene, colouring)?,
-                None => Panel::signal("The embedding", &scene, u1)?,
-            }
+    let colouring = picture.colouring.as_ref();
+    let mut panels = Vec::new();
+    if coordinates.ncols() > 1 {
+        let whole = picture.laid_out.moved_to(coordinates)?.with_axis_titles("u1", "u2");
+        let close_up = whole.close_up().map(|scene| ("A close-up", scene));
+        for (title, scene) in [("The embedding", whole)].into_iter().chain(close_up) {
+            panels.push(match colouring {
+                Some(_) => plain_or_coloured(title, &scene, colouring)?,
+                None => Panel::signal(title, &scene, u1)?,
+            });
         }
-    };
-    Ok(vec![first, on_graph])
+    } else if colouring.is_some() {
+        panels.push(plain_or_coloured("The graph", &picture.laid_out, colouring)?);
+    }
+    panels.push(on_graph);
+    Ok(panels)
 }
 
 /// The nodes at their first coordinate in the complex plane, where a flow goes round, and its phase on a layout.
-fn magnetic_panels(picture: &Picture<'_>, coordinates: MatRef<'_, Complex64>) -> Result<Vec<Panel>> {
+fn magnetic_panels(picture: &Picture, coordinates: MatRef<'_, Complex64>) -> Result<Vec<Panel>> {
     let u1 = coordinates.col(0);
     let places = Mat::from_fn(u1.nrows(), 2, |i, axis| if axis == 0 { u1[i].re } else { u1[i].im });
-    let scene = Scene::at(picture.graph, places.as_ref())?.with_axis_titles("real part", "imaginary part");
+    let scene = picture.laid_out.moved_to(places.as_ref())?.with_axis_titles("real part", "imaginary part");
     let title = "The embedding: u1 in the complex plane";
     let in_plane = match picture.colouring.as_ref() {
         None => Panel::phases(title, &scene, u1)?,

@@ -110,11 +110,12 @@ impl Args {
         });
         let mut options = SignalOptions::default();
         options.resources = context.resources();
-        let colouring = self.plot.nodes.colouring_with(graph, options, blocks, context)?;
+        let colouring = self.plot.nodes.colouring_with(graph, options.clone(), blocks, context)?;
         let scene = match &generated.coordinates {
             Some(points) if !self.plot.nodes.has_layout() => Scene::at(graph, points.as_ref())?,
             _ => self.plot.nodes.laid_out(graph),
         };
+        let scene = self.plot.nodes.named(scene, graph, &options, context)?;
         let title = format!("{} nodes and {} edges", graph.node_count(), graph.edge_count());
         plain_or_coloured(&title, &scene, colouring.as_ref())
     }

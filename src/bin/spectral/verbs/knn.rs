@@ -65,12 +65,9 @@ impl Args {
             let mut options = SignalOptions::default();
             options.raw_names = context.raw_names();
             options.resources = context.resources();
+            let scene = self.plot.nodes.named(self.scene(&graph, points)?, &graph, &options, context)?;
             let colouring = self.plot.nodes.colouring_with(&graph, options, None, context)?;
-            Ok(vec![plain_or_coloured(
-                "The nearest neighbours",
-                &self.scene(&graph, points)?,
-                colouring.as_ref(),
-            )?])
+            Ok(vec![plain_or_coloured("The nearest neighbours", &scene, colouring.as_ref())?])
         })?;
 
         let edges: Vec<_> = graph.edges().collect();

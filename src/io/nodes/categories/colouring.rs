@@ -8,10 +8,10 @@ use crate::graph::Nodes;
 use crate::io::nodes::attributes::Origin;
 use crate::io::nodes::signals::SignalOptions;
 use crate::note::Noted;
-use crate::plot::Colouring;
+use crate::plot::{CLASS_COLOURS, Colouring};
 
 /// Whole numbers are classes if they take no more values than this, which is as many as have colours of their own.
-const MAX_NUMBERED_CLASSES: usize = 30;
+const MAX_NUMBERED_CLASSES: usize = CLASS_COLOURS.len();
 
 /// Reads `node` and one column, or one of `options.attributes` if `path` is its name. `options.columns` may name the column.
 ///

@@ -17,6 +17,7 @@ const graph = {
   ys: unpacked(data.graph.ys, Float32Array),
   sizes: unpacked(data.graph.sizes, Float32Array),
   degrees: unpacked(data.graph.degrees, Float32Array),
+  neighbours: unpacked(data.graph.neighbours, Uint32Array),
   // Edges are their two ends, one after the other.
   positive: unpacked(data.graph.positive, Uint32Array),
   negative: unpacked(data.graph.negative, Uint32Array),
@@ -44,6 +45,10 @@ function valuesOf(frame) {
   return frame.values;
 }
 
+// The digits of a computed value that are shown, and the most that a filter gets right.
+const DIGITS = 4;
+const MAX_DIGITS = 11;
+
 /** A node's class or number in a frame. The user's own numbers are exact, and the others have the digits that hold. */
 function valueText(frame, node) {
   const value = valuesOf(frame)[node];
@@ -53,7 +58,7 @@ function valueText(frame, node) {
   // Values far from 0, such as pressures, need further digits before they differ.
   const [low, high] = frame.scale.ends;
   const offsetDigits = frame.doubles && high > low ? Math.ceil(Math.log10(Math.abs(value) / (high - low))) : 0;
-  const rounded = Number(value.toPrecision(Math.min(11, 4 + Math.max(0, offsetDigits))));
+  const rounded = Number(value.toPrecision(Math.min(MAX_DIGITS, DIGITS + Math.max(0, offsetDigits))));
   return rounded !== 0 && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 

@@ -53,7 +53,8 @@ function card({ node, edges }) {
   const neighbours = [...new Set(edges)].filter((other) => other !== node).sort((a, b) => graph.degrees[b] - graph.degrees[a]);
   const fact = (label, frame) => [`; ${label}`, reading(frame, node).at(-1)];
   const facts = [
-    `: ${counted(neighbours.length, "neighbour")}`,
+    graph.ids ? ` (${graph.ids[node]})` : "",
+    `: ${counted(graph.neighbours[node], "neighbour")}`,
     ...fact("", frames.clusters[0]),
     ...frames.cut.filter((frame) => !Number.isNaN(valuesOf(frame)[node])).flatMap((frame) => fact("", frame)),
     ...frames.own.flatMap((frame) => fact(`${frame.caption} `, frame)),
@@ -72,7 +73,11 @@ function classLegend(frame) {
   const { classes } = data.palettes;
   const entry = (name, index) => element("span", {}, swatch(classes[index % classes.length]), `${name} (${sizes[index]})`);
   const unlisted = frame.classes.length - MAX_LEGEND_CLASSES;
-  return [...frame.classes.slice(0, MAX_LEGEND_CLASSES).map(entry), unlisted > 0 ? `and ${unlisted} more` : ""];
+  const legend = frame.classes.slice(0, MAX_LEGEND_CLASSES).map(entry);
+  if (unlisted > 0) legend.push(`and ${unlisted} more`);
+  const without = valuesOf(frame).filter(Number.isNaN).length;
+  if (without > 0) legend.push(element("span", {}, swatch(STRAY_COLOUR), `${frame.absent} (${without})`));
+  return legend;
 }
 
 /** The colour bar with its ends. Where values lie beyond an end, it says so and gives the true one. */
@@ -176,10 +181,14 @@ function addSearch() {
     foldedNames ??= names.map(folded);
     const wanted = folded(typed);
     // The very name comes first, then those that begin so, and otherwise the order is by degree.
-    const tests = [names, foldedNames].map((texts, index) => (node) => texts[node] === [typed, wanted][index]);
-    tests.push((node) => foldedNames[node].startsWith(wanted));
-    const rank = (node) => tests.filter((test) => !test(node)).length;
-    return byDegree.filter((node) => foldedNames[node].includes(wanted)).sort((a, b) => rank(a) - rank(b));
+    const ranks = [[], [], [], []];
+    for (const node of byDegree) {
+      if (names[node] === typed || graph.ids?.[node] === typed) ranks[0].push(node);
+      else if (foldedNames[node] === wanted) ranks[1].push(node);
+      else if (foldedNames[node].startsWith(wanted)) ranks[2].push(node);
+      else if (foldedNames[node].includes(wanted)) ranks[3].push(node);
+    }
+    return ranks.flat();
   };
   const choose = (node) => {
     matches.replaceChildren();
@@ -194,7 +203,8 @@ function addSearch() {
     matches.replaceChildren(...(found.length > 0 ? [batches(found, linkTo, LISTED_MATCHES)] : [nothing].flat()));
   });
   input.addEventListener("keydown", ({ key }) => {
-    if (key === "Enter" && search().length > 0) choose(search()[0]);
+    const [best] = key === "Enter" ? search() : [];
+    if (best !== undefined) choose(best);
     if (key === "Escape") matches.replaceChildren();
   });
   document.addEventListener("click", ({ target }) => {

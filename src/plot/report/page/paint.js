@@ -2,11 +2,23 @@
 // Paints the graph on a canvas. `dots` has each node's x, y and radius in pixels, the nodes that are in view, the
 // canvas's width and height, and `unit`, its pixels for one of the page's.
 
-// Beyond these counts in view, single dots and edges cannot be made out, and their density is painted.
+// Beyond these counts in view, single dots and edges are too slow to paint, and their density is. The numbers here differ
+// from those of the figures, since a page must keep up with a slider and can be zoomed.
 const MAX_DOTS = 5000;
 const MAX_LINES = 6000;
 // Up to this many edges in view have arrowheads.
 const MAX_ARROWS = 1500;
+// Lines fade once their total length is over this many heights of the canvas.
+const CROWDED_LENGTH = 64;
+// This share of the pixels with lines count as densest, judged by one pixel in so many.
+const DENSEST_SHARE = 0.02;
+const SAMPLING_STEP = 7;
+// Nodes with a value are few if they are under this share of those in view.
+const FEW_SHARE = 0.05;
+// In a density: a dot's opacity, and for how many plain ones a hollow dot and one of full emphasis count.
+const DOT_OPACITY = 0.92;
+const WEIGHT_OF_HOLLOW = 0.01;
+const WEIGHT_OF_EMPHASIS = 30;
 const POSITIVE_EDGES = { colour: [120, 120, 125], opacity: 0.6, width: 1 };
 const NEGATIVE_EDGES = { colour: [215, 25, 28], opacity: 0.7, width: 1, dashed: true };
 const MARKED_EDGES = { colour: [0, 0, 0], opacity: 0.9, width: 1.8 };
@@ -59,7 +71,7 @@ function paintEdges(pen, dots, edges, look) {
   if (targets.length > MAX_LINES) return paintPixels(pen, dots, (pixels) => fillWithLines(pixels, dots, lines, look));
   let length = 0;
   for (let at = 0; at < lines.length; at += 4) length += Math.hypot(lines[at + 2] - lines[at], lines[at + 3] - lines[at + 1]);
-  const crowding = Math.max(1, Math.sqrt(length / dots.height) / 8);
+  const crowding = Math.max(1, Math.sqrt(length / dots.height / CROWDED_LENGTH));
   pen.save();
   pen.strokeStyle = pen.fillStyle = css(look.colour, look.opacity / crowding);
   pen.lineWidth = look.width * Math.min(dots.unit, Math.max(0.6, dots.usualRadius / 3));
@@ -86,7 +98,7 @@ function paintArrow(pen, { xs, ys, radii, unit }, target, angle) {
   pen.resetTransform();
 }
 
-/** Counts the lines on each pixel. Opacity follows the logarithm of the count, up to that of the densest 2%. */
+/** Counts the lines on each pixel. Opacity follows the logarithm of the count, up to that of the densest. */
 function fillWithLines(pixels, { width, height }, lines, { colour, opacity }) {
   const counts = new Uint32Array(width * height);
   for (let at = 0; at < lines.length; at += 4) {
@@ -95,8 +107,8 @@ function fillWithLines(pixels, { width, height }, lines, { colour, opacity }) {
     const dy = (lines[at + 3] - lines[at + 1]) / steps;
     for (let step = 0, x = lines[at], y = lines[at + 1]; step < steps; step++, x += dx, y += dy) counts[(y | 0) * width + (x | 0)]++;
   }
-  const sample = counts.filter((count, pixel) => count > 0 && pixel % 7 === 0).sort();
-  const densest = Math.max(2, sample[Math.floor(0.98 * sample.length)] ?? 0);
+  const sample = counts.filter((count, pixel) => count > 0 && pixel % SAMPLING_STEP === 0).sort();
+  const densest = Math.max(2, sample[Math.floor((1 - DENSEST_SHARE) * sample.length)] ?? 0);
   const opacities = Array.from({ length: densest + 1 }, (_, count) => (255 * opacity * Math.log1p(count)) / Math.log1p(densest));
   for (let pixel = 0; pixel < counts.length; pixel++) {
     if (counts[pixel] === 0) continue;
@@ -115,7 +127,7 @@ function paintNodes(pen, dots, marks) {
   const { radii, unit } = dots;
   // Where few of many nodes have a value, those few are drawn larger.
   const filled = dots.inView.filter((node) => emphases[node] >= 0);
-  const areFew = filled.length < dots.inView.length / 20;
+  const areFew = filled.length < FEW_SHARE * dots.inView.length;
   let single = dots.inView;
   if (single.length > MAX_DOTS) {
     paintPixels(pen, dots, (pixels) => fillWithDots(pixels, dots, marks));
@@ -139,7 +151,7 @@ function fillWithDots(pixels, { xs, ys, radii, inView, width, height }, { colour
   const weights = new Float32Array(width * height);
   for (const node of inView) {
     const reach = radii[node] + 0.5;
-    const emphasis = emphases[node] < 0 ? 0.01 : 1 + 30 * emphases[node] ** 2;
+    const emphasis = emphases[node] < 0 ? WEIGHT_OF_HOLLOW : 1 + WEIGHT_OF_EMPHASIS * emphases[node] ** 2;
     const colour = colours[node];
     const [right, bottom] = [Math.min(width - 1, xs[node] + reach), Math.min(height - 1, ys[node] + reach)];
     for (let y = Math.max(0, Math.ceil(ys[node] - reach)); y <= bottom; y++) {
@@ -147,7 +159,7 @@ function fillWithDots(pixels, { xs, ys, radii, inView, width, height }, { colour
         const coverage = Math.min(1, reach - Math.sqrt((x - xs[node]) ** 2 + (y - ys[node]) ** 2));
         if (coverage <= 0) continue;
         const pixel = y * width + x;
-        covered[pixel] += 0.85 * coverage * (1 - covered[pixel]);
+        covered[pixel] += DOT_OPACITY * coverage * (1 - covered[pixel]);
         weights[pixel] += coverage * emphasis;
         const share = (coverage * emphasis) / weights[pixel];
         for (let channel = 0; channel < 3; channel++) pixels[4 * pixel + channel] += share * (colour[channel] - pixels[4 * pixel + channel]);

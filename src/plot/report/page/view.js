@@ -5,6 +5,12 @@ const MAX_ZOOM = 400;
 // A picture that takes longer than this many milliseconds is only shifted during a gesture, and painted after it.
 const SLOW_PAINT = 40;
 const PAUSE_AFTER_GESTURE = 120;
+// The usual radius is this share of the graph's size over √n. The largest is in pixels, and a share of the canvas.
+const RADIUS_TIMES_ROOT_COUNT = 0.16;
+const MAX_RADIUS = 17;
+const MAX_RADIUS_SHARE = 0.04;
+// Dots grow more slowly than the distances between them, by this power of the zoom, so zooming parts them.
+const DOT_LAG = 0.35;
 // Up to this many nodes in view are all named. Otherwise one is for each so many square pixels.
 const MAX_ALL_NAMED = 40;
 const AREA_PER_NAME = 25000;
@@ -94,10 +100,9 @@ class View {
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) => Math.max(1, Math.round(unit * side)));
     const xs = graph.xs.map((x) => width / 2 + unit * scale * (x - centre[0]));
     const ys = graph.ys.map((y) => height / 2 + unit * scale * (y - centre[1]));
-    // Dots grow more slowly than the distances between them, so zooming parts them.
-    const side = (unit * scale * Math.max(0.5, Math.min(graph.whole[0][1], graph.whole[1][1]))) / this.zoom ** 0.35;
-    const maxRadius = Math.min(17 * unit, 0.04 * Math.min(width, height));
-    const usualRadius = Math.min(0.7 * maxRadius, (0.16 * side) / Math.sqrt(names.length));
+    const side = (unit * scale * Math.max(0.5, Math.min(graph.whole[0][1], graph.whole[1][1]))) / this.zoom ** DOT_LAG;
+    const maxRadius = Math.min(MAX_RADIUS * unit, MAX_RADIUS_SHARE * Math.min(width, height));
+    const usualRadius = Math.min(0.7 * maxRadius, (RADIUS_TIMES_ROOT_COUNT * side) / Math.sqrt(names.length));
     const radii = graph.sizes.map((size) => Math.max(0.7, Math.min(maxRadius, size * usualRadius)));
     const inView = byDegree.filter((node) => xs[node] >= 0 && xs[node] <= width && ys[node] >= 0 && ys[node] <= height);
     return { xs, ys, radii, usualRadius, inView, width, height, unit, scale, centre };
