@@ -2,6 +2,8 @@
 // One drawing on the page: which frame it shows, and which part of the graph.
 
 const MAX_ZOOM = 400;
+// The canvas's pixels along one of the page's. A density must fill each of them before the slider's next step.
+const MAX_PIXEL_RATIO = names.length > MAX_DOTS ? 1.5 : 2;
 // A picture that takes longer than this many milliseconds is only shifted during a gesture, and painted after it.
 const SLOW_PAINT = 40;
 const PAUSE_AFTER_GESTURE = 120;
@@ -96,7 +98,7 @@ class View {
   /** Where the nodes are on the canvas now. */
   placeDots() {
     const { scale, centre } = this;
-    const unit = Math.min(2, devicePixelRatio);
+    const unit = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight].map((side) => Math.max(1, Math.round(unit * side)));
     const xs = graph.xs.map((x) => width / 2 + unit * scale * (x - centre[0]));
     const ys = graph.ys.map((y) => height / 2 + unit * scale * (y - centre[1]));
