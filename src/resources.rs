@@ -1,12 +1,14 @@
 //! How much memory long work may take, whom it tells how far it is, and when it stops.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, Result};
+use crate::option::MAX_MEMORY;
 
 type Callback = dyn Fn(&str, f64) + Send + Sync;
 
@@ -59,6 +61,27 @@ impl Resources {
             callback(stage, done.clamp(0.0, 1.0));
         }
         self.check_cancelled()
+    }
+
+    /// The same for a part of some work, whose own progress from 0 to 1 is this `share` of the whole.
+    pub(crate) fn for_part(&self, share: Range<f64>) -> Self {
+        let Some(callback) = self.progress.clone() else { return self.clone() };
+        self.clone()
+            .with_progress(move |stage, done| callback(stage, share.start + done * (share.end - share.start)))
+    }
+
+    /// How many things of `bytes_each` fit beside `fixed` bytes, up to `most`. It fails as [`Self::admit`] does if not
+    /// even one fits.
+    pub(crate) fn room_for_up_to(
+        &self,
+        most: usize,
+        fixed: usize,
+        bytes_each: usize,
+        work: &str,
+    ) -> Result<usize> {
+        self.admit((fixed + bytes_each) as f64, work, &format!("raise {MAX_MEMORY}"))?;
+        let room = self.memory_limit().saturating_sub(fixed as u64) / bytes_each.max(1) as u64;
+        Ok(room.min(most as u64).max(1) as usize)
     }
 
     /// Fails if the work is to stop. It is for work that cannot tell how far it is.

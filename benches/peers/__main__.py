@@ -5,7 +5,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-# A suite is imported only when it runs, since the last three need the Python package built.
+# A suite is imported only when it runs, since the last four need the Python package built.
 SUITES = [
     "dense",
     "reading",
@@ -20,10 +20,12 @@ SUITES = [
     "pictures",
     "quality",
     "scale",
+    "disk",
     "training",
     "tasks",
     "package",
     "layers",
+    "workers",
     "migrating",
 ]
 
@@ -33,7 +35,7 @@ def main() -> None:
     parser.add_argument("suite", choices=SUITES)
     inputs = (
         "files to use, not generated graphs; for million, solve and growth, names such as roads; "
-        "for quality, the folder of the real data"
+        "for quality, the folder of the real data; for disk and workers, the names of their parts"
     )
     parser.add_argument("graphs", nargs="*", type=Path, help=inputs)
     parser.add_argument("--repeats", type=int, default=5)
@@ -43,4 +45,6 @@ def main() -> None:
         suite.run(arguments.graphs, Path(scratch), arguments.repeats)
 
 
-main()
+# The workers of a cluster import this file too.
+if __name__ == "__main__":
+    main()

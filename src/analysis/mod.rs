@@ -20,6 +20,8 @@ mod network;
 #[cfg(feature = "python")]
 pub(crate) mod positional;
 
+#[cfg(feature = "python")]
+pub(crate) use cluster::divide_weighted_nodes;
 pub use cluster::{
     Agreement, ClusterOptions, ClusterSummary, Clusters, Objective, cluster, cluster_with, summarize_clusters,
 };

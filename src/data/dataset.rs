@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::mapped::MappedFeatures;
 use super::{Attributes, Examples, Features, Labels, Relations, Split, Targets, Task, TimedEdge};
 use crate::error::{Error, Result, bare_choices, quoted};
 use crate::graph::{Graph, Mesh, Nodes};
@@ -24,6 +25,8 @@ pub struct Dataset {
     pub(super) graph: Graph,
     /// A row for each node.
     pub(super) features: Option<Features>,
+    /// Features that stay on disk, in place of those.
+    pub(crate) mapped_features: Option<MappedFeatures>,
     /// At most one label for each example. A data set has only one of these, `tags` and `targets`.
     pub(super) labels: Option<Labels>,
     /// Many labels for each example: a column for each label, with 1 where it applies.
@@ -53,6 +56,7 @@ impl Dataset {
         Self {
             graph,
             features: None,
+            mapped_features: None,
             labels: None,
             tags: None,
             targets: None,
@@ -78,7 +82,14 @@ impl Dataset {
         if features.width() == 0 && features.categories().len() == 0 {
             return Err(Error::Invalid("there cannot be 0 features".into()));
         }
-        Ok(Self { features: Some(features), incomplete: None, ..self })
+        Ok(Self { features: Some(features), mapped_features: None, incomplete: None, ..self })
+    }
+
+    /// The same with features that stay on disk. A model that is [linear in them](crate::nn::ModelKind::trains_on_disk)
+    /// then computes their products with the graph's matrix once, and trains on those in batches. Others refuse them.
+    pub fn with_mapped_features(self, features: MappedFeatures) -> Result<Self> {
+        check_rows(features.matrix.rows, "features", self.graph.node_count(), Task::Nodes)?;
+        Ok(Self { features: None, mapped_features: Some(features), incomplete: None, ..self })
     }
 
     /// The same with a label, or none, for each of its [`examples`](Self::examples).

@@ -8,6 +8,7 @@ mod feature_kinds;
 mod features;
 pub(crate) mod join;
 mod labels;
+pub(crate) mod mapped;
 mod rearrange;
 mod split;
 mod splitting;

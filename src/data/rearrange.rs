@@ -28,6 +28,7 @@ impl Dataset {
         Self {
             graph,
             mesh: self.mesh,
+            mapped_features: None,
             features: self.features.map(|features| features.rearranged(former)),
             labels: self.labels.map(|labels| labels.rearranged(&former_examples)),
             tags: self.tags.map(|tags| tags.rearranged(&former_examples)),

@@ -76,17 +76,13 @@ impl Density {
     /// The estimate that `options` ask for.
     pub fn with<T: Scalar>(laplacian: &LaplacianMatrix<T>, options: &DensityOptions) -> Result<Self> {
         let n = laplacian.size();
-        options.admit::<T>(n)?;
+        let width = options.panel_width::<T>(n)?;
         // Each pass gives two moments.
-        let usage = Usage {
-            passes: options.degree / 2,
-            width: PANEL.min(options.samples),
-            has_single_signals: false,
-        };
-        let WalkForm { operator, order } = WalkForm::<T>::new(laplacian, laplacian.bound(), usage);
+        let usage = Usage { passes: options.degree / 2, width, has_single_signals: false };
+        let WalkForm { operator, order } = WalkForm::<T>::new(laplacian, laplacian.bound(), usage)?;
         let node_at = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
         let mass: Vec<f64> = (0..n).map(|row| laplacian.mass()[node_at(row)]).collect();
-        let moments = sample_moments(&operator, &mass, order.as_ref(), options)?;
+        let moments = sample_moments(&operator, &mass, order.as_ref(), width, options)?;
         Self::from_moments(&moments, n, laplacian.bound(), options)
     }
 
@@ -101,10 +97,10 @@ impl Density {
         options: &DensityOptions,
     ) -> Result<Self> {
         let n = operator.size();
-        options.admit::<T>(n)?;
+        let width = options.panel_width::<T>(n)?;
         check_hermitian(operator)?;
         check_bound(operator, options.degree, &options.resources)?;
-        let moments = sample_moments(operator, &vec![1.0; n], None, options)?;
+        let moments = sample_moments(operator, &vec![1.0; n], None, width, options)?;
         Self::from_moments(&moments, n, operator.bound(), options)
     }
 
@@ -140,8 +136,11 @@ impl Density {
 }
 
 impl DensityOptions {
-    /// Refuses options that are out of range, or that need too much memory on `n` nodes.
-    fn admit<T>(&self, n: usize) -> Result<()> {
+    /// How many samples go through the recurrence together on `n` nodes: as many as fit. It changes no result.
+    fn panel_width<T>(&self, n: usize) -> Result<usize> {
+        /// The Laplacian's diagonal and mass, the rows' factors, the order, and two scales.
+        const BYTES_PER_NODE: usize = 56;
+
         // The error is estimated from the spread between samples, which takes two.
         if !(1..=MAX_BINS).contains(&self.bins)
             || !(1..=MAX_DEGREE).contains(&self.degree)
@@ -151,12 +150,15 @@ impl DensityOptions {
                 "a density takes 1 to {MAX_BINS} bins, a degree from 1 to {MAX_DEGREE}, and at least 2 samples"
             )));
         }
-        let two_blocks = n as f64 * (2 * PANEL.min(self.samples) * size_of::<T>()) as f64;
+        let work = format!("the density of {n} nodes");
         let moments = self.samples as f64 * (self.degree * size_of::<f64>()) as f64;
-        self.resources.admit(
-            two_blocks + moments,
-            &format!("the density of {n} nodes"),
-            &format!("take fewer {SAMPLES}"),
+        self.resources.admit(moments, &work, &format!("take fewer {SAMPLES}"))?;
+        let two_blocks = 2 * n * size_of::<T>();
+        self.resources.room_for_up_to(
+            PANEL.min(self.samples),
+            BYTES_PER_NODE * n + moments as usize,
+            two_blocks,
+            &work,
         )
     }
 }
@@ -167,6 +169,7 @@ fn sample_moments<T: Scalar>(
     operator: &dyn LinearOperator<T>,
     mass: &[f64],
     order: Option<&Permutation>,
+    panel: usize,
     options: &DensityOptions,
 ) -> Result<Vec<Vec<f64>>> {
     let DensityOptions { degree, samples, seed, ref resources, .. } = *options;
@@ -174,8 +177,8 @@ fn sample_moments<T: Scalar>(
     let node_at = |row: usize| order.map_or(row, |order| order.node(row));
     let inverse_roots: Vec<f64> = mass.iter().map(|mass| mass.sqrt().recip()).collect();
     let mut moments = Vec::new();
-    for start in (0..samples).step_by(PANEL) {
-        let width = PANEL.min(samples - start);
+    for start in (0..samples).step_by(panel) {
+        let width = panel.min(samples - start);
         let sign = |row: usize, j: usize| hash::noise(seed, node_at(row), start + j).signum();
         let vectors = Block::from_fn(mass.len(), width, |row, j| T::from(sign(row, j) * inverse_roots[row]));
         let progress = |done: usize| {

@@ -88,7 +88,7 @@ impl<'a, T: Element> PolynomialFilter<'a, T> {
             check_single_precision(mass)?;
         }
         let scale = |i: usize| if is_normalized { mass[i].sqrt() } else { 1.0 };
-        let WalkForm { operator, order } = WalkForm::new(laplacian, polynomial.bound, usage);
+        let WalkForm { operator, order } = WalkForm::new(laplacian, polynomial.bound, usage)?;
         // In a band, a narrower panel takes more passes on each trip through memory, and needs fewer new pages.
         let max_panel = if is_banded(operator.matrix.pattern()) { PANEL / 2 } else { PANEL };
         Ok(Self {

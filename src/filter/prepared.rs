@@ -212,6 +212,7 @@ impl<'a, T: Element> PreparedFilter<'a, T> {
         }
         let mut usage = panels.usage(polynomial.degree());
         usage.has_single_signals |= columns.is_none();
+        usage.has_single_signals &= laplacian.graph().may_copy_edges(&options.resources);
         let filter = PolynomialFilter::on_laplacian(polynomial, target.direction, laplacian, usage)?;
         let mut prepared = Self::by_recurrence(target, filter, nodes, options);
         prepared.notes.extend(doubts);

@@ -42,6 +42,10 @@ impl Resolvent {
             Shape::PageRank(alpha) => alpha / (1.0 - alpha),
             _ => return None,
         };
+        // A solver holds the edges in memory.
+        if !laplacian.graph().may_copy_edges(&options.resources) {
+            return None;
+        }
         let real = (laplacian as &dyn Any).downcast_ref::<LaplacianMatrix>()?;
         let is_free_to_choose = options.method == Method::Auto
             && options.degree.is_none()

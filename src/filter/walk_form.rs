@@ -4,7 +4,8 @@
 //! outside its sum, so an unweighted graph needs no values. The normalized Laplacian is M^½ times it times M^-½, so its
 //! signals are scaled on the way in and out.
 
-use crate::graph::LaplacianMatrix;
+use crate::error::Result;
+use crate::graph::{Graph, LaplacianMatrix};
 use crate::linalg::operator::Bounded;
 use crate::linalg::recurrence::{RowFactors, ScaledCsr};
 use crate::linalg::sparse::order::{Permutation, for_locality, gains_from_grouping, grouped_by_length};
@@ -23,7 +24,7 @@ pub(super) struct Usage {
     pub passes: usize,
     /// The most signals in a block.
     pub width: usize,
-    /// Whether some blocks may have only one signal.
+    /// Whether to get ready for blocks of only one signal, which may take a copy of the edges.
     pub has_single_signals: bool,
 }
 
@@ -35,38 +36,64 @@ pub(super) struct WalkForm<T: Element> {
 }
 
 impl<T: Element> WalkForm<T> {
-    pub fn new(laplacian: &LaplacianMatrix<T::Double>, bound: f64, usage: Usage) -> Self {
-        let edges = laplacian.edges().csr();
-        let pattern = edges.pattern();
-        let order = if pays_to_reorder::<T>(laplacian.size(), usage) {
-            for_locality(pattern)
-        } else if usage.passes >= MIN_PASSES_TO_GROUP && gains_from_grouping(pattern) {
-            Some(grouped_by_length(pattern, (0..pattern.height() as u32).collect()))
-        } else {
-            None
+    pub fn new(laplacian: &LaplacianMatrix<T::Double>, bound: f64, usage: Usage) -> Result<Self> {
+        let factors = |node: usize| RowFactors {
+            diagonal: 2.0 * laplacian.diagonal()[node] / bound,
+            neighbors: -2.0 / bound / laplacian.mass()[node],
         };
-        let edges = order.as_ref().map_or_else(|| edges.clone(), |order| order.reorder(edges));
+        let mapped =
+            Some(laplacian.graph()).filter(|graph| graph.is_mapped() && laplacian.charge().is_none());
+        Self::of_rows(laplacian.edges().csr(), mapped, &factors, usage)
+    }
 
-        let node = |row: usize| order.as_ref().map_or(row, |order| order.node(row));
+    /// The matrix of these `edges` with each node's `factors`. If they are those of a `mapped` graph, they are not copied.
+    pub fn of_rows(
+        edges: &Csr<T::Double>,
+        mapped: Option<&Graph>,
+        factors: &(dyn Fn(usize) -> RowFactors<f64> + Sync),
+        usage: Usage,
+    ) -> Result<Self> {
+        let (edges, order) = in_fastest_order::<T>(edges, mapped, usage)?;
         let shared_weight = edges.shared_value().map_or(1.0, Scalar::re);
-        let factors = |row: usize| RowFactors {
-            diagonal: 2.0 * laplacian.diagonal()[node(row)] / bound,
-            neighbors: -2.0 / bound / laplacian.mass()[node(row)] * shared_weight,
+        let of_row = |row: usize| {
+            let RowFactors { diagonal, neighbors } =
+                factors(order.as_ref().map_or(row, |order| order.node(row)));
+            RowFactors { diagonal, neighbors: neighbors * shared_weight }
         };
-        let mut matrix = in_precision(&edges, factors);
+        let mut matrix = in_precision(&edges, of_row);
         if usage.has_single_signals {
             matrix = matrix.for_single_recurrences();
         }
-        Self { operator: Bounded { matrix, bound: 2.0 }, order }
+        Ok(Self { operator: Bounded { matrix, bound: 2.0 }, order })
     }
 }
 
-fn pays_to_reorder<T>(nodes: usize, usage: Usage) -> bool {
+fn in_fastest_order<T: Element>(
+    edges: &Csr<T::Double>,
+    mapped: Option<&Graph>,
+    usage: Usage,
+) -> Result<(Csr<T::Double>, Option<Permutation>)> {
+    let pattern = edges.pattern();
+    let overflows_cache = pattern.height() * usage.width * size_of::<T>() >= MIN_BYTES_TO_REORDER;
+    if let Some(graph) = mapped.filter(|_| overflows_cache) {
+        let stored =
+            graph.stored_order()?.and_then(|stored| Some((stored.edges.same_type()?, Some(stored.order))));
+        return Ok(stored.unwrap_or_else(|| (edges.clone(), None)));
+    }
+    let order = if overflows_cache && pays_to_reorder::<T>(usage) {
+        for_locality(pattern)
+    } else if usage.passes >= MIN_PASSES_TO_GROUP && gains_from_grouping(pattern) && mapped.is_none() {
+        Some(grouped_by_length(pattern, (0..pattern.height() as u32).collect()))
+    } else {
+        None
+    };
+    Ok((order.as_ref().map_or_else(|| edges.clone(), |order| order.reorder(edges)), order))
+}
+
+fn pays_to_reorder<T>(usage: Usage) -> bool {
     let row_bytes = usage.width * size_of::<T>();
     // One signal of millions of nodes still fits the cache.
-    usage.width > 1
-        && nodes * row_bytes >= MIN_BYTES_TO_REORDER
-        && usage.passes * row_bytes.min(CACHE_LINE) >= MIN_BYTES_READ_PER_EDGE
+    usage.width > 1 && usage.passes * row_bytes.min(CACHE_LINE) >= MIN_BYTES_READ_PER_EDGE
 }
 
 /// The matrix of these `edges` and each row's `factors`, in the precision of T.

@@ -74,7 +74,7 @@ impl Merge {
 
 impl SelfLoops {
     /// How many times a self-loop's weight is added to the diagonal.
-    fn multiplicity(self) -> f64 {
+    pub(crate) fn multiplicity(self) -> f64 {
         match self {
             Self::Once => 1.0,
             Self::Twice => 2.0,
@@ -192,26 +192,39 @@ impl GraphBuilder {
     /// weight that is not finite, and if there are no nodes.
     pub fn build(mut self) -> Result<Noted<Graph>> {
         self.check()?;
-        let merge = if self.adds_repeats { Merge::Sum } else { self.merge };
-        let compressor = Compressor { node_count: self.nodes.len(), directed: self.directed, merge };
+        let compressor = self.compressor();
         let pairs = std::mem::take(&mut self.pairs);
         let rows = if self.weights.is_empty() {
             compressor.run(pairs, |_| ())
         } else {
             compressor.run(pairs, |edge| self.weights[edge])
         };
-        let notes = self.notes_on(&rows.repeats);
         let offsets = std::iter::once(0).chain(rows.ends).collect();
-        let multiplicity = self.self_loops.multiplicity();
-        let weights = Weights {
-            areas: None,
-            between: Arc::new(SparseMatrix::from_parts(offsets, rows.columns, rows.values)),
-            loops: rows.loops.iter().map(|weight| multiplicity * weight).collect(),
-        };
+        let between = SparseMatrix::from_parts(offsets, rows.columns, rows.values);
+        self.assemble(between, rows.loops.into(), &rows.repeats)
+    }
+
+    /// The conventions by which its edges become rows.
+    pub(crate) fn compressor(&self) -> Compressor {
+        let merge = if self.adds_repeats { Merge::Sum } else { self.merge };
+        Compressor { node_count: self.nodes.len(), directed: self.directed, merge }
+    }
+
+    /// The graph of the rows that the [`compressor`](Self::compressor) has made, wherever they lie.
+    pub(crate) fn assemble(
+        self,
+        between: SparseMatrix,
+        mut loops: Arc<[f64]>,
+        repeats: &Repeats,
+    ) -> Result<Noted<Graph>> {
+        let notes = self.notes_on(repeats);
+        if self.self_loops != SelfLoops::Once {
+            loops = loops.iter().map(|weight| self.self_loops.multiplicity() * weight).collect();
+        }
+        let weights = Weights { areas: None, between: Arc::new(between), loops };
         weights.check_range()?;
-        let graph =
-            Graph { nodes: self.nodes, weights, directed: self.directed, merge: self.merge, shape: None };
-        Ok(Noted { value: graph, notes })
+        let Self { nodes, directed, merge, .. } = self;
+        Ok(Noted { value: Graph { nodes, weights, directed, merge, shape: None, stored: None }, notes })
     }
 
     fn check(&self) -> Result<()> {

@@ -57,7 +57,7 @@ impl Weight for f64 {
 
 /// Consecutive rows of an adjacency matrix, with their diagonal apart.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(crate) struct Rows {
     /// Where each row ends in `columns`.
     pub ends: Vec<usize>,
     pub columns: Vec<u32>,
@@ -70,7 +70,7 @@ pub(super) struct Rows {
 
 /// What merging found, for the notes to the user.
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(crate) struct Repeats {
     /// The edges that were listed for a pair of nodes that had one already.
     pub edges: usize,
     /// The pairs that were listed with different weights, and the first of them.
@@ -81,7 +81,7 @@ pub(super) struct Repeats {
 }
 
 /// The conventions by which edges become rows.
-pub(super) struct Compressor {
+pub(crate) struct Compressor {
     pub node_count: usize,
     pub directed: bool,
     pub merge: Merge,
@@ -100,7 +100,7 @@ type Bucket<W> = Vec<Vec<Entry<W>>>;
 
 impl Compressor {
     /// The rows of the graph whose edge e joins `pairs[e]` and has the weight `weight_of(e)`.
-    pub fn run<W: Weight>(&self, pairs: Vec<[u32; 2]>, weight_of: impl Fn(usize) -> W + Sync) -> Rows {
+    pub(super) fn run<W: Weight>(&self, pairs: Vec<[u32; 2]>, weight_of: impl Fn(usize) -> W + Sync) -> Rows {
         let bucket_rows = self.node_count.div_ceil(MAX_BUCKETS).next_power_of_two().max(MIN_BUCKET_ROWS);
         let buckets = self.deal(&pairs, weight_of, bucket_rows);
         // The peak of memory is lower without the list.
@@ -110,6 +110,23 @@ impl Compressor {
             self.compress(start..self.node_count.min(start + bucket_rows), bucket)
         };
         Rows::concatenate(buckets.into_par_iter().enumerate().map(compress).collect())
+    }
+
+    /// The rows in a `range`, from all the (row, column) `entries` that lie in them. Those have `weights`, or else all 1.
+    pub fn rows_in(&self, range: Range<usize>, entries: Vec<[u32; 2]>, weights: Vec<f64>) -> Rows {
+        let mut rows = if weights.is_empty() {
+            self.compress(
+                range,
+                vec![entries.into_iter().map(|[row, column]| Entry { row, column, weight: () }).collect()],
+            )
+        } else {
+            let entry = |([row, column], weight): ([u32; 2], f64)| Entry { row, column, weight };
+            self.compress(range, vec![entries.into_iter().zip(weights).map(entry).collect()])
+        };
+        if !rows.values.is_empty() {
+            rows.values.resize(rows.columns.len(), 1.0);
+        }
+        rows
     }
 
     /// Deals the entries to buckets of `bucket_rows` rows each, which is a power of two.
@@ -146,7 +163,7 @@ impl Compressor {
 
     /// Calls `visit` with the row, the column and the index in `pairs` of each entry. An undirected edge makes two.
     #[inline]
-    fn visit_entries(&self, pairs: &[[u32; 2]], mut visit: impl FnMut(u32, u32, usize)) {
+    pub fn visit_entries(&self, pairs: &[[u32; 2]], mut visit: impl FnMut(u32, u32, usize)) {
         for (edge, &[i, j]) in pairs.iter().enumerate() {
             visit(i, j, edge);
             if !self.directed && i != j {
@@ -273,7 +290,7 @@ impl Rows {
 
 impl Repeats {
     /// Adds what was found in later rows.
-    fn add(&mut self, later: &Self) {
+    pub fn add(&mut self, later: &Self) {
         self.edges += later.edges;
         self.disagreements += later.disagreements;
         self.first_disagreement = self.first_disagreement.or(later.first_disagreement);

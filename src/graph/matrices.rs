@@ -4,6 +4,7 @@ use num_complex::Complex64;
 
 use super::{Graph, Laplacian, Weights, magnetic};
 use crate::error::{Error, Result};
+use crate::linalg::recurrence::RowFactors;
 use crate::linalg::{Scalar, SparseMatrix};
 use crate::named::named_enum;
 use crate::note::Noted;
@@ -80,6 +81,54 @@ impl Graph {
     ) -> Result<Noted<SparseMatrix<Complex64>>> {
         let Noted { value: weights, notes } = magnetic::hermitian(&self.with_loops(loop_weight)?, charge)?;
         Ok(Noted { value: finite(weights.matrix(operator))?, notes })
+    }
+}
+
+/// One row of a matrix M = R⁻¹(diag(a) + diag(b)·W)R, for the edges W between different nodes and a diagonal R. In that form
+/// a product reads the edges as they are stored, and a power applies R only at its two ends.
+#[derive(Clone, Copy)]
+pub(crate) struct RowForm {
+    /// a and b.
+    pub factors: RowFactors<f64>,
+    /// The entries of R and of R⁻¹. Both are 0 where a directed graph's node has the degree 0.
+    pub inward: f64,
+    pub outward: f64,
+}
+
+impl RowForm {
+    /// The row of a node whose edges to others weigh `outflow` in all. For [`Operator::InDegree`], those from others.
+    pub fn of(operator: Operator, outflow: f64, self_loop: f64, is_directed: bool) -> Self {
+        use Operator::*;
+        let degree = outflow + self_loop.abs();
+        let inverse = if degree == 0.0 { 0.0 } else { degree.recip() };
+        let of_laplacian = outflow + (self_loop.abs() - self_loop);
+        let (diagonal, neighbors) = match operator {
+            Adjacency => (self_loop, 1.0),
+            Degree | InDegree => (degree, 0.0),
+            Combinatorial => (of_laplacian, -1.0),
+            Normalized | RandomWalk => (of_laplacian * inverse, -inverse),
+            Mean | Gcn => (self_loop * inverse, inverse),
+            TwoSided => (self_loop * inverse * inverse, inverse * inverse),
+        };
+        let outward = match operator {
+            Normalized | Gcn | TwoSided if degree == 0.0 => f64::from(!is_directed),
+            Normalized | Gcn => degree.sqrt(),
+            TwoSided => degree,
+            _ => 1.0,
+        };
+        let inward = if outward == 0.0 { 0.0 } else { outward.recip() };
+        Self { factors: RowFactors { diagonal, neighbors }, inward, outward }
+    }
+}
+
+impl Graph {
+    /// Each row of the matrix that `operator` names, made from A as it stands. The graph must not be a mesh.
+    pub(crate) fn row_forms(&self, operator: Operator) -> impl Fn(usize) -> RowForm + Sync {
+        let in_degrees = (operator == Operator::InDegree).then(|| self.in_degrees());
+        move |i| match &in_degrees {
+            Some(degrees) => RowForm::of(operator, degrees[i], 0.0, self.directed),
+            None => RowForm::of(operator, self.weights.outflow(i), self.weights.loops[i], self.directed),
+        }
     }
 }
 

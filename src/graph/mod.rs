@@ -23,22 +23,28 @@ mod nodes;
 mod potentials;
 mod resistance;
 mod scales;
+mod stored;
 mod weights;
 
 use std::sync::Arc;
 
 pub use builder::{GraphBuilder, Merge, SelfLoops};
 pub(crate) use components::Components;
+pub(crate) use compress::{Compressor, Repeats, Rows};
 pub use generate::{Generated, Generator};
 pub use knn::{KnnOptions, Metric};
 pub use laplacian::{Laplacian, LaplacianMatrix};
 pub use matrices::Operator;
+#[cfg(feature = "python")]
+pub(crate) use matrices::RowForm;
 pub(crate) use matrices::geometric_mean;
 pub use mesh::Mesh;
 pub(crate) use mesh::{Shape, geometry};
 pub use nodes::Nodes;
 pub(crate) use potentials::ShiftedLaplacian;
 pub use resistance::{ResistanceOptions, Resistances};
+pub(crate) use stored::Reordered;
+use stored::Stored;
 use weights::Weights;
 
 use crate::error::{Error, Result};
@@ -65,6 +71,8 @@ pub struct Graph {
     merge: Merge,
     /// The surface that it was made from, if it was.
     shape: Option<Arc<Shape>>,
+    /// The file that it was mapped from, if it was.
+    stored: Option<Arc<Stored>>,
 }
 
 impl Graph {
@@ -147,6 +155,11 @@ impl Graph {
         entries.filter(|&(i, j, _)| self.directed || i <= j)
     }
 
+    /// The weight of each node's self-loop, or 0.
+    pub(crate) fn loops(&self) -> &[f64] {
+        &self.weights.loops
+    }
+
     /// The adjacency matrix without its self-loops.
     pub(crate) fn links(&self) -> &SparseMatrix {
         &self.weights.between
@@ -196,6 +209,7 @@ impl Graph {
             nodes,
             weights: Weights { between: Arc::new(between), loops, areas },
             shape: self.shape.clone(),
+            stored: None,
             ..*self
         }
     }
@@ -289,6 +303,7 @@ impl Graph {
             nodes,
             weights: Weights { between: Arc::new(between), loops, areas },
             shape: self.shape.clone(),
+            stored: None,
             ..*self
         }
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result, quoted};
-use crate::linalg::SparseMatrix;
+use crate::linalg::{Buffer, SparseMatrix};
 
 /// Distinct names in a fixed order. Cloning is cheap.
 ///
@@ -25,6 +25,8 @@ struct Names {
     text: String,
     /// Where each name ends in `text`.
     ends: Vec<usize>,
+    /// The text and the ends of names that lie in a file, in place of those two. Each is known to be UTF-8.
+    mapped: Option<(Buffer<u8>, Buffer<usize>)>,
     /// The names are only positions, as those of a bare matrix are.
     anonymous: bool,
     /// The names are positions in a list of this length, as those of a mesh's vertices are in its file.
@@ -148,7 +150,7 @@ impl Nodes {
 
     /// The number of nodes.
     pub fn len(&self) -> usize {
-        self.0.ends.len()
+        self.text_and_ends().1.len()
     }
 
     /// Whether there are no nodes.
@@ -161,9 +163,30 @@ impl Nodes {
     /// # Panics
     /// If there is no such node.
     pub fn name(&self, i: usize) -> &str {
-        let Names { text, ends, .. } = &*self.0;
+        let (text, ends) = self.text_and_ends();
         let start = if i == 0 { 0 } else { ends[i - 1] };
-        &text[start..ends[i]]
+        match self.0.mapped {
+            Some(_) => str::from_utf8(&text[start..ends[i]]).expect("the names have been checked"),
+            None => &self.0.text[start..ends[i]],
+        }
+    }
+
+    /// All names end to end, and where each ends.
+    pub(crate) fn text_and_ends(&self) -> (&[u8], &[usize]) {
+        match &self.0.mapped {
+            Some((text, ends)) => (text, ends),
+            None => (self.0.text.as_bytes(), &self.0.ends),
+        }
+    }
+
+    /// The nodes of which those two may be the [`text_and_ends`](Self::text_and_ends), if they cut UTF-8 into names.
+    pub(crate) fn from_text_and_ends(text: Buffer<u8>, ends: Buffer<usize>, anonymous: bool) -> Option<Self> {
+        let letters = str::from_utf8(&text).ok()?;
+        let are_names = ends.last() == Some(&text.len())
+            && ends.len() <= Self::MAX
+            && ends.is_sorted()
+            && (letters.is_ascii() || ends.iter().all(|&end| letters.is_char_boundary(end)));
+        are_names.then(|| Self(Arc::new(Names { mapped: Some((text, ends)), anonymous, ..Names::default() })))
     }
 
     /// The names in order.

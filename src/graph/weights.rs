@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::error::{Error, Result};
 use crate::linalg::{Scalar, SparseMatrix, tabulate};
 
 /// The most that all degrees may add up to, about 1e307. It leaves room for the small multiples of a degree that
 /// Laplacians and their bounds take.
 const MAX_TOTAL_WEIGHT: f64 = f64::MAX / 16.0;
+/// The fewest weights that are worth handing to another thread to add up.
+const WEIGHTS_PER_TASK: usize = 1 << 16;
 
 /// A = `between` + diag(`loops`). Kept apart, loops cancel exactly in D − A, and adding them leaves
 /// an unweighted graph with no values to store.
@@ -67,7 +71,17 @@ impl<T: Scalar> Weights<T> {
 
     /// Refuses weights whose sums could overflow, so that no matrix made from them does.
     pub fn check_range(&self) -> Result<()> {
-        if self.degrees().iter().sum::<f64>() <= MAX_TOTAL_WEIGHT {
+        let between = match self.between.uniform() {
+            Some(weight) => weight.modulus() * self.between.nonzeros() as f64,
+            None => self
+                .between
+                .values()
+                .par_iter()
+                .with_min_len(WEIGHTS_PER_TASK)
+                .map(|weight| weight.modulus())
+                .sum(),
+        };
+        if between + self.loops.iter().map(|weight| weight.abs()).sum::<f64>() <= MAX_TOTAL_WEIGHT {
             return Ok(());
         }
         Err(Error::Invalid("the weights add up to more than 1e307; divide them by a common factor".into()))

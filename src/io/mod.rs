@@ -44,13 +44,14 @@ pub use nodes::categories::{
 };
 pub use nodes::coefficients::{Coefficients, read_coefficients, read_coefficients_with};
 pub use nodes::gains::{read_gains, read_gains_with};
+pub use nodes::mapped::{MappedSignals, map_features};
 pub use nodes::pairs::read_pairs_with;
 pub use nodes::signals::{
     SignalOptions, Signals, read_features, read_features_with, read_points, read_points_with, read_samples,
     read_samples_with, read_signals, read_signals_with, read_tags_with,
 };
 pub use operator::read_matrix_with;
-pub use read::{read_dataset, read_dataset_with, read_graph, read_graph_with};
+pub use read::{convert_to_sgraph, read_dataset, read_dataset_with, read_graph, read_graph_with};
 pub use store::basis::{read_basis, read_basis_with, write_basis, write_basis_with};
 pub use store::journal::Journal;
 pub use store::model::{read_model, read_model_with, read_model_within, write_model};

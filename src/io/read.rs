@@ -9,12 +9,14 @@ use super::datasets::{self, bitcoin, karate, npz};
 use super::files::budget::Budget;
 use super::files::bundle::{Bundle, starts_archive};
 use super::files::input::Input;
-use super::files::{extension_before_gz, foreign, unpacked_name};
-use super::graph::draft::Draft;
+use super::files::{atomic, extension_before_gz, foreign, unpacked_name};
+use super::graph::convert::{WriteOptions, write_graph_with};
+use super::graph::draft::{Draft, select_nodes_on_disk};
 use super::graph::format::GraphFormat;
-use super::graph::formats;
 use super::graph::options::GraphOptions;
+use super::graph::{formats, to_disk};
 use super::mesh::{self, MeshFormat};
+use super::store;
 use super::text::Source;
 use crate::data::Dataset;
 use crate::error::{Error, Result, counted, file_name};
@@ -57,15 +59,77 @@ pub fn read_dataset(path: impl AsRef<Path>) -> Result<Dataset> {
 
 /// Reads a data set, and says what was assumed about its files.
 pub fn read_dataset_with(path: impl AsRef<Path>, options: &GraphOptions) -> Result<Noted<Dataset>> {
-    read_and_build(path.as_ref(), options)
+    read_and_build(path.as_ref(), None, options)
 }
 
-fn read_and_build(path: &Path, options: &GraphOptions) -> Result<Noted<Dataset>> {
+/// Writes the graph of any file that [`read_graph_with`] reads as a `.sgraph`. An edge list may be larger than memory: it is
+/// sorted within the limit of `options.resources`, in scratch files beside the `output`.
+pub fn convert_to_sgraph(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &GraphOptions,
+) -> Result<Vec<Note>> {
+    let output = output.as_ref();
+    let Noted { value: dataset, mut notes } =
+        read_and_build(input.as_ref(), Some(atomic::folder_of(output)), options)?;
+    let writing = WriteOptions {
+        format: Some(GraphFormat::Sgraph),
+        attributes: dataset.attributes().clone(),
+        resources: options.resources.clone(),
+        ..WriteOptions::default()
+    };
+    notes.extend(write_graph_with(output, dataset.graph(), &writing)?);
+    if dataset.features().is_some() || dataset.labels().is_some() {
+        notes.push(Note::remark(
+            "only the graph is written; name a folder to get the features and labels too",
+        ));
+    }
+    Ok(notes)
+}
+
+/// Given a `scratch_folder`, a long edge list goes there and not into memory.
+fn read_and_build(
+    path: &Path,
+    scratch_folder: Option<&Path>,
+    options: &GraphOptions,
+) -> Result<Noted<Dataset>> {
     let mut notes = Vec::new();
     let budget = Budget::new(path, &options.resources);
-    let draft = read_path(path, options, &budget, &mut notes)?;
+    let draft = match open_single_file(path, options, &budget)? {
+        Some(input) if input.starts_with(store::graph::MAGIC) && path.is_file() => {
+            let value =
+                select_nodes_on_disk(store::graph::read(path, options)?, options, &budget, &mut notes)?;
+            return Ok(Noted { value, notes });
+        }
+        Some(input) => match scratch_folder.filter(|_| is_plain_text(&input, options)) {
+            Some(folder) => {
+                let value = to_disk::read_text(input, folder, options, &budget, &mut notes)?;
+                return Ok(Noted { value, notes });
+            }
+            None => read_file(input, 0, options, &mut notes)?,
+        },
+        None => read_path(path, options, &budget, &mut notes)?,
+    };
     let value = draft.finish_within(path, options, &budget, &mut notes)?;
     Ok(Noted { value, notes })
+}
+
+/// Opens the file at `path`, unless that is a folder, a part of a data set, or no file at all.
+fn open_single_file(path: &Path, options: &GraphOptions, budget: &Budget) -> Result<Option<Input>> {
+    let is_part_of_dataset =
+        options.format.is_none() && datasets::marks(&unpacked_name(path)) && path.is_file();
+    let is_single = path == Path::new("-") || (path.exists() && !path.is_dir() && !is_part_of_dataset);
+    is_single.then(|| Input::open_within(path, budget)).transpose()
+}
+
+/// Whether [`read_file`] would hand the `input` to the readers of graphs in text, with these very `options`.
+fn is_plain_text(input: &Input, options: &GraphOptions) -> bool {
+    let is_binary = starts_archive(input.head())
+        || input.starts_with(npy::MAGIC)
+        || input.starts_with(store::graph::MAGIC);
+    !is_binary
+        && MeshFormat::of_input(input, options).is_none()
+        && !bitcoin::marks(&unpacked_name(&input.path))
 }
 
 /// Reads what a path stands for: a data set by its name, a folder, one of a data set's files, or a single file.
@@ -121,6 +185,12 @@ fn read_file(input: Input, nesting: usize, options: &GraphOptions, notes: &mut V
             ));
         }
         return read_bundle(&Bundle::of_archive(input)?, nesting + 1, options, notes);
+    }
+    if input.starts_with(store::graph::MAGIC) {
+        return Err(Error::input(
+            path,
+            "a .sgraph file is mapped, so it cannot come from a pipe or an archive",
+        ));
     }
     if input.starts_with(npy::MAGIC) {
         let budget = input.budget.clone();

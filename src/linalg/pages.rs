@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 use faer::Mat;
 use rayon::prelude::*;
@@ -37,6 +38,12 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Vec<T> {
     let zeros = bytemuck::zeroed_vec(length);
     prefer_huge(zeros.as_ptr(), length);
     zeros
+}
+
+/// The same to be shared, in small pages, for a table of which only a few entries will be written.
+pub(crate) fn sparse_zeros(length: usize) -> Arc<[f64]> {
+    // SAFETY: bytes of zero are the number 0.
+    unsafe { Arc::new_zeroed_slice(length).assume_init() }
 }
 
 /// An empty vector with room for this many.

@@ -40,6 +40,7 @@ mod tests;
 mod train;
 mod tune;
 
+pub use crate::data::mapped::MappedFeatures;
 pub use crate::data::{Attributes, Dataset, Features, Labels, Part, Split, Splitting, Targets, Task};
 pub(crate) use config::{Category, Columns, Encoding, ModelConfig, Recipe, TaskSpec};
 pub use config::{Generation, ModelKind, Norm, Readout, Scaling, Select, Setting, Settings, Skip};

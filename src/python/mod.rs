@@ -27,6 +27,7 @@ mod _native {
         filter::learning::{PyTwoWayMatrix, fingerprint},
         filter::prepared::{PyFilter, PyGraphMatrix},
         filter::response::PyResponse,
+        filter::rows::{PyLocalRows, chebyshev_series, divide_rows, merge_rows},
         generate::generate,
         graph::PyGraph,
         job::Job,

@@ -82,8 +82,10 @@ fn each_flag_of_train_for_data_and_training_is_a_key() {
     let files = karate();
     let help = files.run("train -h").out;
     let (help, _) = help.split_once("Output and resources:").unwrap();
+    let (before_drawing, from_drawing) = help.split_once("Drawing:").unwrap();
+    let help = [before_drawing, from_drawing.split_once("Arguments:").unwrap().1].concat();
     let flags = help.lines().filter_map(|line| line.strip_prefix("      --")?.split([' ', '[']).next());
-    let of_the_verb = ["model", "budget", "save", "save-response", "plot"];
+    let of_the_verb = ["model", "budget", "save", "save-response"];
     let keys: Vec<_> = flags.filter(|flag| !of_the_verb.contains(flag)).collect();
     assert!(keys.len() > 60);
     for key in keys {

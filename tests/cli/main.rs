@@ -19,6 +19,7 @@ mod memory_limit;
 mod meshes;
 mod messages;
 mod node_tables;
+mod on_disk;
 mod output;
 mod pictures;
 mod points_and_flows;

@@ -10,6 +10,7 @@ mod filters;
 mod generators;
 mod graded_cases;
 mod graded_properties;
+mod graph_files;
 mod jobs;
 mod label;
 mod large_lowest;

@@ -6,6 +6,7 @@ import sys
 
 import cloudpickle
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,3 +103,96 @@ def test_mistakes_show_before_any_work(karate, club):
     ]:
         with pytest.raises(error):
             work()
+
+
+def random_edges(count=400, weighted=True):
+    """With repeats, self-loops, and no edge at node 7."""
+    generator = np.random.default_rng(1)
+    sources, targets = generator.integers(count, size=(2, 5 * count))
+    edges = pd.DataFrame({"source": sources, "target": targets})
+    if weighted:
+        edges["weight"] = 1.0 + (sources + targets) % 3
+    return edges[(sources != 7) & (targets != 7)], count
+
+
+def grid_edges(side=60, shuffled=False):
+    names = np.arange(side * side)
+    grid = (np.random.default_rng(2).permutation(names) if shuffled else names).reshape(side, side)
+    sources, targets = np.r_[grid[:-1], grid.T[:-1]], np.r_[grid[1:], grid.T[1:]]
+    return pd.DataFrame({"source": sources.ravel(), "target": targets.ravel()}), side * side
+
+
+def both_graphs(edges, count, directed=False, **options):
+    pairs = edges[["source", "target"]].to_numpy().T
+    whole = sg.Graph.from_edge_index(pairs, edges.get("weight"), count, directed=directed)
+    table = dd.from_pandas(edges, npartitions=3)
+    return whole, sg.dask.Graph.from_edges(table, num_nodes=count, directed=directed, **options)
+
+
+def assert_same(divided, whole):
+    assert divided.shape == whole.shape
+    assert np.abs(divided.compute() - whole).max() <= 1e-12 * max(1, np.abs(whole).max())
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (random_edges(), {"parts": 1}),
+        (random_edges(), {"parts": 3}),
+        (random_edges(weighted=False), {"division": "ranges"}),
+        (grid_edges(), {}),
+        (grid_edges(shuffled=True), {}),
+        (grid_edges(side=2), {"parts": 5}),
+    ],
+)
+def test_any_division_of_the_rows_gives_the_same(client, table, options):
+    whole, divided = both_graphs(*table, **options)
+    x = np.random.default_rng(0).normal(size=(whole.node_count, 3))
+    signals = da.from_array(x, (1000, 2))
+    for laplacian in ("normalized", "random-walk", "combinatorial"):
+        expected = whole.filter(x, "heat:0.1", method="chebyshev", laplacian=laplacian)
+        assert_same(
+            divided.filter(signals[:, :2], "heat:0.1", laplacian=laplacian), expected[:, :2]
+        )
+    expected = whole.filter(x[:, 0], "mexican-hat:2", method="chebyshev", add_loops=1)
+    assert_same(divided.filter(signals[:, 0], "mexican-hat:2", add_loops=1), expected)
+    assert_same(divided.propagate(signals, hops=3), whole.propagate(x, hops=3))
+
+
+def test_a_directed_graph_propagates(client):
+    whole, divided = both_graphs(*random_edges(), directed=True)
+    x = np.random.default_rng(0).normal(size=whole.node_count)
+    for operator in ("mean", "adjacency", "gcn"):
+        expected = whole.propagate(x, operator, hops=2)
+        assert_same(divided.propagate(da.from_array(x), operator, hops=2), expected)
+
+
+def test_a_shuffled_grid_is_divided_along_a_short_line(client):
+    _, graph = both_graphs(*grid_edges(shuffled=True))
+    # A straight line has 120 nodes on its two sides, and ranges have nearly all 3,600.
+    assert graph.boundary < 3 * 120
+
+
+def test_divided_rows_survive_a_worker(killing):
+    whole, divided = both_graphs(*random_edges(), division="ranges")
+    x = np.random.default_rng(0).normal(size=(whole.node_count, 2))
+    killing("stage")
+    y = divided.filter(da.from_array(x), "heat:2", degree=12)
+    assert_same(y, whole.filter(x, "heat:2", method="chebyshev", degree=12))
+
+
+def test_bad_tables_and_signals_are_named(client):
+    def build(**columns):
+        return sg.dask.Graph.from_edges(dd.from_pandas(pd.DataFrame(columns), npartitions=1))
+
+    with pytest.raises(TypeError, match="integers from 0"):
+        build(source=["a"], target=["b"])
+    with pytest.raises(ValueError, match="negative"):
+        build(source=[0], target=[-1])
+    with pytest.raises(ValueError, match="not finite"):
+        build(source=[0], target=[1], weight=[np.inf])
+    graph = build(source=[0, 1], target=[1, 2])
+    with pytest.raises(ValueError, match="shape"):
+        graph.filter(da.ones(4), "heat:1")
+    with pytest.raises(ValueError, match="NaN"):
+        graph.propagate(da.full(3, np.nan)).compute()

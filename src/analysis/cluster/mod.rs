@@ -216,6 +216,31 @@ fn balanced(
     Ok(Partition::new((0..n).map(|node| parts[order.position(node)]).collect()))
 }
 
+/// Each node's part, of `count` parts with little weight of the symmetric `edges` between them. A node stands for as many
+/// as its size says.
+#[cfg(feature = "python")]
+pub(crate) fn divide_weighted_nodes(
+    edges: &crate::linalg::Csr<f64>,
+    sizes: Vec<usize>,
+    count: usize,
+    resources: &crate::resources::Resources,
+) -> Result<Vec<usize>> {
+    /// How much larger than the mean a part may be, besides one node.
+    const BALANCE: f64 = 0.02;
+
+    let mean = sizes.iter().sum::<usize>() as f64 / count as f64;
+    let capacity = ((1.0 + BALANCE) * mean) as usize + sizes.iter().copied().max().unwrap_or(0);
+    let degrees: Vec<f64> = edges.rows().map(|row| row.map(|(_, weight)| weight).sum()).collect();
+    let total = degrees.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let volumes = degrees.iter().map(|degree| degree / total).collect();
+    balanced_parts(
+        &Network { edges: edges.map_values(|weight| weight / total), volumes, sizes },
+        count,
+        capacity,
+        resources,
+    )
+}
+
 impl Clusters {
     /// Numbers the `clusters` and then the `strays`, and measures them on the undirected `graph`.
     fn scored(

@@ -105,8 +105,14 @@ impl Mesh {
             areas: Some(tabulate(used.len(), |i| triangles.area_around(i) / 3.0).into()),
         };
         let shape = Arc::new(Shape { nodes: nodes.clone(), positions, corners });
-        let graph =
-            Graph { nodes, weights, directed: false, merge: Merge::default(), shape: Some(shape.clone()) };
+        let graph = Graph {
+            nodes,
+            weights,
+            directed: false,
+            merge: Merge::default(),
+            shape: Some(shape.clone()),
+            stored: None,
+        };
         let mesh = Self { graph, shape, triangles, unused_vertices: vertices.len() - used.len() };
         notes.extend(mesh.boundary_notes());
         notes.extend(mesh.warning_about_slivers());

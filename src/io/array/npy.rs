@@ -6,15 +6,18 @@
 use std::borrow::Borrow;
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use faer::{Mat, MatRef};
+use memmap2::Mmap;
 use npyz::{DType, Deserialize, NpyFile, NpyWriter, Order, Serialize, TypeChar, WriteOptions, WriterBuilder};
 use num_complex::{Complex32, Complex64};
 
+use crate::data::mapped::{MappedMatrix, Numbers};
 use crate::error::{Error, Result};
 use crate::io::files::budget::Budget;
 use crate::io::files::input::Input;
-use crate::linalg::{Scalar, zeros};
+use crate::linalg::{Buffer, Scalar, zeros};
 use crate::option::CHARGE;
 
 /// The first bytes of every `.npy` file.
@@ -29,6 +32,36 @@ const MOST_HEADER_BRACKETS: usize = 6;
 /// An error about what an array holds.
 pub(in crate::io) fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message.into())
+}
+
+/// The array in a `mapping`, if it is one of single or double precision as this machine holds them.
+pub(in crate::io) fn mapped(mapping: &Arc<Mmap>, transpose: bool) -> io::Result<Option<MappedMatrix>> {
+    let array = open(&mapping[..], mapping.len() as u64)?;
+    let (rows, columns) = matrix_shape(array.shape())?;
+    let start = read_checked_header(&mut &mapping[..])?.len();
+    let bytes = |each: usize| start..start + rows * columns * each;
+    let numbers = match array.dtype().descr().as_str() {
+        "'<f4'" => Buffer::mapped(mapping, bytes(4)).map(Numbers::Single),
+        "'<f8'" => Buffer::mapped(mapping, bytes(8)).map(Numbers::Double),
+        _ => None,
+    };
+    // Each axis as its length and its stride.
+    let mut axes = if array.order() == Order::Fortran {
+        [(rows, 1), (columns, rows)]
+    } else {
+        [(rows, columns), (columns, 1)]
+    };
+    if transpose && columns > 1 {
+        axes.reverse();
+    }
+    let [(rows, row_stride), (columns, column_stride)] = axes;
+    let column_starts = (0..columns).map(|column| column * column_stride).collect();
+    Ok(numbers.filter(|_| cfg!(target_endian = "little")).map(|numbers| MappedMatrix {
+        numbers,
+        rows,
+        row_stride,
+        column_starts,
+    }))
 }
 
 /// Reads and parses the header, unless it is too long or too deeply nested. The numbers stay unread.
@@ -195,6 +228,14 @@ pub(in crate::io) fn write<'a, S: Serialize + ?Sized + 'a>(
         array.push(value.borrow())?;
     }
     array.finish()
+}
+
+/// The bytes before the numbers of a matrix that is stored column by column.
+pub(in crate::io) fn header_bytes<S: Serialize>(dtype: &str, shape: [usize; 2]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // The writer is dropped without its values, of which it complains only if asked.
+    drop(write_header::<S, _>(&mut bytes, dtype, &shape, Order::Fortran)?);
+    Ok(bytes)
 }
 
 /// Starts an array, and returns the writer that takes its values.

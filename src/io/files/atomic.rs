@@ -18,6 +18,16 @@ pub(in crate::io) fn write_file(
     replace(path, Box::new(fill)).map_err(|error| Error::io(path, error))
 }
 
+/// The same for work that writes as it goes, and may fail for reasons of its own.
+pub(in crate::io) fn write_while(path: &Path, work: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut failure = None;
+    let written = write_file(path, |file| {
+        failure = work(file).err();
+        if failure.is_some() { Err(io::ErrorKind::Other.into()) } else { Ok(()) }
+    });
+    failure.map_or(written, Err)
+}
+
 /// Fails if a file could not be written at `path`, and changes nothing. It is meant to be called before long work.
 pub fn check_writable(path: &Path) -> Result<()> {
     let target = destination(path);
@@ -88,14 +98,40 @@ fn replace(path: &Path, fill: Fill<'_>) -> io::Result<()> {
     }
     // Renaming is atomic only within one file system, so the temporary file goes in the target's folder.
     let folder = folder_of(&target);
-    let temporary =
-        tempfile::Builder::new().prefix(".spectral-").make_in(folder, |name| File::create_new(name))?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
+    let fill_file = |file: &File| {
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        write_buffered(file, fill)
+    };
+    let mut names = tempfile::Builder::new();
+    names.prefix(".spectral-");
+    // On Linux the file gets a name only once it is whole, so even a process that is killed leaves nothing behind.
+    #[cfg(target_os = "linux")]
+    if let Some((file, link)) = unnamed_file_in(folder) {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        fill_file(&file)?;
+        let named =
+            names.make_in(folder, |name| Ok(linkat(CWD, &link, CWD, name, AtFlags::SYMLINK_FOLLOW)?))?;
+        return named.persist(&target).map_err(|error| error.error);
     }
-    write_buffered(temporary.as_file(), fill)?;
+    let temporary = names.make_in(folder, |name| File::create_new(name))?;
+    fill_file(temporary.as_file())?;
     temporary.persist(&target).map_err(|error| error.error)?;
     Ok(())
+}
+
+/// A new file without a name and the path by which it can be given one, if the `folder`'s file system has such files.
+#[cfg(target_os = "linux")]
+fn unnamed_file_in(folder: &Path) -> Option<(File, PathBuf)> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{Mode, OFlags};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+    let link = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
+    link.exists().then_some((file, link))
 }
 
 fn write_buffered(file: &File, fill: Fill<'_>) -> io::Result<()> {

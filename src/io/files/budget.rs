@@ -72,6 +72,12 @@ impl Budget {
     pub fn meter(&self) -> Meter {
         Meter { budget: self.clone(), reported: 0 }
     }
+
+    /// What is left of the limit.
+    pub fn left(&self) -> usize {
+        let limit = *self.0.limit.get_or_init(|| self.0.resources.memory_limit());
+        limit.saturating_sub(self.0.spent.load(Relaxed)) as usize
+    }
 }
 
 /// Follows the size of something that grows. Most calls cost one comparison.

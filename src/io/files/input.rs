@@ -32,6 +32,7 @@ pub(in crate::io) struct Input {
     rest: Box<dyn BufRead>,
     /// The number of bytes before unpacking, or 0 if that is unknown.
     size_hint: usize,
+    is_packed: bool,
 }
 
 impl Input {
@@ -65,7 +66,7 @@ impl Input {
         } else {
             return Ok(input);
         };
-        Self::new(path, reader, size_hint, budget)
+        Ok(Self { is_packed: true, ..Self::new(path, reader, size_hint, budget)? })
     }
 
     fn new(path: &Path, mut rest: Box<dyn BufRead>, size_hint: usize, budget: &Budget) -> Result<Self> {
@@ -76,16 +77,22 @@ impl Input {
             // A terminal that has given its end would wait for more.
             rest = Box::new(std::io::empty());
         }
-        Ok(Self { path: path.into(), budget: budget.clone(), head, rest, size_hint })
+        Ok(Self { path: path.into(), budget: budget.clone(), head, rest, size_hint, is_packed: false })
     }
 
-    fn into_reader(self) -> Box<dyn BufRead> {
+    /// The stream, to be read bit by bit.
+    pub fn into_reader(self) -> Box<dyn BufRead> {
         Box::new(Cursor::new(self.head).chain(self.rest))
     }
 
     /// The first bytes. They stay in the stream.
     pub fn head(&self) -> &[u8] {
         &self.head
+    }
+
+    /// The number of bytes in the stream, if it is a file that is not packed.
+    pub fn length(&self) -> Option<usize> {
+        (self.size_hint > 0 && !self.is_packed).then_some(self.size_hint)
     }
 
     /// Whether the stream starts with `magic`, which stays in the stream.
@@ -115,7 +122,7 @@ fn starts_bzip2(head: &[u8]) -> bool {
 
 /// Reads a stream of about `size_hint` bytes, and gives up once it is longer than the memory limit allows.
 /// A caller that keeps the bytes spends them.
-pub(super) fn read_all(
+pub(in crate::io) fn read_all(
     path: &Path,
     reader: &mut dyn Read,
     size_hint: usize,
@@ -145,7 +152,7 @@ fn check_size(path: &Path, size: usize, budget: &Budget) -> Result<()> {
 }
 
 /// The error for a failed read. One that the operating system did not raise comes from unpacking.
-pub(super) fn read_error(path: &Path, error: std::io::Error) -> Error {
+pub(in crate::io) fn read_error(path: &Path, error: std::io::Error) -> Error {
     if error.raw_os_error().is_some() {
         return Error::io(path, error);
     }

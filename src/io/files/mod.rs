@@ -1,4 +1,4 @@
-//! Bytes in and out: opening, archives, atomic writes and downloads.
+//! Bytes in and out: opening, archives, atomic writes, mappings and downloads.
 
 pub(super) mod atomic;
 pub(super) mod budget;
@@ -7,6 +7,7 @@ pub(super) mod bundle;
 pub(super) mod download;
 pub(super) mod foreign;
 pub(super) mod input;
+pub(super) mod mapping;
 
 use std::path::Path;
 

@@ -12,6 +12,7 @@ use crate::data::Attributes;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::io::files::{atomic, extension, extension_before_gz};
+use crate::io::store;
 use crate::io::{TableFormat, TableOptions};
 use crate::note::Note;
 use crate::option::{OptionName, without_marks};
@@ -74,6 +75,11 @@ fn write_file(path: &Path, graph: &Graph, options: &WriteOptions) -> Result<Vec<
     }
     if formats::holds_attributes(format) {
         options.admit_attributes(graph)?;
+    }
+
+    if format == GraphFormat::Sgraph && extension(path) != "gz" {
+        store::graph::write(path, graph, &options.resources)?;
+        return Ok(notes);
     }
 
     let table_format = if extension_before_gz(path) == "tsv" { TableFormat::Tsv } else { TableFormat::Csv };

@@ -11,6 +11,9 @@ use crate::graph::{Graph, GraphBuilder, Nodes};
 use crate::io::files::budget::Budget;
 use crate::note::Note;
 
+/// An estimate of the memory for a node that is selected: its name, its row, and its place in a few lists.
+const BYTES_PER_SELECTED_NODE: usize = 96;
+
 /// Adds something that came with the graph, such as features or labels, to its data set.
 type Addition = dyn FnOnce(Dataset) -> Result<Dataset>;
 
@@ -99,19 +102,11 @@ impl Draft {
         notes: &mut Vec<Note>,
     ) -> Result<Dataset> {
         budget.spend(1, self.builder.bytes_to_build())?;
-        let mut dataset = self.build(options, budget, notes).map_err(|error| match error {
+        let dataset = self.build(options, budget, notes).map_err(|error| match error {
             Error::Memory { .. } => error,
             _ => Error::input(path, error.message()),
         })?;
-        if let Some(list) = &options.nodes {
-            let order = node_list::read(list, dataset.graph().nodes(), options.raw_names, budget, notes)?;
-            let graph = dataset.graph().rearranged(order.nodes, &order.former_positions);
-            dataset = dataset.rearranged(graph, &order.former_positions);
-        }
-        if options.largest_component {
-            dataset = keep_largest_component(dataset, notes);
-        }
-        Ok(dataset)
+        select_nodes(dataset, options, budget, notes)
     }
 
     /// Merges repeated edges into a graph, and makes the additions.
@@ -129,6 +124,38 @@ impl Draft {
         }
         Ok(dataset)
     }
+}
+
+/// Orders and selects the nodes of a `dataset` as the options ask.
+pub(in crate::io) fn select_nodes(
+    mut dataset: Dataset,
+    options: &GraphOptions,
+    budget: &Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Dataset> {
+    if let Some(list) = &options.nodes {
+        let order = node_list::read(list, dataset.graph().nodes(), options.raw_names, budget, notes)?;
+        let graph = dataset.graph().rearranged(order.nodes, &order.former_positions);
+        dataset = dataset.rearranged(graph, &order.former_positions);
+    }
+    if options.largest_component {
+        dataset = keep_largest_component(dataset, notes);
+    }
+    Ok(dataset)
+}
+
+/// The same for a `graph` whose edges are on disk. Any change copies them into memory.
+pub(in crate::io) fn select_nodes_on_disk(
+    graph: Graph,
+    options: &GraphOptions,
+    budget: &Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Dataset> {
+    if options.nodes.is_some() || options.largest_component {
+        budget.spend(graph.links().nonzeros(), Entries::BYTES_EACH)?;
+        budget.spend(graph.node_count(), BYTES_PER_SELECTED_NODE)?;
+    }
+    select_nodes(Dataset::new(graph), options, budget, notes)
 }
 
 /// The graph of this one's adjacency matrix, which is undirected if that is symmetric.

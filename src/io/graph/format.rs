@@ -38,6 +38,8 @@ named_enum! {
         Npy = "npy",
         /// Cytoscape's simple interaction format, `.sif`.
         Sif = "sif",
+        /// This library's own `.sgraph`, which is mapped and not read, and so may be larger than memory.
+        Sgraph = "sgraph",
     }
 }
 

@@ -132,6 +132,15 @@ impl<'a> TableLayout<'a> {
         Err(source.error(0, format!("{found}; {advice}")))
     }
 
+    /// The same table in a later `piece` of its file. The sample stays that of the first.
+    pub fn continued_in<'b>(&self, piece: &'b Source) -> TableLayout<'b>
+    where
+        'a: 'b,
+    {
+        let shape = Shape { short_header: None, ..self.shape };
+        TableLayout { source: piece, separator: self.separator, sample: self.sample.clone(), shape }
+    }
+
     /// The rows from byte `start` on.
     pub fn rows(&self, start: usize) -> Rows<'a> {
         self.rows_in(start..self.source.text.len())

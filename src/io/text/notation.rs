@@ -27,10 +27,19 @@ impl Notation {
     }
 
     fn of_columns(layout: &TableLayout<'_>, holds_numbers: &dyn Fn(usize) -> bool) -> Result<Self> {
-        let start = layout.sample[0].start;
         let commas_allowed = layout.separator != Separator::COMMA;
-        let mut notation = Self { commas_allowed, ..Self::default() };
-        if !commas_allowed || !layout.source.text[start..].contains(',') {
+        Self { commas_allowed, ..Self::default() }.after_seeing(layout, layout.sample[0].start, holds_numbers)
+    }
+
+    /// The notation once the rows from byte `start` on have been seen too.
+    pub fn after_seeing(
+        self,
+        layout: &TableLayout<'_>,
+        start: usize,
+        holds_numbers: &dyn Fn(usize) -> bool,
+    ) -> Result<Self> {
+        let mut notation = self;
+        if !self.commas_allowed || !layout.source.text[start..].contains(',') {
             return Ok(notation);
         }
         let mut rows = layout.rows(start);

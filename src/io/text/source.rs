@@ -22,6 +22,8 @@ pub(in crate::io) struct Source {
     pub text: String,
     /// What the text, and all that is made of it, counts towards.
     pub budget: Budget,
+    /// The lines of the file above this text, if it is only a piece.
+    lines_above: usize,
 }
 
 impl Source {
@@ -35,16 +37,22 @@ impl Source {
     pub fn decode(input: Input) -> Result<Self> {
         let path = input.path.clone();
         let budget = input.budget.clone();
-        if let Some(message) = foreign::refusal(input.head(), &extension(&path)) {
-            return Err(Error::input(&path, message));
-        }
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(declared_encoding(input.head())).utf8_passthru(true).strip_bom(true);
+        let decoder = decoder_for(&input)?;
         let bytes = input.read_through(|reader| decoder.build(reader))?;
+        Self::of_bytes(path, bytes, budget, 0)
+    }
+
+    /// Decoded `bytes`, which stand below so many lines of their file.
+    pub(super) fn of_bytes(
+        path: PathBuf,
+        bytes: Vec<u8>,
+        budget: Budget,
+        lines_above: usize,
+    ) -> Result<Self> {
         budget.spend(bytes.len(), 1)?;
         match String::from_utf8(bytes) {
             Ok(text) => {
-                let source = Self { path, text, budget };
+                let source = Self { path, text, budget, lines_above };
                 // A zero byte is valid UTF-8, but comes from a binary file or from UTF-16 without its mark.
                 match memchr::memchr(0, source.text.as_bytes()) {
                     Some(at) => Err(source.encoding_error(at)),
@@ -54,7 +62,8 @@ impl Source {
             Err(error) => {
                 let at = error.utf8_error().valid_up_to();
                 let shown = &error.as_bytes()[..error.as_bytes().len().min(at + SHOWN_BYTES)];
-                Err(Self { path, text: String::from_utf8_lossy(shown).into(), budget }.encoding_error(at))
+                Err(Self { path, text: String::from_utf8_lossy(shown).into(), budget, lines_above }
+                    .encoding_error(at))
             }
         }
     }
@@ -83,11 +92,11 @@ impl Source {
     }
 
     /// The number, from 1, of the line that holds byte `at`.
-    fn line_number(&self, at: usize) -> usize {
+    pub(super) fn line_number(&self, at: usize) -> usize {
         let bytes = self.text.as_bytes();
         let breaks = memchr::memchr2_iter(b'\n', b'\r', &bytes[..at]);
         // CRLF is one line break, so its CR is not counted.
-        1 + breaks.filter(|&end| !bytes[end..].starts_with(b"\r\n")).count()
+        self.lines_above + 1 + breaks.filter(|&end| !bytes[end..].starts_with(b"\r\n")).count()
     }
 
     /// Where `part` starts, which must be a slice of the text. Any other string counts as the text's end.
@@ -118,6 +127,16 @@ impl Source {
     pub fn remark(&self, message: impl Into<String>) -> Note {
         Note::remark(Error::input(&self.path, message).message())
     }
+}
+
+/// What turns the `input` into UTF-8, unless it is known to be no text.
+pub(super) fn decoder_for(input: &Input) -> Result<DecodeReaderBytesBuilder> {
+    if let Some(message) = foreign::refusal(input.head(), &extension(&input.path)) {
+        return Err(Error::input(&input.path, message));
+    }
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(declared_encoding(input.head())).utf8_passthru(true).strip_bom(true);
+    Ok(decoder)
 }
 
 /// The encoding in an XML declaration such as `<?xml version="1.0" encoding="ISO-8859-1"?>`, unless it is UTF-8 or a

@@ -40,11 +40,27 @@ pub(crate) fn expand<T: Element>(
     spares: &mut Vec<Block<T>>,
     progress: Progress<'_>,
 ) -> Result<Vec<Block<T>>> {
+    let spare = Block::reused(spares, x.rows, x.width);
+    let mut blocks = [x, spare];
+    let sums = expand_from(operator, map, 0, coefficients, &mut blocks, spares, progress)?;
+    spares.extend(blocks);
+    Ok(sums)
+}
+
+/// The same for the terms from Tₖ on, for k = `first`. The `blocks` are [Tₖ(X)x, Tₖ₋₁(X)x], and move on to the last term.
+pub(crate) fn expand_from<T: Element>(
+    operator: &dyn LinearOperator<T>,
+    map: Affine,
+    first: usize,
+    coefficients: &[Vec<f64>],
+    blocks: &mut [Block<T>; 2],
+    spares: &mut Vec<Block<T>>,
+    progress: Progress<'_>,
+) -> Result<Vec<Block<T>>> {
     // Even a constant takes one pass, since the sums are made by the passes' visitors.
     let degree = coefficients[0].len().max(2) - 1;
-    let (rows, width) = (x.rows, x.width);
+    let (rows, width) = (blocks[0].rows, blocks[0].width);
     let mut sums: Vec<_> = coefficients.iter().map(|_| Block::reused(spares, rows, width)).collect();
-    let mut blocks = [x, Block::reused(spares, rows, width)];
 
     let mut tiles_of_sums: Vec<_> =
         sums.iter_mut().map(|sum| sum.as_mut_slice().chunks_mut(TILE * width)).collect();
@@ -53,10 +69,20 @@ pub(crate) fn expand<T: Element>(
         let tile_of_each_sum = tiles_of_sums.iter_mut().filter_map(Iterator::next).collect();
         visitors.push(accumulator(coefficients, degree, tile_of_each_sum));
     }
-    let steps = &|k| map.chebyshev_step(k);
-    operator.run(Recurrence { passes: 0..degree, steps, blocks: &mut blocks, visitors, progress })?;
-    spares.extend(blocks);
+    let steps = &|pass| map.chebyshev_step(first + pass);
+    operator.run(Recurrence { passes: 0..degree, steps, blocks, visitors, progress })?;
     Ok(sums)
+}
+
+/// Multiplies the first of the `blocks` by the operator so many `times`.
+pub(crate) fn power<T: Element>(
+    operator: &dyn LinearOperator<T>,
+    times: usize,
+    blocks: &mut [Block<T>; 2],
+    progress: Progress<'_>,
+) -> Result<()> {
+    let visitors = no_visitors(operator.size());
+    operator.run(Recurrence { passes: 0..times, steps: &|_| Step::PRODUCT, blocks, visitors, progress })
 }
 
 /// The visitor that adds a tile's terms to its `sums`.

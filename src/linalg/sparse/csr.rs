@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::pattern::Pattern;
+use crate::linalg::buffer::Buffer;
 use crate::linalg::chunks::for_each_chunk;
 use crate::linalg::pages::reserved;
 use crate::linalg::scalar::Element;
@@ -18,7 +19,7 @@ pub(crate) struct Csr<T> {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Values<T> {
-    PerEntry(Arc<Vec<T>>),
+    PerEntry(Arc<Buffer<T>>),
     /// All entries are this real number, as in an unweighted graph. The kernel folds it into a real factor.
     Shared(T),
 }
@@ -31,6 +32,11 @@ impl<T: Copy> Csr<T> {
 
     /// The matrix with a value for each entry of the `pattern`.
     pub fn with_values(pattern: impl Into<Arc<Pattern>>, values: Vec<T>) -> Self {
+        Self::with_buffer(pattern, values.into())
+    }
+
+    /// The same with `values` that may lie in a file.
+    pub fn with_buffer(pattern: impl Into<Arc<Pattern>>, values: Buffer<T>) -> Self {
         let pattern = pattern.into();
         assert_eq!(values.len(), pattern.columns().len());
         Self { pattern, values: Values::PerEntry(Arc::new(values)) }
@@ -56,7 +62,7 @@ impl<T: Copy> Csr<T> {
         let Values::PerEntry(values) = &mut self.values else {
             unreachable!("a matrix with a shared value is made whole")
         };
-        push_row(Arc::make_mut(&mut self.pattern), Arc::make_mut(values), entries);
+        push_row(Arc::make_mut(&mut self.pattern), Arc::make_mut(values).to_mut(), entries);
     }
 
     pub fn pattern(&self) -> &Arc<Pattern> {

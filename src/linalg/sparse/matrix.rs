@@ -56,6 +56,11 @@ impl<T: Scalar> SparseMatrix<T> {
         }
     }
 
+    /// Takes a square matrix, if its columns ascend in each row.
+    pub(crate) fn from_sorted(matrix: Csr<T>) -> Option<Self> {
+        matrix.pattern().is_sorted().then_some(Self(matrix))
+    }
+
     /// Builds each row by a callback, which lists its entries as (column, value), once each and in any order.
     pub(crate) fn from_rows(size: usize, mut fill: impl FnMut(usize, &mut Vec<(usize, T)>)) -> Self {
         Self::from_rows_dyn(size, &mut fill)

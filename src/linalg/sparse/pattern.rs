@@ -5,6 +5,9 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use crate::linalg::buffer::Buffer;
+use crate::linalg::simd::vectorized;
+
 /// The fewest rows that a thread takes in a pass that does next to nothing with each.
 const ROWS_PER_TASK: usize = 1 << 16;
 
@@ -15,8 +18,8 @@ const ROWS_PER_TASK: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
     /// Row i has the entries from `offsets[i]` up to `offsets[i + 1]`.
-    offsets: Vec<usize>,
-    columns: Vec<u32>,
+    offsets: Buffer<usize>,
+    columns: Buffer<u32>,
     width: usize,
     /// Whether each row's columns are known to ascend.
     sorted: bool,
@@ -31,27 +34,46 @@ impl Pattern {
             columns.is_empty() || (largest as usize) < width,
             "column {largest} is outside a width of {width}"
         );
-        Self { offsets, columns, width, sorted: false, bandwidth: OnceLock::new() }
+        Self {
+            offsets: offsets.into(),
+            columns: columns.into(),
+            width,
+            sorted: false,
+            bandwidth: OnceLock::new(),
+        }
     }
 
     /// The rows of a square matrix, whose columns ascend.
     pub fn square_and_sorted(offsets: Vec<usize>, columns: Vec<u32>) -> Self {
-        let size = offsets.len() - 1;
-        let is_sound = |ends: &[usize]| {
-            let row = &columns[ends[0]..ends[1]];
-            row.is_sorted() && row.last().is_none_or(|&last| (last as usize) < size)
+        let pattern = Self::checked_square(offsets.into(), columns.into()).filter(|pattern| pattern.sorted);
+        pattern.expect("the rows are sorted, and within the square")
+    }
+
+    /// The square pattern in arrays that may hold anything, if they are one.
+    pub fn checked_square(offsets: Buffer<usize>, columns: Buffer<u32>) -> Option<Self> {
+        let size = offsets.len().checked_sub(1)?;
+        if offsets[0] != 0 || offsets[size] != columns.len() {
+            return None;
+        }
+        let check = |task: usize| {
+            let rows = task * ROWS_PER_TASK..size.min((task + 1) * ROWS_PER_TASK);
+            check_rows(&offsets[rows.start..=rows.end], &columns, size)
         };
-        assert!(offsets.par_windows(2).with_min_len(ROWS_PER_TASK).all(is_sound));
-        Self { offsets, columns, width: size, sorted: true, bandwidth: OnceLock::new() }
+        let sorted = (0..size.div_ceil(ROWS_PER_TASK))
+            .into_par_iter()
+            .map(check)
+            .try_reduce(|| true, |a, b| Some(a && b))?;
+        Some(Self { offsets, columns, width: size, sorted, bandwidth: OnceLock::new() })
     }
 
     /// Adds a row at the bottom.
     pub fn push_row(&mut self, columns: impl IntoIterator<Item = usize>) {
+        let all_columns = self.columns.to_mut();
         for column in columns {
             assert!(column < self.width, "column {column} is outside a matrix of width {}", self.width);
-            self.columns.push(column as u32);
+            all_columns.push(column as u32);
         }
-        self.offsets.push(self.columns.len());
+        self.offsets.to_mut().push(all_columns.len());
         self.sorted = false;
         self.bandwidth = OnceLock::new();
     }
@@ -127,8 +149,50 @@ impl Pattern {
     }
 }
 
+/// Whether the rows with these `offsets` all ascend, or `None` unless they lie within the `columns` and the `width`.
+fn check_rows(offsets: &[usize], columns: &[u32], width: usize) -> Option<bool> {
+    let entries = columns.get(offsets[0]..offsets[offsets.len() - 1]).filter(|_| offsets.is_sorted())?;
+    // One loop over all rows takes vector instructions. They ascend if the columns fall only where a row begins.
+    let (largest, falls) = vectorized(
+        #[inline(always)]
+        || {
+            let mut largest = entries.first().copied().unwrap_or(0);
+            let mut falls = 0usize;
+            for (&before, &column) in entries.iter().zip(entries.get(1..).unwrap_or_default()) {
+                largest = largest.max(column);
+                falls += usize::from(column < before);
+            }
+            (largest, falls)
+        },
+    );
+    let begins_lower = |ends: &&[usize]| {
+        offsets[0] < ends[0] && ends[0] < ends[1] && columns[ends[0]] < columns[ends[0] - 1]
+    };
+    (entries.is_empty() || (largest as usize) < width)
+        .then(|| falls == offsets.windows(2).filter(begins_lower).count())
+}
+
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.width == other.width && self.offsets == other.offsets && self.columns == other.columns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_rows_within_the_square_are_a_pattern() {
+        let sorted = |offsets: &[usize], columns: &[u32]| {
+            Pattern::checked_square(offsets.to_vec().into(), columns.to_vec().into())
+                .map(|pattern| pattern.sorted)
+        };
+        assert_eq!(sorted(&[0, 2, 2, 4], &[1, 2, 0, 1]), Some(true));
+        assert_eq!(sorted(&[0, 2, 2, 4], &[2, 1, 1, 2]), Some(false));
+        assert_eq!(sorted(&[0, 2, 2, 4], &[3, 1, 0, 1]), None);
+        assert_eq!(sorted(&[0, 3, 2, 4], &[1, 2, 0, 1]), None);
+        assert_eq!(sorted(&[0, 9, 9, 4], &[1, 2, 0, 1]), None);
+        assert_eq!(sorted(&[], &[]), None);
     }
 }

@@ -43,6 +43,9 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
     if spec.hints.skewed_pair && recipe.select != Select::Last {
         recipe.select = Select::Auc;
     }
+    if let Some(width) = spec.hints.width_on_disk {
+        recipe = for_terms_on_disk(kind, settings, width, recipe);
+    }
     // SGC is one linear layer on every task.
     if kind == Sgc {
         recipe.layers = 1;
@@ -51,6 +54,29 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
         recipe.norm = Norm::None;
     }
     recipe
+}
+
+/// One layer on precomputed terms of this `width`, in batches.
+fn for_terms_on_disk(kind: ModelKind, settings: &Settings, width: usize, base: Recipe) -> Recipe {
+    /// A batch has about this many numbers, which take 32 MB, and at most so many examples.
+    const NUMBERS_IN_BATCH: usize = 1 << 23;
+    const MAX_BATCH: usize = 4096;
+
+    let terms = if kind == Sgc { 1 } else { settings.degree.unwrap_or(base.degree).saturating_add(1) };
+    let batch_size = (NUMBERS_IN_BATCH / width / terms).clamp(1, MAX_BATCH);
+    // A bias before the filter would need the terms of a constant too.
+    let no_bias = base.no_bias || kind.is_decoupled();
+    Recipe {
+        layers: 1,
+        skip: Skip::None,
+        norm: Norm::None,
+        dropout: 0.0,
+        input_dropout: 0.0,
+        filter_dropout: 0.0,
+        no_bias,
+        batch_size,
+        ..base
+    }
 }
 
 /// The recipe for nodes with one label each, which those of the other tasks start from.

@@ -69,6 +69,13 @@ impl ModelKind {
         }
     }
 
+    /// Whether a model of this kind is linear in the products of its features with the graph's matrix, and so can train on
+    /// [features that stay on disk](crate::nn::Dataset::with_mapped_features). SGC always is, and a polynomial filter if
+    /// it has one layer.
+    pub fn trains_on_disk(self, layers: Option<usize>) -> bool {
+        self == Sgc || (layers == Some(1) && (self.is_decoupled() || matches!(self, Polynomial | Chebyshev)))
+    }
+
     /// Whether the layer works in the Fourier basis, and so belongs to one graph.
     pub(crate) fn needs_basis(self) -> bool {
         matches!(self, Bruna | Spline)

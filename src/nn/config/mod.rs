@@ -19,6 +19,7 @@ pub(crate) use settings::Recipe;
 pub use settings::{Setting, Settings};
 pub(crate) use task_spec::{Hints, TaskSpec};
 
+use crate::data::Task;
 use crate::graph::Nodes;
 use crate::option::OptionName;
 
@@ -32,6 +33,24 @@ pub(crate) struct ModelConfig {
     pub recipe: Recipe,
     pub spec: TaskSpec,
     pub encoding: Encoding,
+}
+
+impl ModelConfig {
+    /// Whether the network needs nothing of the graph but the terms that `prepare::terms` computes.
+    pub fn is_linear_in_terms(&self) -> bool {
+        let Self { kind, recipe, spec, encoding } = self;
+        // Shifting by the least entry needs all features at once.
+        let scales_row_by_row =
+            matches!(encoding, Encoding::Columns(columns) if columns.scaling != Scaling::Pyg);
+        kind.trains_on_disk(Some(recipe.layers))
+            && recipe.head == 0
+            && recipe.skip == Skip::None
+            && recipe.positional == 0
+            && (recipe.no_bias || !kind.is_decoupled())
+            && spec.task == Task::Nodes
+            && !spec.many_graphs
+            && scales_row_by_row
+    }
 }
 
 /// What a model remembers about the features that it was trained on.

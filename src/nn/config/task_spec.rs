@@ -29,6 +29,8 @@ pub(crate) struct Hints {
     pub mixed_table: bool,
     /// Whether there are two classes, and one is much the commoner in training.
     pub skewed_pair: bool,
+    /// The columns of the features, if they stay on disk.
+    pub width_on_disk: Option<usize>,
 }
 
 impl TaskSpec {

@@ -28,6 +28,9 @@ const SIGNALS: OptionName = OptionName("signals");
 const TASK: OptionName = OptionName("task");
 const TIME_COLUMN: OptionName = OptionName("time-column");
 
+/// The examples that are predicted at once from terms on disk, if the model was trained without batches.
+const BATCH_ON_DISK: usize = 1024;
+
 /// Learned weights, with all that is needed to apply them. [`write_model`](crate::io::write_model) saves it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -83,6 +86,11 @@ impl Model {
     /// What it classifies.
     pub fn task(&self) -> Task {
         self.config.spec.task
+    }
+
+    /// Whether it can predict from [features that stay on disk](Dataset::with_mapped_features).
+    pub fn runs_on_disk(&self) -> bool {
+        self.config.is_linear_in_terms()
     }
 
     /// For edges in time, the time that a snapshot spanned in training.
@@ -161,14 +169,23 @@ impl Model {
         let classes = self.outputs.names.len();
         let network = Network::new(&self.config, classes, data);
         let weights = network.parameters.import(&self.tensors)?;
-        let bytes = size_of::<f32>() as f64 * data.rows_in_batch(&self.config) * network.values_per_node;
-        resources.admit(bytes, "predicting", "use a smaller graph or model")?;
+        // On disk, the outputs take more room than a batch does.
+        let values = if data.is_on_disk() {
+            (data.examples * classes) as f64
+        } else {
+            data.rows_in_batch(&self.config) * network.values_per_node
+        };
+        resources.admit(size_of::<f32>() as f64 * values, "predicting", "use a smaller graph or model")?;
 
         let mut items: Vec<usize> = (0..data.examples).collect();
         data.sort_by_group(&mut items);
         // Batches of one graph's nodes would each go over most of that graph.
         let is_one_graph = self.task() == Task::Nodes && data.groups.is_none();
-        let batch_size = if is_one_graph { 0 } else { self.config.recipe.batch_size };
+        let batch_size = match self.config.recipe.batch_size {
+            0 if data.is_on_disk() => BATCH_ON_DISK,
+            _ if is_one_graph && !data.is_on_disk() => 0,
+            size => size,
+        };
         let mut outputs = Vec::new();
         let mut pool = BlockPool::new();
         for items in data.split_into_batches(&items, batch_size) {

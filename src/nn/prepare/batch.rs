@@ -77,6 +77,14 @@ impl<T: Real> PreparedData<T> {
             reads_maximum: self.reads_maximum,
             items: items.to_vec(),
         };
+        if let Some(terms) = &self.terms {
+            let rows = items.len() * terms.count;
+            let starts_of_paths = (0..items.len()).map(|example| [(example * terms.count, T::ONE)]);
+            batch.readout = Some(Propagator::general(Csr::from_rows(rows, starts_of_paths)));
+            batch.domain = Arc::new(self.domain.on_paths(rows, terms.paths(items.len())));
+            batch.inputs = Arc::new(terms.of(items));
+            return batch;
+        }
         let Some(readout) = &self.readout else {
             batch.inputs = Arc::new(self.inputs.signals_by_node(items));
             return batch;

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use super::basis::FourierBasis;
 use super::domain::Domain;
 use super::inputs::Inputs;
+use super::terms::{self, Terms};
+use crate::data::mapped::MappedFeatures;
 use crate::data::{Dataset, Task};
 use crate::error::Result;
 use crate::fourier::{Eigenmap, SpectrumOptions};
 use crate::graph::{Graph, Laplacian};
 use crate::linalg::Block;
 use crate::linalg::{Csr, Real};
-use crate::nn::config::{ModelConfig, ModelKind, Readout};
+use crate::nn::config::{Encoding, ModelConfig, ModelKind, Readout};
 use crate::nn::tasks::TaskGraph;
 use crate::note::Note;
 use crate::option::DIRECTED;
@@ -33,6 +35,8 @@ pub(crate) struct PreparedData<T> {
     pub(super) reads_maximum: bool,
     /// As in the [`TaskGraph`].
     pub groups: Option<Vec<usize>>,
+    /// The precomputed terms, which take the place of the inputs, the operator and the read-out.
+    pub(super) terms: Option<Terms>,
     /// The number of examples.
     pub examples: usize,
 }
@@ -49,8 +53,13 @@ impl<T: Real> PreparedData<T> {
     ) -> Result<Self> {
         let ModelConfig { kind, recipe, spec, encoding } = config;
         let is_complex = *kind == ModelKind::Magnet;
+        task.graph.admit_undirected(resources)?;
         let graph = if is_complex { task.graph.clone() } else { task.graph.to_undirected() };
         notes.extend(note_on_edges(dataset, &task.graph, config));
+        if let Some(features) = &dataset.mapped_features {
+            drop(task);
+            return Self::on_disk(&graph, features, config, resources);
+        }
 
         let mut inputs = encoding.apply(&task, resources, notes)?;
         let mut positions = positional_encodings(&graph, recipe.positional, resources)?;
@@ -83,13 +92,43 @@ impl<T: Real> PreparedData<T> {
             readout: task.readout.map(|readout| expanded(&readout, rows_per_node)),
             reads_maximum: spec.task == Task::Graphs && recipe.readout == Readout::Max,
             groups: task.groups,
+            terms: None,
             examples: dataset.examples().len(),
         })
     }
 
+    fn on_disk(
+        graph: &Graph,
+        features: &MappedFeatures,
+        config: &ModelConfig,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let (true, Encoding::Columns(columns), None) =
+            (config.is_linear_in_terms(), &config.encoding, graph.areas())
+        else {
+            return Err(terms::needs_memory(config.kind));
+        };
+        let terms = Terms::new(graph, features, columns, config.kind, &config.recipe, resources)?;
+        Ok(Self {
+            domain: Arc::new(Domain::of_terms(graph.node_count(), &config.recipe, terms.bound)),
+            inputs: Arc::new(Inputs::Sparse(Csr::new(terms.width))),
+            positions: None,
+            readout: None,
+            reads_maximum: false,
+            groups: None,
+            examples: graph.node_count(),
+            terms: Some(terms),
+        })
+    }
+
+    /// Whether a batch needs nothing but its own examples' rows.
+    pub fn is_on_disk(&self) -> bool {
+        self.terms.is_some()
+    }
+
     /// The channels that enter the network. A signal is one.
     pub fn channels(&self) -> usize {
-        if self.readout.is_some() { self.inputs.width() } else { 1 }
+        if self.readout.is_some() || self.is_on_disk() { self.inputs.width() } else { 1 }
     }
 
     /// About how many rows a layer has in one batch, for the estimate of memory.
@@ -101,6 +140,9 @@ impl<T: Real> PreparedData<T> {
         };
         let batch_size = config.recipe.batch_size;
         let in_batch = if batch_size == 0 { total } else { batch_size.min(total) };
+        if let Some(terms) = &self.terms {
+            return (in_batch * terms.count) as f64;
+        }
         let rows_per_node = match config.spec.task {
             Task::Signals => in_batch as f64,
             // Even a few nodes of one graph may depend on all the rest.
@@ -114,6 +156,7 @@ impl<T: Real> PreparedData<T> {
     pub fn rows_per_example(&self) -> usize {
         match &self.readout {
             Some(readout) => readout.height() / self.examples.max(1),
+            None if self.is_on_disk() => 1,
             None => self.domain.coarsest().nodes,
         }
     }

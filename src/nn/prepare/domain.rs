@@ -100,6 +100,24 @@ impl<T: Real> Domain<T> {
         }
     }
 
+    /// A domain that only tells a model on precomputed terms its `bound` and its response.
+    pub(super) fn of_terms(nodes: usize, recipe: &Recipe, bound: f64) -> Self {
+        let has_response = matches!(recipe.operator, Operator::Gcn | Operator::Mean);
+        Self { bound, has_response, ..Self::without_operator(nodes) }
+    }
+
+    /// The same on these `paths`, or without them on so many `nodes` whose features have been propagated in advance.
+    pub(super) fn on_paths(&self, nodes: usize, paths: Option<Csr<T>>) -> Self {
+        Self {
+            nodes,
+            operator: paths.map(Propagator::general),
+            basis: None,
+            arcs: None,
+            pooling: None,
+            ..*self
+        }
+    }
+
     /// The domain of a network's first layer, which holds those of the later layers if the recipe pools.
     /// `known_basis` saves decomposing the graph again.
     pub(super) fn for_network(

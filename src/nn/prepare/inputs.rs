@@ -54,6 +54,14 @@ impl<T: Real> Inputs<T> {
         }
     }
 
+    /// Copies row `i` to a `row` that is 0 so far.
+    pub fn write_row(&self, i: usize, row: &mut [T]) {
+        match self {
+            Self::Sparse(x) => x.row(i).for_each(|(j, value)| row[j] = value),
+            Self::Dense(x) => row.copy_from_slice(x.row(i)),
+        }
+    }
+
     /// Puts the matrix on a tape as a constant.
     pub fn on_tape<'a>(&'a self, tape: &mut Tape<'a, T>) -> Var {
         match self {

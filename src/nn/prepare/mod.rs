@@ -14,6 +14,7 @@ mod matching;
 mod operators;
 mod scaling;
 mod table;
+mod terms;
 
 pub(super) use basis::FourierBasis;
 pub(super) use batch::Batch;

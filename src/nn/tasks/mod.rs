@@ -37,6 +37,19 @@ impl<'a> TaskGraph<'a> {
         if let Some(fault) = dataset.incomplete() {
             return Err(Error::Invalid(fault.into()));
         }
+        if let Some(mapped) = &dataset.mapped_features {
+            // Only the features' scaling is fitted here. A batch makes its own read-out.
+            let features = Some(Cow::Owned(mapped.sample()?));
+            let graph = dataset.graph().clone();
+            return Ok(Self {
+                graph,
+                features,
+                default_scaling: Scaling::Auto,
+                scaling_sample: None,
+                readout: None,
+                groups: None,
+            });
+        }
         let of_nodes = Self::of_nodes(dataset);
         match &dataset.examples {
             Examples::Nodes => Ok(of_nodes),
@@ -49,7 +62,7 @@ impl<'a> TaskGraph<'a> {
     /// Where a model will meet inputs that it has not seen, lets statistics come only from those that a `split` trains on.
     /// The nodes of one graph are all seen in training, whatever their part.
     pub fn sampled_for(self, dataset: &Dataset, split: &Split) -> Self {
-        let Some(features) = &self.features else { return self };
+        let (Some(features), None) = (&self.features, &dataset.mapped_features) else { return self };
         let rows: Vec<usize> = match (&dataset.examples, dataset.membership()) {
             (Examples::Graphs, Some(membership)) => split.of_members(membership).items(Part::Train).collect(),
             (Examples::Signals(..), _) | (Examples::Nodes, Some(_)) => split.items(Part::Train).collect(),

@@ -53,6 +53,7 @@ impl<'a> Session<'a> {
         // A fault in the split is reported when a model is prepared.
         let first_split = options.split_of(dataset, 0, &mut Vec::new()).ok();
         let hints = Hints {
+            width_on_disk: dataset.mapped_features.as_ref().map(|features| features.matrix.width()),
             mixed_table: dataset.features().is_some_and(Features::is_mixed_table),
             skewed_pair: dataset
                 .labels()

@@ -4,3 +4,4 @@ pub(super) mod bands;
 pub(super) mod learning;
 pub(super) mod prepared;
 pub(super) mod response;
+pub(super) mod rows;

@@ -32,7 +32,7 @@ pub(in crate::analysis::cluster) fn balanced_parts(
     capacity: usize,
     resources: &Resources,
 ) -> Result<Vec<usize>> {
-    let partitioner = Partitioner { count, capacity, total_size: network.node_count(), resources };
+    let partitioner = Partitioner { count, capacity, total_size: network.sizes.iter().sum(), resources };
     let runs: Vec<Vec<usize>> =
         (0..RUNS).into_par_iter().map(|run| partitioner.run(network, run)).collect::<Result<_>>()?;
     Ok(least_cut(network, runs))

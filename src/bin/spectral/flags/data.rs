@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use spectral_gcn::io::{
-    SignalOptions, read_features_with, read_labels_with, read_membership_with, read_samples_with,
-    read_splits_with, read_tags_with, read_targets_with,
+    SignalOptions, map_features, read_features_with, read_labels_with, read_membership_with,
+    read_samples_with, read_splits_with, read_tags_with, read_targets_with,
 };
 use spectral_gcn::nn::{Dataset, Model, Split, Task};
 use spectral_gcn::{Error, Nodes};
@@ -57,17 +57,19 @@ pub struct DataArgs {
 }
 
 impl DataArgs {
-    /// Reads the graph and adds each file that is given. A saved `model` supplies the defaults that it was trained with.
+    /// Reads the graph and adds each file that is given. A saved `model` supplies the defaults that it was trained with. If
+    /// the work `can_map_features`, those of a graph on disk stay in their file.
     pub fn read(
         &self,
         split_file: Option<&Path>,
         model: Option<&Model>,
+        can_map_features: bool,
         context: &Context,
     ) -> Result<Dataset> {
         let mut dataset = self.graph.read_with_default_period(model.and_then(Model::period), context)?;
         let options = self.reading.options(&self.graph, context);
         // These come first, because they decide what the examples are.
-        dataset = self.add_inputs(dataset, model, &options, context)?;
+        dataset = self.add_inputs(dataset, model, can_map_features, &options, context)?;
         let mut options = self.label_options(&options);
         options.node_column_is_optional |= self.graphs.is_some();
         dataset = self.add_targets(dataset, &options, context)?;
@@ -86,6 +88,7 @@ impl DataArgs {
         &self,
         mut dataset: Dataset,
         model: Option<&Model>,
+        can_map_features: bool,
         options: &SignalOptions,
         context: &Context,
     ) -> Result<Dataset> {
@@ -94,9 +97,23 @@ impl DataArgs {
             options.columns.extend_from_slice(&self.feature_columns);
             options.categorical =
                 [self.categorical.clone(), model.map_or(Vec::new(), Model::categorical_features)].concat();
-            let features =
-                context.read(path, |path| read_features_with(path, dataset.graph().nodes(), &options))?;
-            dataset = dataset.with_features(context.noted(features))?;
+            let nodes = dataset.graph().nodes();
+            let stays_on_disk = can_map_features
+                && dataset.graph().is_mapped()
+                && self.graphs.is_none()
+                && options.categorical.is_empty();
+            let mapped =
+                if stays_on_disk { map_features(path, nodes, std::env::temp_dir(), &options)? } else { None };
+            dataset = match mapped {
+                Some(features) => {
+                    context.remark("the features stay on disk; their products with the graph go to the temporary folder, TMPDIR");
+                    dataset.with_mapped_features(features)?
+                }
+                None => {
+                    let features = context.read(path, |path| read_features_with(path, nodes, &options))?;
+                    dataset.with_features(context.noted(features))?
+                }
+            };
         }
         if let Some(path) = &self.graphs {
             let options = self.label_options(options);

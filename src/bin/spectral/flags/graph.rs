@@ -1,9 +1,9 @@
 //! The flags that say how the graph is read.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use spectral_gcn::io::{GraphOptions, SignalOptions, read_dataset_with, read_matrix_with};
+use spectral_gcn::io::{GraphOptions, SignalOptions, convert_to_sgraph, read_dataset_with, read_matrix_with};
 use spectral_gcn::nn::{Attributes, Dataset, Labels, Task};
 use spectral_gcn::plot::Colouring;
 use spectral_gcn::{Graph, Merge, Mesh, Nodes, SelfLoops, SparseMatrix};
@@ -94,11 +94,7 @@ impl GraphArgs {
 
     /// The same, where a saved model's period is the default of `--period`.
     pub(super) fn read_with_default_period(&self, period: Option<f64>, context: &Context) -> Result<Dataset> {
-        if self.is_operator() {
-            return Err(Failure::Usage(
-                "--from operator does not apply: only fourier takes a matrix as it stands".into(),
-            ));
-        }
+        self.refuse_operator()?;
         let mut options = self.options(context);
         if self.period.is_none() && self.time_column.is_some() {
             options.period = period;
@@ -117,6 +113,24 @@ impl GraphArgs {
             self.labels.get_or_init(|| labels.clone());
         }
         Ok(dataset)
+    }
+
+    /// Writes the graph as a `.sgraph`, without holding a long edge list in memory.
+    pub fn convert_to_sgraph(&self, output: &Path, context: &Context) -> Result {
+        self.refuse_operator()?;
+        context.notes(
+            &context.read(&self.graph, |path| convert_to_sgraph(path, output, &self.options(context)))?,
+        );
+        Ok(())
+    }
+
+    fn refuse_operator(&self) -> Result {
+        if self.is_operator() {
+            return Err(Failure::Usage(
+                "--from operator does not apply: only fourier takes a matrix as it stands".into(),
+            ));
+        }
+        Ok(())
     }
 
     /// Whether the file is a matrix to be taken as it stands.

@@ -43,6 +43,7 @@ impl LaplacianArgs {
     /// Runs the `verb` on the Laplacian of a `graph` that has been read.
     pub fn run_on(&self, mut graph: Graph, verb: &impl OnLaplacian, context: &Context) -> Result {
         let kind = self.laplacian.unwrap_or(graph.usual_laplacian());
+        graph.admit_undirected(&context.resources())?;
         if let Some(weight) = self.add_loops {
             graph = graph.with_loops(weight)?;
         }

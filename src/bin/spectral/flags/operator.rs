@@ -14,6 +14,11 @@ pub trait OnMatrix {
 
     /// Does the verb's work. `T` is complex for a magnetic matrix, and otherwise real.
     fn run_on<T: Scalar>(&self, graph: &Graph, matrix: &SparseMatrix<T>, context: &Context) -> Result;
+
+    /// The same on the real matrix that this `operator` makes. A verb may do without writing it out.
+    fn run_on_real(&self, graph: &Graph, operator: Operator, loop_weight: f64, context: &Context) -> Result {
+        self.run_on(graph, &graph.matrix_with(operator, loop_weight)?, context)
+    }
 }
 
 #[derive(clap::Args)]
@@ -45,7 +50,7 @@ impl OperatorArgs {
             let matrix = context.noted(graph.magnetic_matrix(operator, loop_weight, charge)?);
             verb.run_on(&graph, &matrix, context)
         } else {
-            verb.run_on(&graph, &graph.matrix_with(operator, loop_weight)?, context)
+            verb.run_on_real(&graph, operator, loop_weight, context)
         }
     }
 }

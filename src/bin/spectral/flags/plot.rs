@@ -47,6 +47,10 @@ fn picture_path(text: &str) -> Result<OutputPath, String> {
 }
 
 impl PlotArgs {
+    pub fn is_given(&self) -> bool {
+        self.plot.is_some()
+    }
+
     /// Makes the panels, and writes them, if a picture is asked for.
     pub fn draw(&self, context: &Context, panels: impl FnOnce() -> Result<Vec<Panel>>) -> Result {
         let Some(path) = &self.plot else { return Ok(()) };

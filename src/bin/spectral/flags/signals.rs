@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use spectral_gcn::io::{SignalOptions, Signals, read_signals_with};
-use spectral_gcn::{Nodes, Scalar};
+use spectral_gcn::io::{MappedSignals, SignalOptions, Signals, read_signals_with};
+use spectral_gcn::{Graph, Nodes, Scalar};
 
 use super::GraphArgs;
 use crate::Result;
 use crate::arguments::either;
 use crate::context::Context;
+use crate::paths::has_extension;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading signals")]
@@ -34,6 +35,29 @@ impl SignalArgs {
     /// How signals on the nodes of this `graph` are read.
     pub fn options(&self, graph: &GraphArgs, context: &Context) -> SignalOptions {
         self.applied(graph.signal_options(context))
+    }
+
+    /// The signals in the file at `path` and the file of `-o`, if the work can go from one to the other in blocks: the `graph`
+    /// is on disk, and both are `.npy`.
+    pub fn mapped<'a>(
+        &self,
+        path: &Path,
+        graph: &Graph,
+        context: &'a Context,
+    ) -> Result<Option<(MappedSignals, &'a Path)>> {
+        let Some(output) =
+            context.output().filter(|output| graph.is_mapped() && has_extension(output, "npy"))
+        else {
+            return Ok(None);
+        };
+        let signals = MappedSignals::open(path, graph.nodes(), &self.applied(SignalOptions::default()))?;
+        if signals.is_some() {
+            context.remark(format_args!(
+                "{}: the rows follow the graph's node order, and the columns go a block at a time",
+                path.display()
+            ));
+        }
+        Ok(signals.map(|signals| (signals, output)))
     }
 
     /// The `options` with these flags set in them.

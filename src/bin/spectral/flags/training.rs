@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use spectral_gcn::nn::{Dataset, Splitting, TrainOptions};
+use spectral_gcn::nn::{Dataset, ModelKind, Splitting, TrainOptions};
 
 use super::DataArgs;
 use super::settings::SettingArgs;
@@ -41,6 +41,17 @@ impl TrainingArgs {
 
     /// The data set, and how to train on it.
     pub fn read(&self, default_runs: usize, context: &Context) -> Result<(Dataset, TrainOptions)> {
+        self.read_for(None, default_runs, context)
+    }
+
+    /// The same for one `kind` of model, which may leave the features on disk.
+    pub fn read_for(
+        &self,
+        kind: Option<ModelKind>,
+        default_runs: usize,
+        context: &Context,
+    ) -> Result<(Dataset, TrainOptions)> {
+        let can_map_features = kind.is_some_and(|kind| kind.trains_on_disk(self.settings.0.layers));
         let mut options = TrainOptions::default();
         options.splitting = self.splitting()?;
         options.settings = self.settings.0.clone();
@@ -49,7 +60,7 @@ impl TrainingArgs {
         options.seed = context.seed();
         options.resources = context.resources();
         let split_file = self.split.as_deref().filter(|split| !is_rule(split)).map(Path::new);
-        Ok((self.data.read(split_file, None, context)?, options))
+        Ok((self.data.read(split_file, None, can_map_features, context)?, options))
     }
 
     /// What `--split`, `--split-index` and `--folds` ask for. A file's splits become the data set's.

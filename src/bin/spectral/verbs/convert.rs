@@ -14,6 +14,8 @@ use crate::{Failure, Result};
 ///
 /// The extension of -o chooses the format: .csv, .tsv, .mtx, .graphml, .gml, .gexf, .graph, .net, .adjlist,
 /// .json, .npz or .npy, each also with .gz. A name without one is a folder. Without -o, the edges are listed.
+///
+/// .sgraph is mapped and not read, so it opens at once. An edge list of any size converts to it within --max-memory.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spectral convert karate -o karate.graphml")]
 pub struct Args {
@@ -29,6 +31,8 @@ impl Args {
         let Some(path) = context.output() else { return self.list_edges(context) };
         if self.writes_folder(path) {
             self.write_folder(path, context)
+        } else if self.to.or(GraphFormat::of(path)) == Some(GraphFormat::Sgraph) {
+            self.graph.convert_to_sgraph(path, context)
         } else {
             self.write_file(path, context)
         }

@@ -1,5 +1,6 @@
 //! `spectral filter`
 
+use std::any::Any;
 use std::path::PathBuf;
 
 use spectral_gcn::faer::{Mat, MatRef};
@@ -121,6 +122,15 @@ impl Args {
         }
     }
 
+    fn options(&self, context: &Context) -> FilterOptions {
+        let mut options = FilterOptions::default();
+        options.method = self.method;
+        options.degree = self.degree;
+        options.tolerance = self.tol;
+        options.resources = context.resources();
+        options
+    }
+
     /// Filters by the engine that `--method` names, or that the library chooses.
     fn filter_by_method<T: Scalar>(
         &self,
@@ -129,11 +139,7 @@ impl Args {
         x: MatRef<'_, T>,
         context: &Context,
     ) -> Result<Filtered<T>> {
-        let mut options = FilterOptions::default();
-        options.method = self.method;
-        options.degree = self.degree;
-        options.tolerance = self.tol;
-        options.resources = context.resources();
+        let options = self.options(context);
         let filtered = if self.synthesize {
             response.synthesize_with(laplacian, x, &options)?
         } else {
@@ -158,6 +164,13 @@ impl OnLaplacian for Args {
                 Response::theta(context.read(path, |path| read_gains_with(path, &context.resources()))?)
             }
         };
+        if let Some(real) = (laplacian as &dyn Any).downcast_ref::<LaplacianMatrix>()
+            && !(self.synthesize || self.basis.is_given() || self.drawing.plot.is_given())
+            && let Some((signals, output)) = self.reading.mapped(&self.signal, graph, context)?
+        {
+            context.notes(&signals.filter(&response, real, &self.options(context), output)?);
+            return Ok(());
+        }
         let reading = self.reading.options(&self.laplacian.graph, context);
         let signals: Signals<T> = read_signals(&self.signal, graph.nodes(), &reading, context)?;
         let names = self.result_names(&response, &signals.names)?;

@@ -67,7 +67,7 @@ impl Args {
             context.check_output_of_text()?;
         }
         let split_file = self.split.as_deref().filter(|split| !is_rule(split)).map(Path::new);
-        let dataset = self.data.read(split_file, Some(&model), context)?;
+        let dataset = self.data.read(split_file, Some(&model), model.runs_on_disk(), context)?;
         let prediction = context.noted(model.predict_with(&dataset, &context.resources())?);
 
         let classes = model.classes();

@@ -73,7 +73,8 @@ impl Args {
     pub fn run(&self, context: &Context) -> Result {
         context.check_output()?;
         self.check_flags()?;
-        let (dataset, mut options) = self.training.read(1, context)?;
+        let kind = if let Request::Kind(kind) = self.model { Some(kind) } else { None };
+        let (dataset, mut options) = self.training.read_for(kind, 1, context)?;
         if let (Some(_), Request::Kind(kind)) = (&self.save_response, self.model)
             && !kind.has_response(&dataset, &options.settings)?
         {

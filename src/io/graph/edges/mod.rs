@@ -3,12 +3,14 @@
 mod doubts;
 mod extras;
 mod header;
+mod in_pieces;
 pub(super) mod konect;
 mod names;
 mod parse;
 mod read;
 mod suspect_columns;
 
+pub(super) use in_pieces::{can_be_read_in_pieces, read_in_pieces};
 pub(super) use read::{find_table, has_usual_header, read};
 pub(super) use suspect_columns::has_timed_edges;
 

@@ -44,10 +44,15 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// No names yet, for a part of a file of this size.
-    pub fn new(file_bytes: usize) -> Self {
-        let limit = (file_bytes / LEAST_BYTES_PER_NAME + ALWAYS_SMALL).min(FIRST_TEXT_CODE as usize);
-        Self { integer_limit: limit as u64, text_codes: HashMap::default(), pairs: Vec::new() }
+    /// No names yet. Integers from the limit on count as text.
+    pub fn new(integer_limit: usize) -> Self {
+        let integer_limit = integer_limit.min(FIRST_TEXT_CODE as usize) as u64;
+        Self { integer_limit, text_codes: HashMap::default(), pairs: Vec::new() }
+    }
+
+    /// The limit that suits a file of this size.
+    pub fn integer_limit_for(file_bytes: usize) -> usize {
+        file_bytes / LEAST_BYTES_PER_NAME + ALWAYS_SMALL
     }
 
     /// An estimate of the memory for the names that are text, without their letters.
@@ -95,7 +100,7 @@ struct CodedName<'a> {
 }
 
 /// The node that each code stands for.
-struct NodeOfCode {
+pub(super) struct NodeOfCode {
     integers: Vec<u32>,
     /// A table for each part, from [`FIRST_TEXT_CODE`] on.
     texts: Vec<Vec<u32>>,
@@ -104,6 +109,19 @@ struct NodeOfCode {
 /// The nodes of all parts, sorted, and the edges in terms of them.
 pub(super) fn number_nodes(mut parts: Vec<Names<'_>>, budget: &Budget) -> Result<(Nodes, Vec<[u32; 2]>)> {
     let integers = used_integers(&parts, budget)?;
+    let (nodes, node_of_code) = nodes_of(&mut parts, integers, budget)?;
+    parts.par_iter_mut().enumerate().for_each(|(index, part)| node_of_code.renumber(index, &mut part.pairs));
+    // The first part's pairs are extended in place, which saves copying them.
+    let mut parts = parts.into_iter();
+    let mut pairs = parts.next().map(|part| part.pairs).unwrap_or_default();
+    for part in parts {
+        pairs.extend(part.pairs);
+    }
+    Ok((nodes, pairs))
+}
+
+/// The nodes that the texts of all `parts` and these `integers` name, and the node of each code.
+fn nodes_of(parts: &mut [Names<'_>], integers: Vec<u32>, budget: &Budget) -> Result<(Nodes, NodeOfCode)> {
     let mut node_of_code = NodeOfCode {
         integers: vec![0; integers.last().map_or(0, |&largest| largest as usize + 1)],
         texts: parts.iter().map(|part| vec![0; part.text_codes.len()]).collect(),
@@ -116,25 +134,72 @@ pub(super) fn number_nodes(mut parts: Vec<Names<'_>>, budget: &Budget) -> Result
         Nodes::of_integers(integers.into_iter())
     } else {
         budget.spend(integers.len(), BYTES_PER_TEXT)?;
-        sort_names(take_names(&mut parts, &integers), &mut node_of_code)
+        sort_names(take_names(parts, &integers), &mut node_of_code)
     };
+    Ok((nodes, node_of_code))
+}
 
-    parts.par_iter_mut().zip(&node_of_code.texts).for_each(|(part, node_of_text)| {
-        for code in part.pairs.as_flattened_mut() {
+impl NodeOfCode {
+    /// Replaces the codes in the `pairs` of this `part` by their nodes.
+    pub fn renumber(&self, part: usize, pairs: &mut [[u32; 2]]) {
+        for code in pairs.as_flattened_mut() {
             *code = if *code < FIRST_TEXT_CODE {
-                node_of_code.integers[*code as usize]
+                self.integers[*code as usize]
             } else {
-                node_of_text[(*code - FIRST_TEXT_CODE) as usize]
+                self.texts[part][(*code - FIRST_TEXT_CODE) as usize]
             };
         }
-    });
-    // The first part's pairs are extended in place, which saves copying them.
-    let mut parts = parts.into_iter();
-    let mut pairs = parts.next().map(|part| part.pairs).unwrap_or_default();
-    for part in parts {
-        pairs.extend(part.pairs);
     }
-    Ok((nodes, pairs))
+}
+
+/// The names of a file that is read in pieces. All pieces share these codes, as if they were one part.
+pub(super) struct AllNames {
+    names: Names<'static>,
+    /// A bit for each integer up to the largest, which says whether it is a name.
+    used_integers: Vec<u64>,
+}
+
+impl AllNames {
+    pub fn new(integer_limit: usize) -> Self {
+        Self { names: Names::new(integer_limit), used_integers: Vec::new() }
+    }
+
+    /// Takes in the names of a `part`, and returns its edges in the shared codes.
+    pub fn take(&mut self, part: Names<'_>, budget: &Budget) -> Result<Vec<[u32; 2]>> {
+        let mut shared_codes = vec![0; part.text_codes.len()];
+        for (name, code) in part.text_codes {
+            shared_codes[(code - FIRST_TEXT_CODE) as usize] = match self.names.text_codes.get(&*name) {
+                Some(&known) => known,
+                None => {
+                    budget.spend(1, BYTES_PER_TEXT + 2 * name.len())?;
+                    self.names.code(name.into_owned().into())
+                }
+            };
+        }
+        let mut pairs = part.pairs;
+        for code in pairs.as_flattened_mut() {
+            if *code >= FIRST_TEXT_CODE {
+                *code = shared_codes[(*code - FIRST_TEXT_CODE) as usize];
+                continue;
+            }
+            let word = (*code / u64::BITS) as usize;
+            if word >= self.used_integers.len() {
+                self.used_integers.resize(word + 1, 0);
+            }
+            self.used_integers[word] |= 1 << (*code % u64::BITS);
+        }
+        Ok(pairs)
+    }
+
+    /// The nodes, sorted, and the node of each code, as that of part 0.
+    pub fn into_nodes(self, budget: &Budget) -> Result<(Nodes, NodeOfCode)> {
+        let end = self.used_integers.len() * u64::BITS as usize;
+        budget.spend(end, BYTES_PER_INTEGER)?;
+        let is_used =
+            |&code: &u32| self.used_integers[(code / u64::BITS) as usize] >> (code % u64::BITS) & 1 == 1;
+        let integers = (0..end as u32).filter(is_used).collect();
+        nodes_of(&mut [self.names], integers, budget)
+    }
 }
 
 /// The integers that are their own codes in any part, in increasing order.

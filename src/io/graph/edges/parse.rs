@@ -39,9 +39,9 @@ pub(super) struct Part<'a> {
 }
 
 impl Part<'_> {
-    fn new(file_bytes: usize) -> Self {
+    fn new(integer_limit: usize) -> Self {
         Self {
-            names: Names::new(file_bytes),
+            names: Names::new(integer_limit),
             weights: Vec::new(),
             has_weights: false,
             first_empty_weight: None,
@@ -82,7 +82,9 @@ pub(super) struct Parser<'a> {
     bipartite: bool,
     options: &'a GraphOptions,
     /// How the weights are written.
-    notation: Notation,
+    pub notation: Notation,
+    /// Integers from here on count as text.
+    pub integer_limit: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -93,12 +95,22 @@ impl<'a> Parser<'a> {
         options: &'a GraphOptions,
     ) -> Result<Self> {
         let notation = Notation::of(layout, |column| Some(column) == columns.weight)?;
-        Ok(Self { layout, columns, bipartite, options, notation })
+        let integer_limit = Names::integer_limit_for(layout.source.text.len());
+        Ok(Self { layout, columns, bipartite, options, notation, integer_limit })
+    }
+
+    /// The parser for a later piece of the file, which has this `layout` and this `notation`.
+    pub fn continued_in<'b>(&self, layout: &'b TableLayout<'b>, notation: Notation) -> Parser<'b>
+    where
+        'a: 'b,
+    {
+        let Self { columns, bipartite, options, integer_limit, .. } = *self;
+        Parser { layout, columns, bipartite, options, notation, integer_limit }
     }
 
     /// Parses one thread's share of the rows.
     pub fn parse(&self, mut rows: Rows<'a>) -> Result<Part<'a>> {
-        let mut part = Part::new(self.layout.source.text.len());
+        let mut part = Part::new(self.integer_limit);
         let allows_plain_rows = self.allows_plain_rows();
         let has_weight_column = self.columns.weight.is_some();
         let sample_has_weights = has_weight_column && self.layout.sample.iter().any(|row| row.width() > 2);

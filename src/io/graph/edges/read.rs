@@ -7,7 +7,7 @@ use super::konect::{Declaration, Kind, Repeats};
 use super::parse::{Parser, Part};
 use super::suspect_columns::Parsed;
 use super::{doubts, names};
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::graph::GraphBuilder;
 use crate::io::GraphOptions;
 use crate::io::graph::draft::Draft;
@@ -57,10 +57,7 @@ pub(in crate::io::graph) fn read(
     let wants_last_state = repeats == Some(Repeats::Events)
         && options.leaves_merging_to_format()
         && options.time_column.is_none();
-    let mut options = options.clone();
-    if konect.is_some() && !is_text(first.cell(0)) {
-        options.header.get_or_insert(false);
-    }
+    let mut options = options_for(layout, options);
     // An event's sign is no weight, and is always needed.
     options.unweighted &= !wants_last_state;
     let options = &options;
@@ -73,9 +70,11 @@ pub(in crate::io::graph) fn read(
         let header = quoted(source.line_at(first.start));
         return Err(source.error(first.start, format!("there are no edges below the header {header}")));
     }
-    check_missing_weights(source, &parts, notes)?;
+    let mut missing = MissingWeights::default();
+    missing.observe(source, &parts);
+    missing.check(notes)?;
     let weights_are_wanted = columns.header.is_some() && columns.weight.is_some() && !options.unweighted;
-    if weights_are_wanted && !parts.iter().any(|part| part.has_weights) {
+    if weights_are_wanted && !missing.some_have_weights {
         notes.push(source.remark("the column of weights is empty, so every edge has the weight 1"));
     }
     let mut weights = joined_weights(&parts);
@@ -110,27 +109,52 @@ pub(in crate::io::graph) fn read(
     Ok(draft.after_build(|dataset| Ok(extras.add_to(dataset))))
 }
 
-/// If some rows have weights, an empty weight is an error, and a row that ends before its weight gets a warning.
-fn check_missing_weights(source: &Source, parts: &[Part<'_>], notes: &mut Vec<Note>) -> Result<()> {
-    if !parts.iter().any(|part| part.has_weights) {
-        return Ok(());
+/// The `options`, with what the file itself settles: KONECT's have no header.
+pub(super) fn options_for(layout: &TableLayout<'_>, options: &GraphOptions) -> GraphOptions {
+    let mut options = options.clone();
+    if Declaration::of(layout.source).is_some() && !is_text(layout.sample[0].cell(0)) {
+        options.header.get_or_insert(false);
     }
-    if let Some(at) = parts.iter().find_map(|part| part.first_empty_weight) {
-        let row = quoted(source.line_at(at));
-        return Err(
-            source.error(at, format!("the weight of {row} is missing; fill it in, or give {UNWEIGHTED}"))
-        );
+    options
+}
+
+/// Some rows of a file may have weights, and others lack them. That shows only once all have been seen.
+#[derive(Default)]
+pub(super) struct MissingWeights {
+    pub some_have_weights: bool,
+    empty_cell: Option<Error>,
+    short_row: Option<Note>,
+}
+
+impl MissingWeights {
+    /// Takes note of the `parts` of a `source`.
+    pub fn observe(&mut self, source: &Source, parts: &[Part<'_>]) {
+        self.some_have_weights |= parts.iter().any(|part| part.has_weights);
+        if let (None, Some(at)) = (&self.empty_cell, parts.iter().find_map(|part| part.first_empty_weight)) {
+            let row = quoted(source.line_at(at));
+            self.empty_cell = Some(
+                source.error(at, format!("the weight of {row} is missing; fill it in, or give {UNWEIGHTED}")),
+            );
+        }
+        if let (None, Some(at)) = (&self.short_row, parts.iter().find_map(|part| part.first_short_row)) {
+            let row = quoted(source.line_at(at));
+            let message = format!("{row} has no weight, though other rows do; such rows get the weight 1");
+            self.short_row = Some(source.warning(at, message));
+        }
     }
-    if let Some(at) = parts.iter().find_map(|part| part.first_short_row) {
-        let row = quoted(source.line_at(at));
-        let message = format!("{row} has no weight, though other rows do; such rows get the weight 1");
-        notes.push(source.warning(at, message));
+
+    /// If some rows have weights, an empty weight is an error, and a row that ends before its weight gets a warning.
+    pub fn check(&mut self, notes: &mut Vec<Note>) -> Result<()> {
+        if !self.some_have_weights {
+            return Ok(());
+        }
+        notes.extend(self.short_row.take());
+        self.empty_cell.take().map_or(Ok(()), Err)
     }
-    Ok(())
 }
 
 /// A weight for each edge of all the parts, or none if they are all 1.
-fn joined_weights(parts: &[Part<'_>]) -> Vec<f64> {
+pub(super) fn joined_weights(parts: &[Part<'_>]) -> Vec<f64> {
     let mut weights = Vec::new();
     if parts.iter().all(|part| part.weights.is_empty()) {
         return weights;

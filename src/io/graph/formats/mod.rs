@@ -18,6 +18,7 @@ mod xml;
 
 pub(in crate::io) use arrays::read_dense;
 pub use matrix_market::write_matrix_market;
+pub(super) use read::long_edge_list;
 pub(in crate::io) use read::read;
 pub(super) use write::{check, holds_attributes, omissions, write};
 

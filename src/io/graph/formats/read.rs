@@ -6,7 +6,7 @@ use super::{adjacency_list, gml, matrix_market, metis, node_link, pajek, sif};
 use crate::error::{Error, Result};
 use crate::io::graph::draft::Draft;
 use crate::io::graph::edges::{self, konect};
-use crate::io::text::Source;
+use crate::io::text::{Source, TableLayout};
 use crate::io::{GraphFormat, GraphOptions};
 use crate::note::Note;
 use crate::option::FORMAT;
@@ -20,11 +20,7 @@ pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut V
             "the file is empty; it should hold a graph, such as a row source,target for each edge",
         ));
     }
-    let format = options
-        .format
-        .or_else(|| GraphFormat::of_content(&source.text))
-        .or_else(|| GraphFormat::of(&source.path));
-    match format {
+    match format_of(source, options) {
         Some(GraphFormat::MatrixMarket) => matrix_market::read(source, options, notes),
         Some(GraphFormat::GraphMl) => graphml::read(source, options, notes),
         Some(GraphFormat::Gml) => gml::read(source, options, notes),
@@ -45,8 +41,30 @@ pub(in crate::io) fn read(source: &Source, options: &GraphOptions, notes: &mut V
             let message = format!("this is no NumPy file, or it is cut short; {FORMAT} names another format");
             Err(Error::input(&source.path, message))
         }
+        Some(GraphFormat::Sgraph) => {
+            Err(Error::input(&source.path, format!("this is no .sgraph file; {FORMAT} names another format")))
+        }
         Some(GraphFormat::Edges | GraphFormat::Matrix) | None => read_table(source, options, notes),
     }
+}
+
+fn format_of(source: &Source, options: &GraphOptions) -> Option<GraphFormat> {
+    options.format.or_else(|| GraphFormat::of_content(&source.text)).or_else(|| GraphFormat::of(&source.path))
+}
+
+/// The table in the `first` piece of a long text, if that is surely an edge list. A matrix has more columns than a piece has
+/// rows, or else about as many.
+pub(in crate::io::graph) fn long_edge_list<'a>(
+    first: &'a Source,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Option<TableLayout<'a>>> {
+    if !matches!(format_of(first, options), Some(GraphFormat::Edges) | None) {
+        return Ok(None);
+    }
+    let layout = edges::find_table(first, options, notes)?;
+    let is_tall = first.line_count() > 2 * layout.sample[0].width() + layout.sample.len();
+    Ok((is_tall && edges::can_be_read_in_pieces(&layout, options)).then_some(layout))
 }
 
 /// Reads a table as an adjacency matrix if the options or its shape say that it is one, and else as an edge list.

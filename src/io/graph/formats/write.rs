@@ -103,6 +103,7 @@ pub(in crate::io::graph) fn write(
         Sif => sif::write(to, graph)?,
         NodeLink => node_link::write(to, graph, attributes)?,
         Npz => npz::write_sparse(to, &adjacency()?)?,
+        Sgraph => return Err(io::Error::other("a .sgraph file is mapped, so it cannot be packed")),
     }
     Ok(Vec::new())
 }

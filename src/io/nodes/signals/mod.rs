@@ -135,12 +135,12 @@ pub(super) fn signals_from<T: Scalar>(
 }
 
 /// The name of a signal that has none in its file.
-fn default_name(position: usize) -> String {
+pub(super) fn default_name(position: usize) -> String {
     format!("x{position}")
 }
 
 /// The positions among `names` of the signals that `options` ask for.
-fn chosen_signals(path: &Path, names: &[String], options: &SignalOptions) -> Result<Vec<usize>> {
+pub(super) fn chosen_signals(path: &Path, names: &[String], options: &SignalOptions) -> Result<Vec<usize>> {
     if names.is_empty() {
         return Err(Error::input(
             path,

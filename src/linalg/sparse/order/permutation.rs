@@ -33,6 +33,17 @@ impl Permutation {
         Self { nodes, positions }
     }
 
+    /// The same for `nodes` that may hold anything, if each comes once.
+    pub fn checked(nodes: Vec<u32>) -> Option<Self> {
+        if nodes.iter().any(|&node| node as usize >= nodes.len()) {
+            return None;
+        }
+        let order = Self::new(nodes);
+        (0..order.nodes.len())
+            .all(|position| order.position(order.node(position)) == position)
+            .then_some(order)
+    }
+
     /// The node that is at this new `position`.
     pub fn node(&self, position: usize) -> usize {
         self.nodes[position] as usize

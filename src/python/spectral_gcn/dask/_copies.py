@@ -1,7 +1,6 @@
-"""Filters and experiments on a Dask cluster. It needs the extra `spectral-gcn[dask]`.
+"""Work for which each worker holds a copy of the whole graph: signals and models are spread.
 
-Signals and models are spread over the workers, and the graph is not: each worker holds all of it.
-It travels as a task, so that the work of a worker that is lost can be done again.
+The graph travels as a task, so that the work of a worker that is lost can be done again.
 """
 
 from __future__ import annotations
@@ -16,15 +15,13 @@ import dask.array
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
-from ._dataset import Dataset
-from ._graph import Graph, Spectrum
-from ._jobs import Note, call, limits, noted, tell
-from ._model import Row, as_dataset, setting_texts, split_rule
-from ._records import Grid, GridModel, Training
-from ._signals import ResponseLike, numbers, response_of
-
-__all__ = ["compare", "filter"]
+from .. import _native
+from .._dataset import Dataset
+from .._graph import Graph, Spectrum
+from .._jobs import Note, call, limits, noted, tell
+from .._model import Row, as_dataset, setting_texts, split_rule
+from .._records import Grid, GridModel, Training
+from .._signals import ResponseLike, numbers, response_of
 
 
 def filter(
