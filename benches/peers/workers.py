@@ -102,17 +102,18 @@ def peak_memory() -> float:
     return 1024 * int(kibibytes) / 1e9
 
 
-def peak_of_one_process(folder: Path) -> float:
+def peaks_of_one_process(folder: Path) -> str:
     graph = in_one_process(folder)
+    for_the_graph = peak_memory()
     x = np.random.default_rng(0).normal(size=(graph.node_count, SIGNALS))
     graph.filter(x, "heat:2", method="chebyshev", degree=DEGREE)
-    return peak_memory()
+    return f"{for_the_graph:.2f} GB for the graph, and {peak_memory():.2f} with the filter"
 
 
 def beside_one_memory(scratch: Path) -> None:
     folder = write_mesh(scratch / "large", SIDE_FOR_MEMORY)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as fresh:
-        print(f"one process: {fresh.submit(peak_of_one_process, folder).result():.2f} GB")
+        print("one process:", fresh.submit(peaks_of_one_process, folder).result())
     with cluster_of(4, MEMORY_LIMIT) as cluster, Client(cluster) as client:
         start = time.perf_counter()
         graph = sg.dask.Graph.from_edges(dask.dataframe.read_parquet(folder))

@@ -1,5 +1,6 @@
 //! A hash of a data set. Stored records of runs have it in their keys, so not a bit of it may change.
 
+use super::mapped::MappedFeatures;
 use super::{Dataset, Examples, Features, Labels};
 use crate::hash;
 
@@ -50,6 +51,11 @@ impl Dataset {
             for j in 0..targets.names().len() {
                 let rows = 0..targets.values().nrows();
                 digest.add_list(rows.map(|i| targets.get(i, j).map_or(u64::MAX, f64::to_bits)));
+            }
+        }
+        if let Some(MappedFeatures { matrix, .. }) = &self.mapped_features {
+            for i in 0..matrix.rows {
+                digest.add_list((0..matrix.width()).map(|j| matrix.get(i, j).to_bits()));
             }
         }
         digest.0

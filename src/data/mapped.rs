@@ -37,7 +37,7 @@ impl MappedMatrix {
     }
 
     #[inline]
-    fn get(&self, i: usize, j: usize) -> f64 {
+    pub fn get(&self, i: usize, j: usize) -> f64 {
         let at = self.column_starts[j] + i * self.row_stride;
         match &self.numbers {
             Numbers::Single(numbers) => numbers[at].into(),
@@ -67,8 +67,8 @@ impl MappedMatrix {
     }
 }
 
-/// Makes so many bytes of room on disk, which are given back when the mapping is dropped.
-pub(crate) type MakeRoom = dyn Fn(usize) -> Result<MmapMut> + Send + Sync + RefUnwindSafe;
+/// Maps a new scratch file of so many bytes, which vanishes when the mapping is dropped.
+pub(crate) type MapScratch = dyn Fn(usize) -> Result<MmapMut> + Send + Sync + RefUnwindSafe;
 
 /// Features that stay in a `.npy` file. [`map_features`](crate::io::map_features) opens them, for
 /// [`Dataset::with_mapped_features`](super::Dataset::with_mapped_features).
@@ -76,7 +76,7 @@ pub(crate) type MakeRoom = dyn Fn(usize) -> Result<MmapMut> + Send + Sync + RefU
 pub struct MappedFeatures {
     pub(crate) matrix: MappedMatrix,
     /// Where their products with the graph's matrix go.
-    pub(crate) make_room: Arc<MakeRoom>,
+    pub(crate) map_scratch: Arc<MapScratch>,
 }
 
 impl MappedFeatures {

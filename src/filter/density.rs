@@ -4,6 +4,7 @@
 //! series stands in for w, and zᴴw(L)z for a random z of ±1 has that trace as its mean (Weiße, Wellein,
 //! Alvermann and Fehske, 2006). It costs O(samples · degree · edges).
 
+use super::Propagation;
 use super::chebyshev::MAX_DEGREE;
 use super::series::damped_window;
 use super::walk_form::{Usage, WalkForm};
@@ -138,9 +139,6 @@ impl Density {
 impl DensityOptions {
     /// How many samples go through the recurrence together on `n` nodes: as many as fit. It changes no result.
     fn panel_width<T>(&self, n: usize) -> Result<usize> {
-        /// The Laplacian's diagonal and mass, the rows' factors, the order, and two scales.
-        const BYTES_PER_NODE: usize = 56;
-
         // The error is estimated from the spread between samples, which takes two.
         if !(1..=MAX_BINS).contains(&self.bins)
             || !(1..=MAX_DEGREE).contains(&self.degree)
@@ -156,7 +154,7 @@ impl DensityOptions {
         let two_blocks = 2 * n * size_of::<T>();
         self.resources.room_for_up_to(
             PANEL.min(self.samples),
-            BYTES_PER_NODE * n + moments as usize,
+            Propagation::<f64>::BYTES_PER_NODE * n + moments as usize,
             two_blocks,
             &work,
         )

@@ -65,7 +65,8 @@ fn on_probes<T: Scalar>(
     let bands = target.response.bands();
     let probes =
         probes::<T>(laplacian.size(), if target.direction == Direction::Synthesis { bands } else { 1 });
-    let usage = Panels::new(probes.ncols(), bands, target.direction).usage(polynomial.degree());
+    let mut usage = Panels::new(probes.ncols(), bands, target.direction).usage(polynomial.degree());
+    usage.has_single_signals &= laplacian.graph().may_copy_edges(&options.resources);
     let filter = PolynomialFilter::<T>::on_laplacian(polynomial.clone(), target.direction, laplacian, usage)?;
 
     filter.apply(probes.as_ref(), &options.resources)

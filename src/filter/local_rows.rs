@@ -15,13 +15,10 @@ use crate::error::{Error, Result};
 use crate::graph::{Operator, RowForm};
 use crate::linalg::operator::series;
 use crate::linalg::recurrence::{Affine, PANEL};
-use crate::linalg::sparse::order::{Permutation, for_locality, is_banded};
+use crate::linalg::sparse::order::{MIN_ROWS_TO_REORDER, Permutation, for_locality, is_banded};
 use crate::linalg::{Block, Csr, zeroed};
 use crate::note::Noted;
 use crate::resources::Resources;
-
-/// The signals of fewer rows fit the cache in any order.
-const MIN_ROWS_TO_REORDER: usize = 1 << 16;
 
 /// The nodes of a worker and of its halo, numbered from 0.
 pub(crate) struct LocalRows {
@@ -58,7 +55,7 @@ pub(crate) struct Outcome {
 }
 
 impl LocalRows {
-    /// The same in an order for locality, if one is found.
+    /// These rows in an order for locality, if one is found.
     pub fn reordered(self) -> Self {
         let is_large = self.edges.height() >= MIN_ROWS_TO_REORDER;
         match is_large.then(|| for_locality(self.edges.pattern())).flatten() {

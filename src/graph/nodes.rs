@@ -179,7 +179,7 @@ impl Nodes {
         }
     }
 
-    /// The nodes of which those two may be the [`text_and_ends`](Self::text_and_ends), if they cut UTF-8 into names.
+    /// The inverse of [`text_and_ends`](Self::text_and_ends). It fails unless the `ends` cut the `text` into UTF-8 names.
     pub(crate) fn from_text_and_ends(text: Buffer<u8>, ends: Buffer<usize>, anonymous: bool) -> Option<Self> {
         let letters = str::from_utf8(&text).ok()?;
         let are_names = ends.last() == Some(&text.len())

@@ -16,7 +16,7 @@ pub(crate) struct Reordered {
     pub edges: Csr<f64>,
 }
 
-/// Checks and returns those of a file, if it has them. That is put off until they are needed.
+/// Checks and returns a file's reordered edges, if it has them. That is put off until they are needed.
 type LoadReordered = dyn Fn() -> Result<Option<Reordered>> + Send + Sync + RefUnwindSafe;
 
 pub(super) struct Stored {
@@ -41,7 +41,7 @@ impl Graph {
         self.stored.as_deref().filter(|stored| Arc::ptr_eq(&stored.edges, &self.weights.between))
     }
 
-    /// The same, marked as lying in a file.
+    /// This graph, marked as lying in a file.
     pub(crate) fn in_file(self, load_reordered: Box<LoadReordered>) -> Self {
         let stored = Stored { edges: self.weights.between.clone(), load_reordered };
         Self { stored: Some(Arc::new(stored)), ..self }
@@ -73,10 +73,11 @@ impl Graph {
         if !self.is_mapped() || !self.directed {
             return Ok(());
         }
-        let advice = "convert the edges again, as an undirected graph";
+        let advice =
+            "allow more memory, or if the direction is not needed, convert the edges again without it";
         resources.admit(
             BYTES_PER_EDGE * self.edge_count() as f64,
-            "dropping the direction of a graph on disk",
+            "joining the two directions of a graph on disk",
             advice,
         )
     }

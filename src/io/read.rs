@@ -9,7 +9,7 @@ use super::datasets::{self, bitcoin, karate, npz};
 use super::files::budget::Budget;
 use super::files::bundle::{Bundle, starts_archive};
 use super::files::input::Input;
-use super::files::{atomic, extension_before_gz, foreign, unpacked_name};
+use super::files::{atomic, extension, extension_before_gz, foreign, unpacked_name};
 use super::graph::convert::{WriteOptions, write_graph_with};
 use super::graph::draft::{Draft, select_nodes_on_disk};
 use super::graph::format::GraphFormat;
@@ -70,6 +70,9 @@ pub fn convert_to_sgraph(
     options: &GraphOptions,
 ) -> Result<Vec<Note>> {
     let output = output.as_ref();
+    if extension(output) == "gz" {
+        return Err(Error::input(output, "a .sgraph file is mapped, so it cannot be packed"));
+    }
     let Noted { value: dataset, mut notes } =
         read_and_build(input.as_ref(), Some(atomic::folder_of(output)), options)?;
     let writing = WriteOptions {

@@ -40,7 +40,7 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Vec<T> {
     zeros
 }
 
-/// The same to be shared, in small pages, for a table of which only a few entries will be written.
+/// Zeros that can be shared, in small pages, for a table of which only a few entries will be written.
 pub(crate) fn sparse_zeros(length: usize) -> Arc<[f64]> {
     // SAFETY: bytes of zero are the number 0.
     unsafe { Arc::new_zeroed_slice(length).assume_init() }

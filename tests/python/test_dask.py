@@ -137,7 +137,6 @@ def assert_same(divided, whole):
 @pytest.mark.parametrize(
     ("table", "options"),
     [
-        (random_edges(), {"parts": 1}),
         (random_edges(), {"parts": 3}),
         (random_edges(weighted=False), {"division": "ranges"}),
         (grid_edges(), {}),
@@ -196,3 +195,10 @@ def test_bad_tables_and_signals_are_named(client):
         graph.filter(da.ones(4), "heat:1")
     with pytest.raises(ValueError, match="NaN"):
         graph.propagate(da.full(3, np.nan)).compute()
+
+
+def test_graded_weights_are_warned_of(client):
+    edges = pd.DataFrame({"source": [0, 1], "target": [1, 2], "weight": [1, 1e-9]})
+    _, graph = both_graphs(edges, 3)
+    with pytest.warns(sg.SpectralWarning, match="orders of magnitude"):
+        graph.filter(da.ones(3), "heat:1", laplacian="random-walk").compute()

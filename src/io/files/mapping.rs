@@ -77,7 +77,7 @@ impl Scratch {
     }
 
     /// So many `bytes` of zeros, to be written in place.
-    pub fn into_room(self, bytes: usize) -> Result<MmapMut> {
+    pub fn into_mapping(self, bytes: usize) -> Result<MmapMut> {
         self.with_file(|file| {
             // Writing the zeros makes a full disk an error here, where in a mapping it would end the process.
             let zeros = vec![0; BUFFER_BYTES];

@@ -127,7 +127,7 @@ impl Draft {
 }
 
 /// Orders and selects the nodes of a `dataset` as the options ask.
-pub(in crate::io) fn select_nodes(
+fn select_nodes(
     mut dataset: Dataset,
     options: &GraphOptions,
     budget: &Budget,

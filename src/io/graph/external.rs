@@ -4,7 +4,8 @@
 //! 2. A batch at a time, they are read back, and their entries are dealt to buckets of consecutive rows.
 //! 3. A bucket at a time, the entries are sorted and merged as those of any graph are, and the rows are appended to the result.
 //!
-//! Each step reads and writes its data once, in long runs. At most 24 bytes for each edge are on disk at a time, or 48 with weights.
+//! Each step reads and writes its data once, in long runs, except that a bucket which overflows memory is read once for each part
+//! of it. At most 24 bytes for each edge are on disk at a time, or 48 with weights.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ const WORKING_SHARE: usize = 2;
 /// The entries that a thread holds at once. More would gain nothing.
 const ENTRIES_AT_ONCE: std::ops::RangeInclusive<usize> = 1 << 12..=1 << 24;
 
-/// Where some consecutive edges or entries are in a [`Table`].
+/// Where some consecutive edges or entries are in a [`PairFile`].
 #[derive(Clone)]
 struct Run {
     pairs: Range<usize>,
@@ -53,12 +54,12 @@ impl Run {
 
 /// Pairs of nodes in memory, with a weight for each or with none.
 #[derive(Default)]
-struct List {
+struct Pairs {
     pairs: Vec<[u32; 2]>,
     weights: Vec<f64>,
 }
 
-impl List {
+impl Pairs {
     fn extend(&mut self, more: Self) {
         let has_weights = !self.weights.is_empty() || !more.weights.is_empty();
         if has_weights {
@@ -79,13 +80,13 @@ impl List {
     }
 }
 
-/// The same on disk.
-struct Table {
+/// Such pairs on disk.
+struct PairFile {
     pairs: Scratch,
     weights: Scratch,
 }
 
-impl Table {
+impl PairFile {
     fn new(folder: &Path) -> Result<Self> {
         Ok(Self { pairs: Scratch::new(folder)?, weights: Scratch::new(folder)? })
     }
@@ -94,8 +95,8 @@ impl Table {
         Ok(Run { pairs: self.pairs.append(pairs)?, weights: self.weights.append(weights)? })
     }
 
-    fn read(&self, run: &Run) -> Result<List> {
-        Ok(List {
+    fn read(&self, run: &Run) -> Result<Pairs> {
+        Ok(Pairs {
             pairs: self.pairs.read(run.pairs.clone())?,
             weights: self.weights.read(run.weights.clone())?,
         })
@@ -105,13 +106,13 @@ impl Table {
 /// Edges on disk, in the order in which they came.
 pub(super) struct EdgeSpool {
     folder: PathBuf,
-    table: Table,
+    file: PairFile,
     runs: Vec<Run>,
 }
 
 /// Entries on disk, by bucket.
 struct Buckets {
-    table: Table,
+    file: PairFile,
     /// The rows of a bucket, which are a power of two.
     rows_each: usize,
     runs: Vec<Vec<Run>>,
@@ -119,7 +120,7 @@ struct Buckets {
 
 impl EdgeSpool {
     pub fn new(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.into(), table: Table::new(folder)?, runs: Vec::new() })
+        Ok(Self { folder: folder.into(), file: PairFile::new(folder)?, runs: Vec::new() })
     }
 
     pub fn len(&self) -> usize {
@@ -128,7 +129,7 @@ impl EdgeSpool {
 
     /// Adds edges, which have `weights` or else all 1.
     pub fn append(&mut self, pairs: &[[u32; 2]], weights: &[f64]) -> Result<()> {
-        self.runs.push(self.table.append(pairs, weights)?);
+        self.runs.push(self.file.append(pairs, weights)?);
         Ok(())
     }
 
@@ -145,7 +146,7 @@ impl EdgeSpool {
         let at_once = (budget.left() / WORKING_SHARE / threads / BYTES_PER_ENTRY)
             .clamp(*ENTRIES_AT_ONCE.start(), *ENTRIES_AT_ONCE.end());
         let mut result = RowWriter::new(&self.folder, compressor.node_count)?;
-        let buckets = self.into_buckets(&compressor, &renumber, at_once, resources)?;
+        let buckets = self.into_buckets(&compressor, &renumber, at_once, budget, resources)?;
         drop(renumber);
 
         let tasks = buckets.tasks(compressor.node_count, at_once, budget)?;
@@ -166,6 +167,7 @@ impl EdgeSpool {
         compressor: &Compressor,
         renumber: &(dyn Fn(&mut [[u32; 2]]) + Sync),
         entries_at_once: usize,
+        budget: &Budget,
         resources: &Resources,
     ) -> Result<Buckets> {
         // An edge makes up to two entries, and buckets come out unequal.
@@ -173,16 +175,18 @@ impl EdgeSpool {
         let rows_each = compressor.node_count.div_ceil(wanted).next_power_of_two();
         let count = compressor.node_count.div_ceil(rows_each);
         let mut buckets =
-            Buckets { table: Table::new(&self.folder)?, rows_each, runs: vec![Vec::new(); count] };
+            Buckets { file: PairFile::new(&self.folder)?, rows_each, runs: vec![Vec::new(); count] };
 
         let batches = self.batches(entries_at_once / 2);
+        budget.spend(batches.len() * count, size_of::<Run>())?;
+        buckets.runs.iter_mut().for_each(|runs| runs.reserve_exact(batches.len()));
         let threads = rayon::current_num_threads();
         for (index, batches_at_once) in batches.chunks(threads).enumerate() {
             resources.report("sorting the edges", (index * threads) as f64 / batches.len() as f64)?;
             let deal = |batch: &Vec<Run>| {
-                let mut edges = List::default();
+                let mut edges = Pairs::default();
                 for run in batch {
-                    edges.extend(self.table.read(run)?);
+                    edges.extend(self.file.read(run)?);
                 }
                 renumber(&mut edges.pairs);
                 buckets.deal(&edges, compressor)
@@ -212,7 +216,7 @@ impl EdgeSpool {
 
 impl Buckets {
     /// Writes the entries of some `edges` by a counting sort, and returns the run of each bucket.
-    fn deal(&self, edges: &List, compressor: &Compressor) -> Result<Vec<Run>> {
+    fn deal(&self, edges: &Pairs, compressor: &Compressor) -> Result<Vec<Run>> {
         let shift = self.rows_each.ilog2();
         let mut starts = vec![0; self.runs.len() + 1];
         compressor.visit_entries(&edges.pairs, |row, _, _| starts[(row >> shift) as usize + 1] += 1);
@@ -231,7 +235,7 @@ impl Buckets {
             }
             *slot += 1;
         });
-        let all = self.table.append(&pairs, &weights)?;
+        let all = self.file.append(&pairs, &weights)?;
         Ok(starts.windows(2).map(|ends| all.part(ends[0]..ends[1])).collect())
     }
 
@@ -244,7 +248,7 @@ impl Buckets {
             if runs.iter().map(|run| run.pairs.len()).sum::<usize>() > most {
                 let mut lengths = vec![0; rows.len()];
                 for run in runs {
-                    self.table
+                    self.file
                         .read(run)?
                         .pairs
                         .iter()
@@ -268,9 +272,9 @@ impl Buckets {
 
     /// These `rows`, which lie in one bucket.
     fn merge(&self, rows: &Range<usize>, compressor: &Compressor) -> Result<Rows> {
-        let mut entries = List::default();
+        let mut entries = Pairs::default();
         for run in &self.runs[rows.start / self.rows_each] {
-            entries.extend(self.table.read(run)?.within(rows));
+            entries.extend(self.file.read(run)?.within(rows));
         }
         Ok(compressor.rows_in(rows.clone(), entries.pairs, entries.weights))
     }

@@ -52,7 +52,7 @@ pub struct GraphOptions {
 
 impl GraphOptions {
     /// Whether a format's own rule for repeated edges holds.
-    pub(super) fn leaves_merging_to_format(&self) -> bool {
+    pub(in crate::io) fn leaves_merging_to_format(&self) -> bool {
         self.merge == Merge::default() && !self.merge_is_chosen
     }
 

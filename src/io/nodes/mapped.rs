@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
-use super::signals::{SignalOptions, chosen_signals, default_name};
+use super::signals::{SignalOptions, check_row_count, chosen_signals, default_name};
 use crate::data::mapped::{MappedFeatures, MappedMatrix, Numbers};
 use crate::error::{Error, Result, quoted};
 use crate::filter::{FilterOptions, Propagation, Response};
@@ -19,9 +19,6 @@ use crate::linalg::recurrence::PANEL;
 use crate::note::Note;
 use crate::resources::Resources;
 
-/// What a filter holds for each node beside its blocks: the Laplacian's diagonal and mass, and the row's factors, scales and place.
-const FILTER_BYTES_PER_NODE: usize = 56;
-
 /// The chosen columns of the array at `path`, if it can be mapped and has a row for each of the `nodes`.
 fn map_matrix(path: &Path, nodes: &Nodes, options: &SignalOptions) -> Result<Option<MappedMatrix>> {
     if !path.is_file() {
@@ -32,14 +29,7 @@ fn map_matrix(path: &Path, nodes: &Nodes, options: &SignalOptions) -> Result<Opt
     let matrix =
         mapping.starts_with(npy::MAGIC).then(|| npy::mapped(&mapping, options.transpose).ok()?).flatten();
     let Some(matrix) = matrix else { return Ok(None) };
-    if matrix.rows != nodes.len() {
-        let message = format!(
-            "the array has {} rows, but the graph has {} nodes; it needs a row for each",
-            matrix.rows,
-            nodes.len()
-        );
-        return Err(Error::input(path, message));
-    }
+    check_row_count(path, [matrix.rows, matrix.width()], nodes)?;
     let chosen = chosen_signals(path, &Vec::from_iter((0..matrix.width()).map(default_name)), options)?;
     let column_starts = chosen.into_iter().map(|column| matrix.column_starts[column]).collect();
     Ok(Some(MappedMatrix { column_starts, ..matrix }))
@@ -54,8 +44,8 @@ pub fn map_features(
     options: &SignalOptions,
 ) -> Result<Option<MappedFeatures>> {
     let folder = scratch_folder.as_ref().to_owned();
-    let make_room = Arc::new(move |bytes| Scratch::new(&folder)?.into_room(bytes));
-    Ok(map_matrix(path.as_ref(), nodes, options)?.map(|matrix| MappedFeatures { matrix, make_room }))
+    let map_scratch = Arc::new(move |bytes| Scratch::new(&folder)?.into_mapping(bytes));
+    Ok(map_matrix(path.as_ref(), nodes, options)?.map(|matrix| MappedFeatures { matrix, map_scratch }))
 }
 
 /// Signals that stay in a `.npy` file. Results go to another in the same precision, a block of columns at a time, so the
@@ -137,13 +127,13 @@ impl MappedSignals {
         self.is_single() && graph.links().uniform() == Some(1.0)
     }
 
-    /// How many signals are taken at once, if each needs so many `blocks` of T beside some bytes for each node.
-    fn block_width<T>(&self, bytes_per_node: usize, blocks: usize, resources: &Resources) -> Result<usize> {
+    /// How many signals are taken at once, if each needs so many `blocks` of T beside the matrix.
+    fn block_width<T: Element<Double = f64>>(&self, blocks: usize, resources: &Resources) -> Result<usize> {
         let n = self.matrix.rows;
         let work = format!("one signal on {n} nodes");
         resources.room_for_up_to(
             PANEL.min(self.matrix.width()),
-            bytes_per_node * n,
+            Propagation::<T>::BYTES_PER_NODE * n,
             blocks * size_of::<T>() * n,
             &work,
         )
@@ -158,13 +148,32 @@ impl MappedSignals {
     ) -> Result<Vec<Note>> {
         // The input, the last two terms, and for each band its sum and its result.
         let bands = response.bands();
-        let width = self.block_width::<T>(FILTER_BYTES_PER_NODE, 3 + 2 * bands, &options.resources)?;
+        let width = self.block_width::<T>(3 + 2 * bands, &options.resources)?;
         let filter = response.prepare_for::<T>(laplacian, false, Some(width), options)?;
         let mut notes = filter.notes().to_vec();
-        notes.extend(laplacian.warning_about_offset(self.matrix.columns(0, 1).as_ref()));
-        self.write_results(width, bands, &options.resources, output, &mut |signals, resources| {
-            Ok(filter.apply_within(signals, resources)?.tell(&mut notes))
-        })?;
+        if size_of::<T>() == size_of::<f32>() {
+            notes.push(Note::remark(format!(
+                "the work is in float32, whose rounding may leave an error of {:.0e}",
+                filter.error()
+            )));
+        }
+        let mut about_offset = None;
+        self.write_results(
+            width,
+            bands,
+            &options.resources,
+            output,
+            &mut |signals: MatRef<'_, T>, resources| {
+                let in_double =
+                    |j: usize| Mat::from_fn(signals.nrows(), 1, |i, _| signals[(i, j)].to_double());
+                if about_offset.is_none() {
+                    about_offset = (0..signals.ncols())
+                        .find_map(|j| laplacian.warning_about_offset(in_double(j).as_ref()));
+                }
+                Ok(filter.apply_within(signals, resources)?.tell(&mut notes))
+            },
+        )?;
+        notes.extend(about_offset);
         notes.dedup();
         Ok(notes)
     }
@@ -178,7 +187,7 @@ impl MappedSignals {
         output: &Path,
     ) -> Result<()> {
         // The input, the last two powers, and the result.
-        let width = self.block_width::<T>(Propagation::<T>::BYTES_PER_NODE, 4, resources)?;
+        let width = self.block_width::<T>(4, resources)?;
         let matrix = Propagation::<T>::new(graph, operator, hops, width)?;
         self.write_results(width, 1, resources, output, &mut |signals, resources| {
             matrix.apply(hops, signals, resources)

@@ -16,7 +16,7 @@ use crate::graph::{Graph, GraphBuilder, Nodes, Reordered, Repeats};
 use crate::io::GraphOptions;
 use crate::io::files::{atomic, mapping};
 use crate::linalg::sparse::Pattern;
-use crate::linalg::sparse::order::{Permutation, for_locality};
+use crate::linalg::sparse::order::{MIN_ROWS_TO_REORDER, Permutation, for_locality};
 use crate::linalg::{Buffer, Csr, SparseMatrix, sparse_zeros};
 use crate::resources::Resources;
 
@@ -26,8 +26,6 @@ const VERSION: u64 = 1;
 const WORD: usize = 8;
 /// The bytes that are written or summed at once. They stay in the second-level cache.
 const CHUNK_BYTES: usize = 1 << 20;
-/// The signals of fewer nodes fit the cache in any order.
-const MIN_NODES_TO_REORDER: usize = 1 << 16;
 /// The memory for finding an order: a queue or labels, and the order with its inverse.
 const BYTES_PER_NODE_TO_REORDER: f64 = 24.0;
 
@@ -66,7 +64,7 @@ pub(in crate::io) fn write(path: &Path, graph: &Graph, resources: &Resources) ->
     let n = graph.node_count();
     resources.admit(BYTES_PER_NODE_TO_REORDER * n as f64, "ordering the nodes", "allow more memory")?;
     resources.report("ordering the nodes", 0.0)?;
-    let order = if n >= MIN_NODES_TO_REORDER { for_locality(edges.pattern()) } else { None };
+    let order = if n >= MIN_ROWS_TO_REORDER { for_locality(edges.pattern()) } else { None };
 
     let (text, ends) = graph.nodes().text_and_ends();
     let bytes_of_edges = size_of_val(edges.pattern().offsets())
@@ -123,7 +121,7 @@ impl Writer<'_> {
         self.array_in_chunks(name, numbers.chunks(CHUNK_BYTES / size_of::<T>()))
     }
 
-    /// The same for `numbers` that are never all in memory.
+    /// Writes an array of `numbers` that are never all in memory.
     fn array_of<T: Pod>(&mut self, name: &str, mut numbers: impl Iterator<Item = T>) -> Result<()> {
         let next_chunk = || Vec::from_iter(numbers.by_ref().take(CHUNK_BYTES / size_of::<T>()));
         self.array_in_chunks(name, std::iter::repeat_with(next_chunk).take_while(|chunk| !chunk.is_empty()))
@@ -174,7 +172,9 @@ pub(in crate::io) fn read(path: &Path, options: &GraphOptions) -> Result<Graph> 
     let edges = SparseMatrix::from_sorted(edges?).filter(|edges| edges.size() == nodes.len());
     let edges = edges.ok_or_else(|| file.damaged("its rows do not fit its nodes"))?;
     let loops = file.loops(nodes.len(), options.unweighted)?;
-    let merge = file.directory.merge.parse().map_err(|_| file.damaged("it names no rule for merging"))?;
+    let stored_merge =
+        file.directory.merge.parse().map_err(|_| file.damaged("it names no rule for merging"))?;
+    let merge = if options.leaves_merging_to_format() { stored_merge } else { options.merge };
     // An undirected graph is also the directed one that has each edge both ways.
     let directed = file.directory.directed || options.directed == Some(true);
     let builder = GraphBuilder::new(nodes).directed(directed).merge(merge).self_loops(options.self_loops);
@@ -193,7 +193,8 @@ pub(in crate::io) fn read(path: &Path, options: &GraphOptions) -> Result<Graph> 
     Ok(graph)
 }
 
-/// A file whose directory is sound. Nothing else in it is trusted before it has been checked.
+/// A file whose directory is sound. Each array is held against its checksum, and each index against its bounds,
+/// before it is used.
 struct MappedFile {
     path: PathBuf,
     mapping: Arc<Mmap>,

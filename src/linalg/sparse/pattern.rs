@@ -152,7 +152,7 @@ impl Pattern {
 /// Whether the rows with these `offsets` all ascend, or `None` unless they lie within the `columns` and the `width`.
 fn check_rows(offsets: &[usize], columns: &[u32], width: usize) -> Option<bool> {
     let entries = columns.get(offsets[0]..offsets[offsets.len() - 1]).filter(|_| offsets.is_sorted())?;
-    // One loop over all rows takes vector instructions. They ascend if the columns fall only where a row begins.
+    // One loop over all rows takes vector instructions. They ascend if the columns fail to rise only where a row begins.
     let (largest, falls) = vectorized(
         #[inline(always)]
         || {
@@ -160,13 +160,13 @@ fn check_rows(offsets: &[usize], columns: &[u32], width: usize) -> Option<bool> 
             let mut falls = 0usize;
             for (&before, &column) in entries.iter().zip(entries.get(1..).unwrap_or_default()) {
                 largest = largest.max(column);
-                falls += usize::from(column < before);
+                falls += usize::from(column <= before);
             }
             (largest, falls)
         },
     );
     let begins_lower = |ends: &&[usize]| {
-        offsets[0] < ends[0] && ends[0] < ends[1] && columns[ends[0]] < columns[ends[0] - 1]
+        offsets[0] < ends[0] && ends[0] < ends[1] && columns[ends[0]] <= columns[ends[0] - 1]
     };
     (entries.is_empty() || (largest as usize) < width)
         .then(|| falls == offsets.windows(2).filter(begins_lower).count())

@@ -44,7 +44,7 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
         recipe.select = Select::Auc;
     }
     if let Some(width) = spec.hints.width_on_disk {
-        recipe = for_terms_on_disk(kind, settings, width, recipe);
+        recipe = for_terms_on_disk(kind, settings, width, spec.hints.words_on_disk, recipe);
     }
     // SGC is one linear layer on every task.
     if kind == Sgc {
@@ -56,11 +56,18 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
     recipe
 }
 
-/// One layer on precomputed terms of this `width`, in batches.
-fn for_terms_on_disk(kind: ModelKind, settings: &Settings, width: usize, base: Recipe) -> Recipe {
-    /// A batch has about this many numbers, which take 32 MB, and at most so many examples.
+/// One layer on precomputed terms of this `width`, in batches. The papers' recipes are for a few labels, and their weight decay
+/// leaves a single layer near the baseline. These values were chosen on the validation nodes of Cora and Amazon Photo.
+fn for_terms_on_disk(
+    kind: ModelKind,
+    settings: &Settings,
+    width: usize,
+    are_words: bool,
+    base: Recipe,
+) -> Recipe {
+    /// A batch has at most this many numbers, which take 32 MB, and so many examples.
     const NUMBERS_IN_BATCH: usize = 1 << 23;
-    const MAX_BATCH: usize = 4096;
+    const MAX_BATCH: usize = 256;
 
     let terms = if kind == Sgc { 1 } else { settings.degree.unwrap_or(base.degree).saturating_add(1) };
     let batch_size = (NUMBERS_IN_BATCH / width / terms).clamp(1, MAX_BATCH);
@@ -75,6 +82,11 @@ fn for_terms_on_disk(kind: ModelKind, settings: &Settings, width: usize, base: R
         filter_dropout: 0.0,
         no_bias,
         batch_size,
+        // Rows that sum to 1 have tiny entries, and so need large weights.
+        lr: if are_words { 0.2 } else { 0.01 },
+        weight_decay: 0.0,
+        epochs: 40,
+        patience: 5,
         ..base
     }
 }

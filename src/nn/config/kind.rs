@@ -1,6 +1,7 @@
 //! The kinds of model.
 
 use super::task_spec::TaskSpec;
+use super::{Scaling, Settings, Skip};
 use crate::named::named_enum;
 
 named_enum! {
@@ -71,9 +72,17 @@ impl ModelKind {
 
     /// Whether a model of this kind is linear in the products of its features with the graph's matrix, and so can train on
     /// [features that stay on disk](crate::nn::Dataset::with_mapped_features). SGC always is, and a polynomial filter if
-    /// it has one layer.
-    pub fn trains_on_disk(self, layers: Option<usize>) -> bool {
-        self == Sgc || (layers == Some(1) && (self.is_decoupled() || matches!(self, Polynomial | Chebyshev)))
+    /// it has one layer, unless the `settings` add a head, a skip, an encoding of positions, or a bias before the filter.
+    pub fn trains_on_disk(self, settings: &Settings) -> bool {
+        let is_polynomial = self.is_decoupled() || matches!(self, Polynomial | Chebyshev);
+        let is_linear = self == Sgc || (is_polynomial && settings.layers == Some(1));
+        is_linear
+            && settings.head.unwrap_or(0) == 0
+            && settings.positional.unwrap_or(0) == 0
+            && settings.skip.unwrap_or(Skip::None) == Skip::None
+            && !(self.is_decoupled() && settings.no_bias == Some(false))
+            // Shifting by the least entry needs all features at once.
+            && settings.scale_features != Some(Scaling::Pyg)
     }
 
     /// Whether the layer works in the Fourier basis, and so belongs to one graph.

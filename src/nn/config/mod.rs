@@ -39,17 +39,17 @@ impl ModelConfig {
     /// Whether the network needs nothing of the graph but the terms that `prepare::terms` computes.
     pub fn is_linear_in_terms(&self) -> bool {
         let Self { kind, recipe, spec, encoding } = self;
-        // Shifting by the least entry needs all features at once.
-        let scales_row_by_row =
-            matches!(encoding, Encoding::Columns(columns) if columns.scaling != Scaling::Pyg);
-        kind.trains_on_disk(Some(recipe.layers))
-            && recipe.head == 0
-            && recipe.skip == Skip::None
-            && recipe.positional == 0
-            && (recipe.no_bias || !kind.is_decoupled())
-            && spec.task == Task::Nodes
-            && !spec.many_graphs
-            && scales_row_by_row
+        let Encoding::Columns(columns) = encoding else { return false };
+        let settings = Settings {
+            layers: Some(recipe.layers),
+            head: Some(recipe.head),
+            positional: Some(recipe.positional),
+            skip: Some(recipe.skip),
+            no_bias: Some(recipe.no_bias),
+            scale_features: Some(columns.scaling),
+            ..Settings::default()
+        };
+        kind.trains_on_disk(&settings) && spec.task == Task::Nodes && !spec.many_graphs
     }
 }
 

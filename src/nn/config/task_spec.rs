@@ -31,6 +31,8 @@ pub(crate) struct Hints {
     pub skewed_pair: bool,
     /// The columns of the features, if they stay on disk.
     pub width_on_disk: Option<usize>,
+    /// Whether those are a bag of words, whose rows are scaled to a sum of 1.
+    pub words_on_disk: bool,
 }
 
 impl TaskSpec {

@@ -268,7 +268,10 @@ impl Model {
                 "the model was trained without weights, and these edges have some; {UNWEIGHTED} leaves them out"
             )));
         }
-        if let (Encoding::Columns(columns), Some(features)) = (&self.config.encoding, dataset.features()) {
+        let sample = dataset.mapped_features.as_ref().and_then(|features| features.sample().ok());
+        if let (Encoding::Columns(columns), Some(features)) =
+            (&self.config.encoding, sample.as_ref().or(dataset.features()))
+        {
             notes.extend(columns.differences(features));
         }
         notes

@@ -58,7 +58,7 @@ impl<T: Real> PreparedData<T> {
         notes.extend(note_on_edges(dataset, &task.graph, config));
         if let Some(features) = &dataset.mapped_features {
             drop(task);
-            return Self::on_disk(&graph, features, config, resources);
+            return Self::on_disk(&graph, features, config, resources, notes);
         }
 
         let mut inputs = encoding.apply(&task, resources, notes)?;
@@ -102,13 +102,14 @@ impl<T: Real> PreparedData<T> {
         features: &MappedFeatures,
         config: &ModelConfig,
         resources: &Resources,
+        notes: &mut Vec<Note>,
     ) -> Result<Self> {
         let (true, Encoding::Columns(columns), None) =
             (config.is_linear_in_terms(), &config.encoding, graph.areas())
         else {
             return Err(terms::needs_memory(config.kind));
         };
-        let terms = Terms::new(graph, features, columns, config.kind, &config.recipe, resources)?;
+        let terms = Terms::new(graph, features, columns, config.kind, &config.recipe, resources, notes)?;
         Ok(Self {
             domain: Arc::new(Domain::of_terms(graph.node_count(), &config.recipe, terms.bound)),
             inputs: Arc::new(Inputs::Sparse(Csr::new(terms.width))),

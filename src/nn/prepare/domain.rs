@@ -106,7 +106,7 @@ impl<T: Real> Domain<T> {
         Self { bound, has_response, ..Self::without_operator(nodes) }
     }
 
-    /// The same on these `paths`, or without them on so many `nodes` whose features have been propagated in advance.
+    /// This domain moved to these `paths`, or without them on so many `nodes` whose features have been propagated in advance.
     pub(super) fn on_paths(&self, nodes: usize, paths: Option<Csr<T>>) -> Self {
         Self {
             nodes,

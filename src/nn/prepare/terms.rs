@@ -7,6 +7,8 @@
 //! S₀₁ = 1 and Sⱼ,ⱼ±₁ = ½. That is Chebyshev's recurrence, so row 0 of Tⱼ(S) picks out node j. A layer on that path thus
 //! gives at node 0 what it would give on the graph, and the model that is saved is an ordinary one.
 
+use std::ops::Range;
+
 use memmap2::MmapMut;
 use rayon::prelude::*;
 
@@ -19,6 +21,7 @@ use crate::graph::{Graph, Laplacian, Operator};
 use crate::linalg::recurrence::{Affine, PANEL};
 use crate::linalg::{Block, Csr, Real};
 use crate::nn::config::{Columns, ModelKind, Recipe};
+use crate::note::Note;
 use crate::resources::Resources;
 
 /// About how many features a thread encodes at once.
@@ -26,14 +29,30 @@ const ENTRIES_PER_TASK: usize = 1 << 17;
 
 /// For each node its terms one after another, in single precision.
 pub(super) struct Terms {
-    room: MmapMut,
+    file: MmapMut,
     /// The terms of a node, and the columns of a term.
     pub count: usize,
     pub width: usize,
     /// The b in L̃ = 2L/b − I.
     pub bound: f64,
-    /// Whether they are those of a polynomial, and not the one of SGC.
-    are_chebyshev: bool,
+    kind: TermKind,
+}
+
+/// What is kept of the products with a matrix M.
+#[derive(Clone, Copy)]
+enum TermKind {
+    /// Tⱼ(L̃)X for each j up to the degree, where this map takes M to L̃.
+    Chebyshev(Affine),
+    /// Only MᴷX, for SGC.
+    Power,
+}
+
+/// The matrix that `operators` would write out for a model, as the `operator` of a `graph` that has the model's self-loops.
+struct ModelMatrix {
+    graph: Graph,
+    operator: Operator,
+    kind: TermKind,
+    bound: f64,
 }
 
 impl Terms {
@@ -45,77 +64,82 @@ impl Terms {
         kind: ModelKind,
         recipe: &Recipe,
         resources: &Resources,
+        notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let encode =
-            |rows| columns.apply::<f32>(&features.matrix.features_in(rows)?, resources, &mut Vec::new());
-        let width = encode(0..1)?.width();
+        let encode = |rows, notes: &mut Vec<Note>| {
+            columns.apply::<f32>(&features.matrix.features_in(rows)?, resources, notes)
+        };
+        let width = encode(0..1, &mut Vec::new())?.width();
         let count = if kind == ModelKind::Sgc { 1 } else { recipe.degree + 1 };
         let n = graph.node_count();
-        let room = (features.make_room)(n * count * width * size_of::<f32>())?;
-        let (graph, operator, map, bound) = matrix_of(graph, kind, recipe)?;
-        let mut terms = Self { room, count, width, bound, are_chebyshev: map.is_some() };
+        let panel = panel_width(n, width, resources)?;
+        let ModelMatrix { graph, operator, kind, bound } = ModelMatrix::new(graph, kind, recipe)?;
+        let file = (features.map_scratch)(n * count * width * size_of::<f32>())?;
+        let mut terms = Self { file, count, width, bound, kind };
 
         let rows_per_task = ENTRIES_PER_TASK.div_ceil(width);
         resources.report("scaling the features", 0.0)?;
-        terms.numbers_mut().par_chunks_mut(rows_per_task * count * width).enumerate().try_for_each(
-            |(task, nodes)| {
-                let encoded = encode(task * rows_per_task..n.min((task + 1) * rows_per_task))?;
-                nodes
-                    .chunks_mut(count * width)
-                    .enumerate()
-                    .for_each(|(i, row)| encoded.write_row(i, &mut row[..width]));
-                resources.check_cancelled()
-            },
-        )?;
-        terms.propagate(&graph, operator, map, recipe.degree, resources)?;
+        let write_first_terms = |(task, nodes): (usize, &mut [f32])| {
+            let mut notes = Vec::new();
+            let encoded = encode(task * rows_per_task..n.min((task + 1) * rows_per_task), &mut notes)?;
+            for (i, row) in nodes.chunks_mut(count * width).enumerate() {
+                encoded.write_row(i, &mut row[..width]);
+            }
+            resources.check_cancelled()?;
+            Ok(notes)
+        };
+        let tasks = terms.numbers_mut().par_chunks_mut(rows_per_task * count * width).enumerate();
+        let notes_by_task: Vec<Vec<Note>> = tasks.map(write_first_terms).collect::<Result<_>>()?;
+        // They speak of the same gaps, so the first is enough.
+        notes.extend(notes_by_task.into_iter().flatten().next());
+
+        let matrix = Propagation::new(&graph, operator, recipe.degree, panel)?;
+        for first in (0..width).step_by(panel) {
+            let columns = first..width.min(first + panel);
+            let share = first as f64 / width as f64..columns.end as f64 / width as f64;
+            terms.propagate(&matrix, columns, recipe.degree, &resources.for_part(share))?;
+        }
         Ok(terms)
     }
 
     fn numbers_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.room)
+        bytemuck::cast_slice_mut(&mut self.file)
     }
 
-    /// Fills in the terms from term 0, or without a `map` replaces that by its product with a power of the matrix.
+    /// Makes some `columns` of the terms from the features, which stand in the place of term 0.
     fn propagate(
         &mut self,
-        graph: &Graph,
-        operator: Operator,
-        map: Option<Affine>,
+        matrix: &Propagation<f64>,
+        columns: Range<usize>,
         degree: usize,
         resources: &Resources,
     ) -> Result<()> {
-        let (n, width, row_length) = (graph.node_count(), self.width, self.count * self.width);
-        let fixed = Propagation::<f64>::BYTES_PER_NODE * n;
-        // The labels and the splits need room too.
-        let two_blocks_twice = 4 * size_of::<f64>() * n;
-        let panel = resources.room_for_up_to(
-            PANEL.min(width),
-            fixed,
-            two_blocks_twice,
-            "propagating the features",
-        )?;
-        let matrix = Propagation::<f64>::new(graph, operator, degree, panel)?;
+        let (kind, width, row_length) = (self.kind, self.width, self.count * self.width);
         let numbers = self.numbers_mut();
-        for first in (0..width).step_by(panel) {
-            let columns = panel.min(width - first);
-            let mut blocks = matrix.load(columns, &|node, j| numbers[node * row_length + first + j].into());
-            for pass in 0..degree {
-                let done = (first as f64 + (columns * pass) as f64 / degree as f64) / width as f64;
-                resources.report("propagating the features", done)?;
-                let term = match map {
-                    Some(map) => matrix.advance(map, pass..pass + 1, &mut blocks).map(|()| Some(pass + 1))?,
-                    None => matrix
-                        .power(1, &mut blocks, &|_| Ok(()))
-                        .map(|()| (pass + 1 == degree).then_some(0))?,
-                };
-                let Some(term) = term else { continue };
-                numbers.par_chunks_mut(row_length).enumerate().for_each(|(node, row)| {
-                    for (slot, value) in
-                        row[term * width + first..].iter_mut().zip(matrix.values_at(&blocks[0], node))
-                    {
-                        *slot = value as f32;
-                    }
-                });
+        let mut blocks =
+            matrix.load(columns.len(), &|node, j| numbers[node * row_length + columns.start + j].into());
+        let mut store = |term: usize, block: &Block<f64>| {
+            numbers.par_chunks_mut(row_length).enumerate().for_each(|(node, row)| {
+                for (slot, value) in
+                    row[term * width + columns.start..].iter_mut().zip(matrix.values_at(block, node))
+                {
+                    *slot = value as f32;
+                }
+            });
+        };
+        let report =
+            |passes: usize| resources.report("propagating the features", passes as f64 / degree as f64);
+        match kind {
+            TermKind::Chebyshev(map) => {
+                for pass in 0..degree {
+                    matrix.advance(map, pass..pass + 1, &mut blocks)?;
+                    store(pass + 1, &blocks[0]);
+                    report(pass + 1)?;
+                }
+            }
+            TermKind::Power => {
+                matrix.power(degree, &mut blocks, &report)?;
+                store(0, &blocks[0]);
             }
         }
         Ok(())
@@ -123,7 +147,7 @@ impl Terms {
 
     /// The terms of these `nodes`, with a row for each.
     pub fn of<T: Real>(&self, nodes: &[usize]) -> Inputs<T> {
-        let numbers: &[f32] = bytemuck::cast_slice(&self.room);
+        let numbers: &[f32] = bytemuck::cast_slice(&self.file);
         let row_length = self.count * self.width;
         let mut block = Block::zeros(nodes.len() * self.count, self.width);
         block.as_mut_slice().par_chunks_mut(row_length).zip(nodes).for_each(|(row, &node)| {
@@ -142,39 +166,54 @@ impl Terms {
             let forward = (term + 1 < self.count).then(|| (i + 1, T::of(if term == 0 { 1.0 } else { 0.5 })));
             back.into_iter().chain(forward)
         };
-        self.are_chebyshev.then(|| Csr::from_rows(examples * self.count, (0..examples * self.count).map(row)))
+        matches!(self.kind, TermKind::Chebyshev(_))
+            .then(|| Csr::from_rows(examples * self.count, (0..examples * self.count).map(row)))
     }
 }
 
-/// The matrix that `operators` would write out for this `kind` of model: the graph with its self-loops, which of its matrices,
-/// the map from that to L̃ unless the model is SGC, and the bound.
-fn matrix_of(
-    graph: &Graph,
-    kind: ModelKind,
-    recipe: &Recipe,
-) -> Result<(Graph, Operator, Option<Affine>, f64)> {
-    use ModelKind::*;
-    let negated = Some(Affine { scale: -1.0, shift: 0.0 });
-    if matches!(kind, Sgc | Appnp | Gpr) {
-        let looped = graph.with_loops_by(|weight| if weight == 0.0 { recipe.add_loops } else { weight })?;
-        return Ok((looped, recipe.operator, negated.filter(|_| kind != Sgc), NORMALIZED_BOUND));
-    }
-    let graph = if kind == Polynomial { graph.clone() } else { graph.with_loops_by(|_| 0.0)? };
-    let bound = graph.laplacian(recipe.laplacian).bound();
-    Ok(match (kind, recipe.laplacian) {
-        (Polynomial, _) | (_, Laplacian::Combinatorial) => {
-            (graph, recipe.laplacian.into(), Some(Affine::onto_unit_interval(bound)), bound)
+/// How many of the `width` columns are propagated at once on `n` nodes.
+fn panel_width(n: usize, width: usize, resources: &Resources) -> Result<usize> {
+    /// The recurrence has two blocks, and as much again is left for the labels and the splits.
+    const BLOCKS: usize = 4;
+
+    let fixed = Propagation::<f64>::BYTES_PER_NODE * n;
+    resources.room_for_up_to(
+        PANEL.min(width),
+        fixed,
+        BLOCKS * size_of::<f64>() * n,
+        "propagating the features",
+    )
+}
+
+impl ModelMatrix {
+    fn new(graph: &Graph, model: ModelKind, recipe: &Recipe) -> Result<Self> {
+        use ModelKind::*;
+        let negated = TermKind::Chebyshev(Affine { scale: -1.0, shift: 0.0 });
+        if matches!(model, Sgc | Appnp | Gpr) {
+            let graph =
+                graph.with_loops_by(|weight| if weight == 0.0 { recipe.add_loops } else { weight })?;
+            let kind = if model == Sgc { TermKind::Power } else { negated };
+            return Ok(Self { graph, operator: recipe.operator, kind, bound: NORMALIZED_BOUND });
         }
-        // These are L − I, but 0 at an isolated node.
-        (_, Laplacian::Normalized) => (graph, Operator::Gcn, negated, bound),
-        (_, Laplacian::RandomWalk) => (graph, Operator::Mean, negated, bound),
-    })
+        let graph = if model == Polynomial { graph.clone() } else { graph.with_loops_by(|_| 0.0)? };
+        let bound = graph.laplacian(recipe.laplacian).bound();
+        let (operator, kind) = match (model, recipe.laplacian) {
+            (Polynomial, _) | (_, Laplacian::Combinatorial) => {
+                (recipe.laplacian.into(), TermKind::Chebyshev(Affine::onto_unit_interval(bound)))
+            }
+            // These are L − I, but 0 at an isolated node.
+            (_, Laplacian::Normalized) => (Operator::Gcn, negated),
+            (_, Laplacian::RandomWalk) => (Operator::Mean, negated),
+        };
+        Ok(Self { graph, operator, kind, bound })
+    }
 }
 
 /// The error for a model that is not linear in its terms.
 pub(super) fn needs_memory(kind: ModelKind) -> Error {
     Error::Usage(format!(
         "this {kind} model cannot work on features that stay on disk. That takes classes or targets on the nodes of one graph, and \
-         sgc or a polynomial filter of one layer, with no head, skip, positional encoding, or bias before its filter"
+         sgc or a polynomial filter of one layer, with no head, skip, positional encoding, bias before its filter, or \
+         pyg scaling; read the features into memory"
     ))
 }

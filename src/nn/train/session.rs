@@ -7,6 +7,7 @@ use super::objective::is_skewed_pair;
 use super::options::TrainOptions;
 use super::results::{Run, Trained};
 use super::runs::{PreparedModel, RunSetup};
+use crate::data::mapped::MappedFeatures;
 use crate::data::{Dataset, Features};
 use crate::error::{Error, Result};
 use crate::graph::Laplacian;
@@ -52,7 +53,9 @@ impl<'a> Session<'a> {
         options.watch(|watcher| watcher.notes(&notes));
         // A fault in the split is reported when a model is prepared.
         let first_split = options.split_of(dataset, 0, &mut Vec::new()).ok();
+        let sample = dataset.mapped_features.as_ref().map(MappedFeatures::sample).transpose()?;
         let hints = Hints {
+            words_on_disk: sample.is_some_and(|sample| sample.is_bag_of_words(&sample.summaries())),
             width_on_disk: dataset.mapped_features.as_ref().map(|features| features.matrix.width()),
             mixed_table: dataset.features().is_some_and(Features::is_mixed_table),
             skewed_pair: dataset

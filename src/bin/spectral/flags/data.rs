@@ -107,6 +107,9 @@ impl DataArgs {
             dataset = match mapped {
                 Some(features) => {
                     context.remark("the features stay on disk; their products with the graph go to the temporary folder, TMPDIR");
+                    if model.is_none() {
+                        context.remark("so the default recipe is that for large graphs: batches of 256, and no dropout or weight decay");
+                    }
                     dataset.with_mapped_features(features)?
                 }
                 None => {

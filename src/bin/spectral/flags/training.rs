@@ -51,7 +51,7 @@ impl TrainingArgs {
         default_runs: usize,
         context: &Context,
     ) -> Result<(Dataset, TrainOptions)> {
-        let can_map_features = kind.is_some_and(|kind| kind.trains_on_disk(self.settings.0.layers));
+        let can_map_features = kind.is_some_and(|kind| kind.trains_on_disk(&self.settings.0));
         let mut options = TrainOptions::default();
         options.splitting = self.splitting()?;
         options.settings = self.settings.0.clone();

@@ -15,7 +15,7 @@ use crate::{Failure, Result};
 /// The extension of -o chooses the format: .csv, .tsv, .mtx, .graphml, .gml, .gexf, .graph, .net, .adjlist,
 /// .json, .npz or .npy, each also with .gz. A name without one is a folder. Without -o, the edges are listed.
 ///
-/// .sgraph is mapped and not read, so it opens at once. An edge list of any size converts to it within --max-memory.
+/// .sgraph is mapped and not parsed, so it opens quickly. An edge list larger than --max-memory converts to it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  spectral convert karate -o karate.graphml")]
 pub struct Args {

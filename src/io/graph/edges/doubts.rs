@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::error::{Result, listed, quoted};
+use crate::error::{Result, file_name, listed, quoted};
 use crate::graph::Nodes;
 use crate::io::text::{Source, normal_form};
 use crate::note::Note;
@@ -19,22 +19,32 @@ pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Result<Option<Note>
     if words.is_empty() {
         return Ok(None);
     }
-    let warning = |name: &str, message: String| source.warning(source.text.find(name).unwrap_or(0), message);
+    // The source may be only the first piece of the file.
+    let warning = |name: &str, message: String| match source.text.find(name) {
+        Some(at) => source.warning(at, message),
+        None => Note::warning(format!("{}: {message}", file_name(&source.path))),
+    };
+    let about_pair = |other: &str, word: &str| {
+        let both = format!("{} and {}", quoted(other), quoted(word));
+        warning(word, format!("{both} are different nodes; spell them alike if they are one"))
+    };
 
-    source.budget.spend(nodes.len(), BYTES_PER_NAME)?;
+    source.budget.spend(words.len(), BYTES_PER_NAME)?;
     let mut meter = source.budget.meter();
     let mut letters = 0;
-    // An integer is its own normal form.
-    let mut by_normal_form: HashMap<String, &str> =
-        nodes.iter().filter(|name| is_integer(name)).map(|name| (name.into(), name)).collect();
-    for &name in &words {
-        let normal = normal_form(name);
-        letters += name.len() + normal.len();
+    let mut by_normal_form: HashMap<String, &str> = HashMap::default();
+    for &word in &words {
+        let normal = normal_form(word);
+        letters += word.len() + normal.len();
         meter.reach(letters)?;
-        if let Some(earlier) = by_normal_form.insert(normal, name) {
-            let both = format!("{} and {}", quoted(earlier), quoted(name));
-            let message = format!("{both} are different nodes; spell them alike if they are one");
-            return Ok(Some(warning(name, message)));
+        if let Some(earlier) = by_normal_form.insert(normal, word) {
+            return Ok(Some(about_pair(earlier, word)));
+        }
+    }
+    // An integer is its own normal form.
+    for integer in nodes.iter().filter(|name| is_integer(name)) {
+        if let Some(word) = by_normal_form.get(integer) {
+            return Ok(Some(about_pair(integer, word)));
         }
     }
 

@@ -10,7 +10,7 @@ use super::header::Columns;
 use super::konect::{Declaration, Kind, Repeats};
 use super::names::{AllNames, number_nodes};
 use super::parse::{Parser, Part};
-use super::read::{MissingWeights, joined_weights, options_for};
+use super::read::{MissingWeights, joined_weights, options_for, remark_on_sides};
 use super::suspect_columns::Parsed;
 use crate::error::Result;
 use crate::graph::{Graph, GraphBuilder};
@@ -78,6 +78,8 @@ pub(in crate::io::graph) fn read_in_pieces(
         }
     }
     missing.check(notes)?;
+    notes.extend(missing.remark_if_all(source, &columns, options));
+    notes.extend((kind == Some(Kind::Bipartite)).then(|| remark_on_sides(source)));
 
     let (nodes, node_of_code) = names.into_nodes(budget)?;
     notes.extend(doubts::about_names(&nodes, source)?);

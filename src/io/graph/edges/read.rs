@@ -73,10 +73,7 @@ pub(in crate::io::graph) fn read(
     let mut missing = MissingWeights::default();
     missing.observe(source, &parts);
     missing.check(notes)?;
-    let weights_are_wanted = columns.header.is_some() && columns.weight.is_some() && !options.unweighted;
-    if weights_are_wanted && !missing.some_have_weights {
-        notes.push(source.remark("the column of weights is empty, so every edge has the weight 1"));
-    }
+    notes.extend(missing.remark_if_all(source, &columns, options));
     let mut weights = joined_weights(&parts);
 
     let (nodes, pairs) =
@@ -94,10 +91,7 @@ pub(in crate::io::graph) fn read(
             Parsed { layout, columns: &columns, pairs: &pairs, weights: &weights, options }.warning(),
         ),
     }
-    if bipartite {
-        let message = "the graph is bipartite and numbers each side from 1, so the names start with L and R";
-        notes.push(source.remark(message));
-    }
+    notes.extend(bipartite.then(|| remark_on_sides(source)));
 
     let extras = Extras::read(layout, start, &columns, &pairs, options)?;
     let directed = options.directed.unwrap_or(kind == Some(Kind::Directed));
@@ -107,6 +101,10 @@ pub(in crate::io::graph) fn read(
         draft = draft.adding_repeats(options);
     }
     Ok(draft.after_build(|dataset| Ok(extras.add_to(dataset))))
+}
+
+pub(super) fn remark_on_sides(source: &Source) -> Note {
+    source.remark("the graph is bipartite and numbers each side from 1, so the names start with L and R")
 }
 
 /// The `options`, with what the file itself settles: KONECT's have no header.
@@ -121,12 +119,19 @@ pub(super) fn options_for(layout: &TableLayout<'_>, options: &GraphOptions) -> G
 /// Some rows of a file may have weights, and others lack them. That shows only once all have been seen.
 #[derive(Default)]
 pub(super) struct MissingWeights {
-    pub some_have_weights: bool,
+    some_have_weights: bool,
     empty_cell: Option<Error>,
     short_row: Option<Note>,
 }
 
 impl MissingWeights {
+    /// The remark that a column of weights is wanted, but has none at all.
+    pub fn remark_if_all(&self, source: &Source, columns: &Columns, options: &GraphOptions) -> Option<Note> {
+        let are_wanted = columns.header.is_some() && columns.weight.is_some() && !options.unweighted;
+        (are_wanted && !self.some_have_weights)
+            .then(|| source.remark("the column of weights is empty, so every edge has the weight 1"))
+    }
+
     /// Takes note of the `parts` of a `source`.
     pub fn observe(&mut self, source: &Source, parts: &[Part<'_>]) {
         self.some_have_weights |= parts.iter().any(|part| part.has_weights);

@@ -46,15 +46,7 @@ pub(super) fn of_matrix<T: Scalar>(
     if let Some(rows) = nodes.rows_of_vertices(values.nrows()) {
         values = Mat::from_fn(n, values.ncols(), |i, j| values[(rows[i], j)]);
     }
-    if values.nrows() != n {
-        let remedy = if values.ncols() == n {
-            format!("switch {TRANSPOSE}")
-        } else {
-            "it needs a row for each".into()
-        };
-        let message = format!("the array has {} rows, but the graph has {n} nodes; {remedy}", values.nrows());
-        return Err(Error::input(path, message));
-    }
+    check_row_count(path, [values.nrows(), values.ncols()], nodes)?;
 
     budget.spend(values.ncols(), BYTES_PER_NAME)?;
     let all_names: Vec<String> = (0..values.ncols()).map(default_name).collect();
@@ -80,4 +72,14 @@ pub(super) fn of_matrix<T: Scalar>(
         "{file}: an array has no names, so its rows follow the graph's node order"
     )));
     Ok(Signals { names, values })
+}
+
+/// Fails unless an array of this shape has a row for each of the `nodes`.
+pub(in crate::io) fn check_row_count(path: &Path, [rows, columns]: [usize; 2], nodes: &Nodes) -> Result<()> {
+    let n = nodes.len();
+    if rows == n {
+        return Ok(());
+    }
+    let remedy = if columns == n { format!("switch {TRANSPOSE}") } else { "it needs a row for each".into() };
+    Err(Error::input(path, format!("the array has {rows} rows, but the graph has {n} nodes; {remedy}")))
 }

@@ -17,6 +17,7 @@ mod table;
 
 use std::path::Path;
 
+pub(in crate::io) use array::check_row_count;
 use faer::Mat;
 pub(in crate::io) use features::{features_from, numbers_from, samples_from};
 pub use features::{read_features, read_features_with, read_samples, read_samples_with, read_tags_with};

@@ -7,11 +7,14 @@
 use rayon::prelude::*;
 
 use crate::hash;
+use crate::linalg::prefetch::prefetch_line;
 use crate::linalg::sparse::pattern::Pattern;
+use crate::linalg::zeroed;
 
 /// A label is one byte, so that those of millions of nodes stay in the cache.
 type Label = u8;
 const LABELS: usize = 1 << Label::BITS;
+/// It is 0, so that new labels start as this.
 const UNLABELLED: Label = 0;
 
 /// Graphs with communities have short paths, so labels have reached nearly every node after this many rounds.
@@ -20,6 +23,8 @@ const MAX_ROUNDS: usize = 10;
 const UNSETTLED_ONE_IN: usize = 20;
 /// The neighbours that are asked, so that a hub costs no more than another node, and a count fits a byte.
 const MAX_VOTERS: usize = 32;
+/// More labels than the second-level cache holds are fetched a node ahead.
+const MAX_CACHED_LABELS: usize = 1 << 21;
 const NODES_PER_TASK: usize = 4096;
 
 /// The nodes community by community, if the graph has some.
@@ -34,14 +39,20 @@ pub(super) fn by_community(pattern: &Pattern) -> Option<Vec<u32>> {
 
 fn propagate_labels(pattern: &Pattern) -> Vec<Label> {
     let n = pattern.height();
-    let mut labels = vec![UNLABELLED; n];
+    let mut labels = zeroed::<Label>(n);
     for label in 1..=Label::MAX {
         labels[hash::mix(label.into()) as usize % n] = label;
     }
+    let labels_overflow_cache = n > MAX_CACHED_LABELS;
     for _ in 0..MAX_ROUNDS {
-        let mut next = vec![UNLABELLED; n];
+        let mut next = zeroed::<Label>(n);
         next.par_chunks_mut(NODES_PER_TASK).enumerate().for_each(|(task, next)| {
             for (node, label) in (task * NODES_PER_TASK..).zip(next) {
+                if labels_overflow_cache && node + 1 < n {
+                    for &voter in pattern.row(node + 1).iter().take(MAX_VOTERS) {
+                        prefetch_line(&labels[voter as usize]);
+                    }
+                }
                 *label = majority(labels[node], pattern.row(node), &labels);
             }
         });

@@ -8,6 +8,8 @@ use super::permutation::Permutation;
 use crate::linalg::sparse::breadth_first::BreadthFirst;
 use crate::linalg::sparse::pattern::Pattern;
 
+/// The signals of fewer rows fit the cache in any order.
+pub(crate) const MIN_ROWS_TO_REORDER: usize = 1 << 16;
 /// A pattern counts as banded if this many of its bands fit its height. Each thread's rows are then many bands long,
 /// which the recurrence needs to take several passes through them at once.
 const BANDS_IN_HEIGHT: usize = 32;

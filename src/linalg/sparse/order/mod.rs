@@ -15,5 +15,7 @@ mod locality;
 mod permutation;
 
 pub(crate) use band::{BandOrder, narrowest_band};
-pub(crate) use locality::{by_row_length, for_locality, gains_from_grouping, grouped_by_length, is_banded};
+pub(crate) use locality::{
+    MIN_ROWS_TO_REORDER, by_row_length, for_locality, gains_from_grouping, grouped_by_length, is_banded,
+};
 pub(crate) use permutation::Permutation;

@@ -15,7 +15,7 @@ from distributed import Future
 from .. import _native
 from .._jobs import call, limits
 from ._shards import NO_NODES, NO_WEIGHTS, Entries, Level, Shard, dealt, shuffled
-from ._team import Array, Route, Team
+from ._team import Array, Route, Team, distinct, places_in
 
 #: The share of the nodes that are roots. On a mesh, nine in ten of the others then have one beside them.
 ROOT_SHARE = 1 / 3
@@ -23,6 +23,8 @@ ROOT_SHARE = 1 / 3
 COARSE_NODES_PER_PART = 50
 #: One worker divides a graph of this many entries in a few seconds.
 MAX_COARSE_ENTRIES = 300_000
+#: If coarsening stalls above this size, no division is made, since one worker would hold too much.
+MAX_STALLED_ENTRIES = 10 * MAX_COARSE_ENTRIES
 #: Coarsening has stalled if a level keeps more than this share of the nodes.
 MAX_KEPT_SHARE = 0.95
 #: The rounds of moves on each level, and how much larger than the mean they may make a part.
@@ -32,10 +34,10 @@ NO_PARTS = np.empty(0, np.uint16)
 
 
 def divide(team: Team, graph: Level) -> list[Future] | None:
-    """For each part's nodes, the part that should have them. None if the graph is too small."""
+    """For each part's nodes, the part that should have them. None if none is found."""
     node_count = graph.bounds[-1]
-    largest_root = node_count / team.count / COARSE_NODES_PER_PART
-    if largest_root < 1:
+    max_group_size = node_count / team.count / COARSE_NODES_PER_PART
+    if max_group_size < 1:
         return None
     levels = [
         Level(team.each(_counting, graph.shards), graph.bounds, graph.boundaries, graph.route)
@@ -44,20 +46,22 @@ def divide(team: Team, graph: Level) -> list[Future] | None:
     # No worker gets more than its share of the edges, even of a small graph.
     most_entries = min(MAX_COARSE_ENTRIES, graph.entries() // team.count)
     while levels[-1].entries() > most_entries:
-        coarse, of_node = _coarsened(team, levels[-1], largest_root, len(levels))
+        coarse, of_node = _coarsened(team, levels[-1], max_group_size, len(levels))
         if coarse.bounds[-1] > MAX_KEPT_SHARE * levels[-1].bounds[-1]:
             break
         levels.append(coarse)
         groups.append(of_node)
 
     coarsest = levels.pop()
+    if coarsest.entries() > MAX_STALLED_ENTRIES:
+        return None
     whole = team.run(0, _divided, coarsest.shards, team.count)
     parts = team.each(_own_share, team.for_all(whole), coarsest.shards)
     bounds = coarsest.bounds
     for level, of_node in zip(reversed(levels), reversed(groups), strict=True):
-        distinct = team.each(np.unique, of_node)
-        of_distinct = Route(team, bounds, distinct).gather(parts, NO_PARTS)
-        parts = team.each(_looked_up, of_node, distinct, of_distinct)
+        coarse_nodes = team.each(distinct, of_node)
+        coarse_parts = Route(team, bounds, coarse_nodes).gather(parts, NO_PARTS)
+        parts = team.each(_looked_up, of_node, coarse_nodes, coarse_parts)
         for seed in range(ROUNDS):
             parts = _refined(team, level, parts, node_count, seed)
         bounds = level.bounds
@@ -75,37 +79,43 @@ def _drawn(shard: Shard, seed: int) -> Array:
 
 
 def _coarsened(
-    team: Team, level: Level, largest_root: float, seed: int
+    team: Team, level: Level, max_group_size: float, seed: int
 ) -> tuple[Level, list[Future]]:
     """The next coarser level, and each node's number there."""
-    appeals = team.each(_appeals, level.shards, team.for_all(largest_root), team.for_all(seed))
-    choices = team.each(_chosen_entries, *level.around(appeals, np.empty(0, np.float32)))
+    root_scores = team.each(
+        _root_scores, level.shards, team.for_all(max_group_size), team.for_all(seed)
+    )
+    choices = team.each(
+        _chosen_entries, *level.with_boundary_values(root_scores, np.empty(0, np.float32))
+    )
     bounds = [0, *np.cumsum(team.ask(_staying_count, choices)).tolist()]
     staying = team.each(_numbered, choices, bounds[:-1])
-    groups = team.each(_groups, choices, *level.around(staying, NO_NODES))
-    lists = team.each(_contracted, team.for_all(bounds), *level.around(groups, NO_NODES))
+    groups = team.each(_groups, choices, *level.with_boundary_values(staying, NO_NODES))
+    lists = team.each(
+        _contracted, team.for_all(bounds), *level.with_boundary_values(groups, NO_NODES)
+    )
     shards = shuffled(team, list(enumerate(lists)), bounds, ("sum", "once"))
     return Level.of(team, shards, bounds), groups
 
 
-def _appeals(shard: Shard, largest_root: float, seed: int) -> Array:
-    """0 for a node that is no root. A small root appeals more, which keeps the groups even."""
+def _root_scores(shard: Shard, max_group_size: float, seed: int) -> Array:
+    """0 for a node that is no root. A small root scores more, which keeps the groups even."""
     chance = _drawn(shard, seed)
-    is_root = (chance < ROOT_SHARE) & (shard.loops <= largest_root)
+    is_root = (chance < ROOT_SHARE) & (shard.loops <= max_group_size)
     # The chance also breaks ties.
     return (is_root * (1 + chance / 10) / shard.loops).astype(np.float32)
 
 
-def _chosen_entries(shard: Shard, appeals: Array, boundary: Array, on_boundary: Array) -> Array:
+def _chosen_entries(shard: Shard, root_scores: Array, boundary: Array, on_boundary: Array) -> Array:
     """For each node the entry that leads to the root which it joins, or -1 if it joins none."""
-    scores = shard.at_columns(appeals, boundary, on_boundary)
+    scores = shard.at_columns(root_scores, boundary, on_boundary)
     if len(shard.weights):
         scores *= shard.weights
     offers = np.flatnonzero(scores)
     rows = shard.rows()[offers]
     best = np.zeros(len(shard), np.float32)
     np.maximum.at(best, rows, scores[offers])
-    is_taken = (scores[offers] == best[rows]) & (appeals[rows] == 0)
+    is_taken = (scores[offers] == best[rows]) & (root_scores[rows] == 0)
     choices = np.full(len(shard), -1)
     choices[rows[is_taken]] = offers[is_taken]
     return choices
@@ -159,8 +169,8 @@ def _own_share(whole: Array, shard: Shard) -> Array:
     return whole[shard.first : shard.first + len(shard)]
 
 
-def _looked_up(keys: Array, distinct: Array, values: Array) -> Array:
-    found: Array = values[np.searchsorted(distinct, keys)]
+def _looked_up(wanted: Array, keys: Array, values: Array) -> Array:
+    found: Array = values[places_in(keys, wanted)]
     return found
 
 
@@ -170,7 +180,9 @@ def _refined(
     """One round of moves. The shards move at once, so each may fill its share of a part's room."""
     sizes = sum(team.ask(_part_sizes, level.shards, parts, team.for_all(team.count)))
     room = np.maximum((1 + BALANCE) * node_count / team.count - sizes, 0) / team.count
-    return team.each(_moved, team.for_all(room), team.for_all(seed), *level.around(parts, NO_PARTS))
+    return team.each(
+        _moved, team.for_all(room), team.for_all(seed), *level.with_boundary_values(parts, NO_PARTS)
+    )
 
 
 def _part_sizes(shard: Shard, parts: Array, count: int) -> Array:
@@ -192,13 +204,13 @@ def _moved(
     of_candidates = may_move[rows]
     cells = (np.cumsum(may_move) - 1)[rows[of_candidates]] * count + at_columns[of_candidates]
     weights = shard.weights[of_candidates] if len(shard.weights) else None
-    ties = np.bincount(cells, weights, len(candidates) * count).reshape(-1, count)
-    gains = ties.max(axis=1) - ties[np.arange(len(candidates)), parts[candidates]]
-    wishes = ties.argmax(axis=1)
+    connections = np.bincount(cells, weights, len(candidates) * count).reshape(-1, count)
+    gains = connections.max(axis=1) - connections[np.arange(len(candidates)), parts[candidates]]
+    best_parts = connections.argmax(axis=1)
 
     moved = parts.copy()
     for part in range(count):
-        willing = np.flatnonzero((wishes == part) & (gains > 0))
+        willing = np.flatnonzero((best_parts == part) & (gains > 0))
         nodes = candidates[willing[np.argsort(-gains[willing], kind="stable")]]
         moved[nodes[np.cumsum(shard.loops[nodes]) <= room[part]]] = part
     return moved
@@ -216,7 +228,7 @@ def renumbered(team: Team, graph: Level, parts: list[Future]) -> tuple[Level, Ro
         for new in range(team.count)
     ]
     route = Route(team, graph.bounds, team.each(np.concatenate, members))
-    with_new_columns = team.each(_with_new_columns, *graph.around(numbers, NO_NODES))
+    with_new_columns = team.each(_with_new_columns, *graph.with_boundary_values(numbers, NO_NODES))
     shards = team.each(Shard.stacked, route.fetch(with_new_columns, Shard.select), bounds[:-1])
     return Level.of(team, shards, bounds), route
 

@@ -9,7 +9,7 @@ import numpy as np
 from distributed import Client, Future, get_client, wait
 
 from .. import _native
-from .._jobs import call, limits
+from .._jobs import call, limits, tell
 from .._signals import ResponseLike, response_of
 from ._division import divide, renumbered
 from ._edges import chosen_columns, shards_of
@@ -22,6 +22,8 @@ SMALL_BOUNDARY = 0.02
 #: Another division is taken if its boundary is below this share of theirs, since signals must then
 #: be sent to their owners and back.
 WORTH_RENUMBERING = 0.8
+#: Weights that span more than this can make the random-walk Laplacian magnify a filter's error.
+GRADED_SPREAD = 1e4
 LAPLACIANS = ("normalized", "combinatorial", "random-walk")
 #: The matrices that have a self-loop of weight 1 by default, and the others.
 LOOPED_OPERATORS = ("gcn", "mean", "two-sided")
@@ -52,6 +54,8 @@ class Graph:
     _to_parts: Route | None
     #: Each part's outflows and self-loops, which bound the spectrum.
     _degrees: list[Future]
+    #: The largest weight over the smallest, by size.
+    _weight_spread: float
 
     @classmethod
     def from_edges(
@@ -101,6 +105,8 @@ class Graph:
         graph.boundary = level.boundary_size()
         graph._rows, graph._halo, graph._hops = with_halos(team, level, directed)
         graph._degrees = team.each(_outflows_and_loops, level.shards)
+        least, most = zip(*team.ask(_weight_range, level.shards), strict=True)
+        graph._weight_spread = max(most) / min(least)
         del level
         wait(graph._rows)
         return graph
@@ -133,6 +139,11 @@ class Graph:
         if self.is_directed:
             raise ValueError("a filter needs an undirected graph; build it with `directed=False`")
         _check_name(laplacian, LAPLACIANS)
+        if laplacian == "random-walk" and self._weight_spread > GRADED_SPREAD:
+            doubt = (
+                "the weights span many orders of magnitude, so nodes of tiny degree may miss `tol`"
+            )
+            tell([(True, f"{doubt}; lower it, or take the normalized Laplacian")])
         bounds = self._bounds(laplacian, add_loops)
         series = call(_native.chebyshev_series, response_of(response), bounds, degree, tol)
         bands = series[0]
@@ -278,6 +289,11 @@ def _checked(block: Array) -> Array:
 
 def _outflows_and_loops(shard: Shard) -> tuple[Array, Array]:
     return shard.outflows(), shard.loops
+
+
+def _weight_range(shard: Shard) -> tuple[float, float]:
+    sizes = np.abs(shard.weights) if len(shard.weights) else np.ones(min(len(shard.columns), 1))
+    return sizes.min(initial=np.inf), sizes.max(initial=0)
 
 
 def _largest(degrees: tuple[Array, Array], laplacian: str, add_loops: float) -> tuple[float, float]:

@@ -14,11 +14,11 @@ from distributed import Future
 from .. import _native
 from .._jobs import call, limits
 from ._shards import NO_NODES, NO_WEIGHTS, Level, Shard
-from ._team import Array, Route, Team, aligned
+from ._team import Array, Route, Team, aligned, distinct, places_in
 
 #: More hops than most filters' degree would only be work done twice.
 MAX_HOPS = 32
-#: A halo grows no further once all halos have this share of the nodes.
+#: The halos grow only while together they have at most this share of the nodes.
 MAX_HALO_SHARE = 0.15
 
 
@@ -43,13 +43,17 @@ def with_halos(team: Team, graph: Level, directed: bool) -> tuple[list[Future], 
     halos, route = graph.boundaries, graph.route
     layer, layer_route = halos, route
     size = graph.boundary_size()
+    largest_size = MAX_HALO_SHARE * graph.bounds[-1]
     hops = 1
-    while hops < MAX_HOPS and 0 < size <= MAX_HALO_SHARE * graph.bounds[-1]:
+    while hops < MAX_HOPS and 0 < size <= largest_size:
         rows_of_layer = layer_route.fetch(graph.shards, Shard.select)
         layer = team.each(_next_layer, rows_of_layer, halos, graph.bounds[:-1], graph.bounds[1:])
         layer_route = Route(team, graph.bounds, layer)
         size += sum(map(sum, layer_route.counts))
-        halos = team.each(np.union1d, halos, layer)
+        # Beside a hub, one more layer can be most of the graph.
+        if size > largest_size:
+            break
+        halos = team.each(distinct, halos, layer)
         hops += 1
     if hops > 1:
         route = Route(team, graph.bounds, halos)
@@ -61,7 +65,9 @@ def with_halos(team: Team, graph: Level, directed: bool) -> tuple[list[Future], 
 
 def _next_layer(rows: list[Shard], halo: Array, first: int, end: int) -> Array:
     columns = np.concatenate([NO_NODES, *(shard.columns for shard in rows)])
-    return np.setdiff1d(columns[(columns < first) | (columns >= end)], halo)
+    return np.setdiff1d(
+        distinct(columns[(columns < first) | (columns >= end)]), halo, assume_unique=True
+    )
 
 
 def _with_outflows(shard: Shard, rows: Array) -> tuple[Shard, Array]:
@@ -88,7 +94,7 @@ def _local_rows(
     columns, offsets, weights = local.columns, local.offsets, local.weights
     foreign = np.flatnonzero((columns < shard.first) | (columns >= shard.first + len(shard)))
     nodes = columns[foreign]
-    places = np.searchsorted(halo, nodes)
+    places = places_in(halo, nodes)
     # Those of the halo may wrap around here, and are replaced next.
     columns -= np.uint32(shard.first - below)
     columns[foreign] = np.where(places < below, places, places + len(shard))

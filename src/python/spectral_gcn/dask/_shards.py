@@ -11,7 +11,7 @@ from distributed import Future
 
 from .. import _native
 from .._jobs import call, limits
-from ._team import Array, Route, Team
+from ._team import Array, Route, Team, distinct, places_in
 
 #: Entries of a matrix: a row of (row, column) for each, and their weights, or none if all are 1.
 Entries = tuple[Array, Array]
@@ -50,13 +50,13 @@ class Shard:
 
     def boundary(self) -> Array:
         """The other parts' nodes that its rows read, in ascending order."""
-        return np.unique(self.columns[self.is_foreign()])
+        return distinct(self.columns[self.is_foreign()])
 
     def at_columns(self, own: Array, boundary: Array, on_boundary: Array) -> Array:
         """For each entry its column's value, from those of the `own` nodes and the `boundary`."""
         foreign = self.is_foreign()
         values = np.empty(len(self.columns), own.dtype)
-        values[foreign] = on_boundary[np.searchsorted(boundary, self.columns[foreign])]
+        values[foreign] = on_boundary[places_in(boundary, self.columns[foreign])]
         values[~foreign] = own[self.columns[~foreign] - self.first]
         return values
 
@@ -110,7 +110,7 @@ class Level:
         """The rows that cross from one part to another in a product."""
         return sum(map(sum, self.route.counts))
 
-    def around(self, values: list[Future], like: Array) -> tuple[list[Future], ...]:
+    def with_boundary_values(self, values: list[Future], like: Array) -> tuple[list[Future], ...]:
         """The arguments of `Shard.at_columns`, for these `values` of each part's nodes."""
         return self.shards, values, self.boundaries, self.route.gather(values, like)
 

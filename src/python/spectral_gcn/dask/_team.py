@@ -134,3 +134,21 @@ def aligned(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(map(aligned, value))
     return np.require(value, requirements="CA") if isinstance(value, np.ndarray) else value
+
+
+def distinct(*arrays: Array) -> Array:
+    """Their values, each once and in ascending order. `np.unique` hashes, which is far slower."""
+    values = np.sort(np.concatenate(arrays))
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
+
+
+def places_in(ascending: Array, nodes: Array) -> Array:
+    """Where each of the `nodes` is among distinct `ascending` ones, as by `np.searchsorted`."""
+    end = int(max(ascending.max(initial=0), nodes.max(initial=0))) + 1
+    if end > len(nodes):
+        return np.searchsorted(ascending, nodes)
+    # A table of all nodes is no larger than the answer, and is far quicker to read than to bisect.
+    below = np.zeros(end + 1, np.uint32)
+    below[ascending + 1] = 1
+    places: Array = np.cumsum(below, out=below)[nodes]
+    return places
