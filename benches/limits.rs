@@ -81,11 +81,17 @@ fn dense_stages() -> Vec<Measurement> {
     let cube = (DENSE_NODES as f64).powi(3);
     let chase_operations = 6.0 * two_stage.bandwidth as f64 * square;
     vec![
-        Measurement::new("Lanczos' recurrence", Work::Bytes(lanczos.bytes), lanczos.seconds),
+        Measurement::new("Lanczos' reduction", Work::Operations(2.0 * cube), lanczos.reduction),
+        // Each entry takes about 350 multiplications in each of four merges, and 313 below them.
+        Measurement::new(
+            "Divide and conquer on its basis",
+            Work::Operations(2.0 * 1713.0 * square),
+            lanczos.divide_and_conquer,
+        ),
+        // A rough count, with a reorthogonalisation in every tenth step.
+        Measurement::new("Block Lanczos", Work::Operations(0.45 * cube), lanczos.to_band),
         // Each column reads the lower triangle of what is left, which adds up to n³/6 entries.
         Measurement::new("One-stage reduction", Work::Bytes(F64_BYTES * cube / 6.0), one_stage.reduction),
-        // Interpolating the far poles leaves about 0.38n³ of the 4n³/3 operations, at this size.
-        Measurement::new("Divide and conquer", Work::Operations(0.38 * cube), one_stage.divide_and_conquer),
         Measurement::new(
             "Undoing the reduction",
             Work::Operations(2.0 * cube),

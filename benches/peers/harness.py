@@ -17,6 +17,9 @@ import scipy.sparse
 RELEASE = Path(__file__).resolve().parents[2] / "target" / "release" / "spectral"
 BINARY = Path(os.environ.get("SPECTRAL", RELEASE))
 
+#: Each peer by its name. A call does the work once, and returns the seconds that it took.
+Peers = dict[str, Callable[[], float]]
+
 
 @dataclass
 class Run:
@@ -59,9 +62,7 @@ def agree(ours: Any, theirs: Any, tolerance: float) -> None:
         raise RuntimeError(f"the answers differ by {error:.1e}")
 
 
-def race(
-    title: str, ours: Callable[[], float], peers: dict[str, Callable[[], float]], repeats: int
-) -> None:
+def race(title: str, ours: Callable[[], float], peers: Peers, repeats: int) -> None:
     """Each side returns the seconds it took. They alternate, so that drift hits all alike."""
     sides = {"spectral": ours, **peers}
     seconds: dict[str, list[float]] = {name: [] for name in sides}
@@ -72,5 +73,5 @@ def race(
             seconds[name].append(side())
     median = {name: statistics.median(times) for name, times in seconds.items()}
     own = median.pop("spectral")
-    ratios = ", ".join(f"{name} {peer:.3f} s ({peer / own:.2f}x)" for name, peer in median.items())
-    print(f"{title}: spectral {own:.3f} s; {ratios}", flush=True)
+    ratios = ", ".join(f"{name} {peer:.3g} s ({peer / own:.2f}x)" for name, peer in median.items())
+    print(f"{title}: spectral {own:.3g} s; {ratios}", flush=True)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import spectral_gcn as sg
 
+from .dense import lapack
 from .graphs import block_model, random_graph
-from .harness import agree, race, spectral, timed
+from .harness import agree, matrix, race, spectral, timed
 
 
 def run(graphs: list[Path], scratch: Path, repeats: int) -> None:
@@ -15,6 +16,16 @@ def run(graphs: list[Path], scratch: Path, repeats: int) -> None:
     basis(small, scratch, repeats)
     filtering(large, scratch, repeats)
     training(small, scratch, repeats)
+    for nodes in (200, 1000):
+        beside_lapack(random_graph(scratch, nodes, 8 * nodes), scratch, 5 * repeats)
+
+
+def beside_lapack(path: Path, scratch: Path, repeats: int) -> None:
+    """In `dense` our side is a new process, with cold caches and pages. Here both are calls."""
+    graph = sg.Graph(path)
+    with_vectors, without = lapack(matrix(path, "normalized", scratch).toarray(order="F"))
+    race(f"{path.name}, full basis", timed(graph.spectrum), with_vectors, repeats)
+    race(f"{path.name}, eigenvalues", timed(graph.eigenvalues), without, repeats)
 
 
 def basis(path: Path, scratch: Path, repeats: int) -> None:

@@ -15,6 +15,9 @@ use crate::linalg::lowest::{self, Found, Request};
 /// only keeps the eigenvalue apart from the exact zeros.
 const LEAST_POSITIVE: f64 = f64::EPSILON / 4.0;
 
+/// Up to this size the dense matrix takes at most 300 MB, so the time to find a band is not spent twice.
+const MAX_SIZE_ADMITTED_AS_DENSE: usize = 6000;
+
 /// Whether a decomposition includes the eigenvectors.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
@@ -56,6 +59,9 @@ impl<T: Scalar> Subproblem<'_, T> {
         let size = self.component.size();
         match self.solver() {
             Solver::NullVectorOnly => 0.0,
+            Solver::Dense if self.wanted == Wanted::Values && size > MAX_SIZE_ADMITTED_AS_DENSE => {
+                dense::peak_bytes_for_values(&self.component.matrix())
+            }
             Solver::Dense => dense::peak_bytes::<T>(size, self.wanted == Wanted::Pairs),
             Solver::Iterative => lowest::peak_bytes::<T>(size, self.component.max_entries(), self.count),
         }
@@ -100,7 +106,7 @@ impl<T: Scalar> Subproblem<'_, T> {
         match self.wanted {
             Wanted::Pairs => dense::decompose(&matrix, null, progress),
             Wanted::Values => {
-                let values = dense::eigenvalues(&matrix, null, progress)?;
+                let values = dense::eigenvalues(&matrix, progress)?;
                 Ok(Eigenpairs { values, vectors: Mat::zeros(matrix.size(), 0) })
             }
         }

@@ -138,3 +138,16 @@ fn a_basis_that_does_not_fit_is_refused() {
     assert!(matches!(error, Error::Memory { needed, .. } if needed > 80_000_000_000));
     assert!(error.to_string().contains("-k"));
 }
+
+#[test]
+fn the_whole_spectrum_of_a_long_ring_fits_where_its_dense_matrix_would_not() {
+    const N: usize = 7000;
+    let laplacian = combinatorial(&cycle(N));
+    let mut options = SpectrumOptions::default();
+    options.resources = Resources::default().with_max_memory(100 << 20);
+    let eigenvalues = Eigenvalues::with(&laplacian, &options).unwrap();
+    for (index, value) in eigenvalues.values.iter().enumerate() {
+        let expected = 2.0 - 2.0 * (TAU * index.div_ceil(2) as f64 / N as f64).cos();
+        assert!((value - expected).abs() < 1e-12, "{index}");
+    }
+}

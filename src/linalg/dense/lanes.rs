@@ -1,6 +1,7 @@
 //! Vector instructions for short dense loops, the same for real and complex numbers.
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use faer::{MatMut, MatRef};
 use pulp::Simd;
 
 use crate::linalg::Scalar;
@@ -54,4 +55,15 @@ impl<T: Scalar, S: Simd> Lanes<T, S> {
             T::simd_store(simd, &mut y[i], sum);
         }
     }
+}
+
+/// Column j of a matrix that is stored by columns.
+#[inline(always)]
+pub(super) fn column<T>(matrix: MatRef<'_, T>, j: usize) -> &[T] {
+    matrix.col(j).try_as_col_major().expect("a matrix's columns are contiguous").as_slice()
+}
+
+#[inline(always)]
+pub(super) fn column_mut<T>(matrix: MatMut<'_, T>, j: usize) -> &mut [T] {
+    matrix.col_mut(j).try_as_col_major_mut().expect("a matrix's columns are contiguous").as_slice_mut()
 }

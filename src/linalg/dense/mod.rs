@@ -1,25 +1,22 @@
 //! All eigenpairs of a Hermitian matrix, A = U·Λ·Uᴴ, in O(n³). A must have a norm near 1.
 //!
-//! 1. A is reduced to a real tridiagonal T = WᴴAW. With vectors, `householder` reflections do that in one stage, and
-//!    for a large sparse matrix Lanczos' recurrence makes the `start`. For eigenvalues alone, the `two_stage` reduction
-//!    is faster, unless the recurrence gets nearly all the way (`lanczos_values`).
+//! 1. A is reduced to a real tridiagonal T = WᴴAW. `lanczos` does that for a large sparse matrix, and `householder` for any other.
+//!    For eigenvalues alone it is faster to go through a narrow band, in `two_stage`s.
 //! 2. `divide` and conquer gives T = Z·Λ·Zᵀ.
-//! 3. The back-transformation gives U = WZ.
+//! 3. U = WZ. Lanczos' W is multiplied in the course of step 2, and Householder's reflections are applied after it.
 //!
 //! A Laplacian's null vector z is known, and its next eigenvalue may be so tiny that rounding would mix the two vectors.
-//! So a caller may pass z, and the solver then works on A − zzᴴ, in which z has the eigenvalue −1.
+//! So a caller may pass z, which then gets the eigenvalue −1. Lanczos takes it as W's first column, and Householder works on A − zzᴴ.
 
 mod divide;
 #[cfg(feature = "python")]
 pub(crate) mod few;
 mod householder;
 mod lanczos;
-mod lanczos_values;
 mod lanes;
 pub mod probe;
 mod progress;
-mod project;
-mod start;
+mod sort;
 #[cfg(test)]
 mod tests;
 mod two_stage;
@@ -33,7 +30,7 @@ use super::{Scalar, SparseMatrix, power_of_two};
 use crate::error::{Error, Result};
 use crate::option::COUNT;
 use householder::{Hermitian, Reduction};
-use progress::{Progress, stage, unreported};
+use progress::{Progress, never_falling, stage, unreported};
 use two_stage::Band;
 
 /// Up to this size faer's solver is used, which was measured to be 1.2 to 4 times as fast there.
@@ -83,8 +80,9 @@ pub(crate) fn peak_bytes<T: Scalar>(n: usize, vectors: bool) -> f64 {
     const PANELS: f64 = 4.0;
     const PANEL_COLUMNS: f64 = 256.0;
     let n = n as f64;
-    // With vectors there are the reflections, Z, and a merge's copy of Z. Without, there is only the matrix.
-    let squares = if vectors { 3.0 } else { 1.0 };
+    // Householder's way needs the most for vectors: the reflections, twice over, and Z. Without vectors, block Lanczos does: its
+    // basis, and a trailing matrix of up to a fifth of the rows.
+    let squares = if vectors { 3.0 } else { 1.04 };
     size_of::<T>() as f64 * (squares * n * n + PANELS * n * n.min(PANEL_COLUMNS))
 }
 
@@ -94,10 +92,13 @@ pub(crate) fn decompose<T: Scalar>(
     null: Option<&[f64]>,
     progress: Progress<'_>,
 ) -> Result<Eigenpairs<T>> {
-    if start::is_worth_trying(matrix)
-        && let Some(reduction) = start::reduction(matrix, null, &stage(progress, 0.0..REDUCED))?
+    /// The progress once Lanczos' recurrence is done: a rough guess at its share of the time.
+    const RECURRED: f64 = 0.7;
+    let progress = &never_falling(progress);
+    if lanczos::is_worth_trying(matrix)
+        && let Some((tridiagonal, basis)) = lanczos::reduction(matrix, null, &stage(progress, 0.0..RECURRED))?
     {
-        return diagonalize(reduction, progress);
+        return diagonalize_in_place(&tridiagonal, basis);
     }
     decompose_dense(to_hermitian(matrix, null), progress)
 }
@@ -122,32 +123,53 @@ pub(crate) fn small<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> {
     Ok(pairs)
 }
 
-/// The eigenvalues alone, in ascending order. That of a `null` vector is either −1 or near 0.
-pub(crate) fn eigenvalues<T: Scalar>(
-    matrix: &SparseMatrix<T>,
-    null: Option<&[f64]>,
-    progress: Progress<'_>,
-) -> Result<Vec<f64>> {
-    /// The progress after the first stage and after the second: rough guesses at their shares of the time.
-    const NARROWED: f64 = 0.85;
-    const CHASED: f64 = 0.93;
+/// The eigenvalues alone, in ascending order.
+pub(crate) fn eigenvalues<T: Scalar>(matrix: &SparseMatrix<T>, progress: Progress<'_>) -> Result<Vec<f64>> {
     if matrix.size() <= MAX_FAER_SIZE {
-        return Ok(decompose(matrix, null, progress)?.values);
+        return Ok(decompose(matrix, None, progress)?.values);
     }
-    let reducing = stage(progress, 0.0..NARROWED);
+    /// The progress after the first stage and after the second: rough guesses at their shares of the time.
+    const NARROWED: f64 = 0.8;
+    const CHASED: f64 = 0.93;
+    let band = narrow_band(matrix, &stage(progress, 0.0..NARROWED))?;
+    divide::eigenvalues(&two_stage::tridiagonalize(band, &stage(progress, NARROWED..CHASED))?)
+}
+
+/// The most bytes that [`eigenvalues`] holds at once for this `matrix`. In a band that is far less than [`peak_bytes`].
+pub(crate) fn peak_bytes_for_values<T: Scalar>(matrix: &SparseMatrix<T>) -> f64 {
+    let n = matrix.size();
     let order = narrowest_band(matrix.pattern());
-    if !band_pays(&order)
-        && start::is_worth_trying(matrix)
-        && let Some(tridiagonal) = lanczos_values::tridiagonal(matrix, null, &reducing)?
+    if !is_narrow(&order) {
+        return peak_bytes::<T>(n, false);
+    }
+    /// The second stage's blocks, and later a merge's Cauchy matrix, take about this many entries for each row. An estimate.
+    const ENTRIES_PER_ROW: f64 = 600.0;
+    Band::<T>::bytes(n, order.bandwidth) + ENTRIES_PER_ROW * (n * size_of::<T>()) as f64
+}
+
+/// The first stage: a narrow band with the eigenvalues of the `matrix`.
+fn narrow_band<T: Scalar>(matrix: &SparseMatrix<T>, progress: Progress<'_>) -> Result<Band<T>> {
+    /// A smaller matrix is narrowed as fast as block Lanczos runs. Measured.
+    const MIN_SIZE_FOR_BLOCKS: usize = 600;
+    let progress = &never_falling(progress);
+    let order = narrowest_band(matrix.pattern());
+    if !is_narrow(&order)
+        && matrix.size() >= MIN_SIZE_FOR_BLOCKS
+        && lanczos::is_worth_trying(matrix)
+        && let Some(band) = lanczos::band(matrix, progress)?
     {
-        progress(CHASED)?;
-        return divide::eigenvalues(&tridiagonal);
+        return Ok(band);
     }
     let mut band = to_band(matrix, &order);
-    band.narrow(&reducing)?;
-    let tridiagonal = two_stage::tridiagonalize(band);
-    progress(CHASED)?;
-    divide::eigenvalues(&tridiagonal)
+    band.narrow(progress)?;
+    Ok(band)
+}
+
+/// Whether narrowing the band, in 6n²w operations for a width w, is faster than Lanczos' recurrence.
+fn is_narrow(order: &BandOrder) -> bool {
+    /// The recurrence takes as long as about n³/2 operations. Measured.
+    const ROWS_PER_WIDTH: usize = 12;
+    ROWS_PER_WIDTH * order.bandwidth < order.permutation.nodes.len()
 }
 
 /// The matrix in dense storage, less zzᴴ for a `null` vector z.
@@ -196,16 +218,14 @@ fn decompose_dense<T: Scalar>(matrix: Hermitian<T>, progress: Progress<'_>) -> R
 fn diagonalize<T: Scalar>(reduction: Reduction<T>, progress: Progress<'_>) -> Result<Eigenpairs<T>> {
     let (values, z) = divide::eigenpairs(&reduction.tridiagonal)?;
     progress(DIAGONALIZED)?;
-    let order = ascending_order(&values);
-    let vectors = reduction.basis.times(z, &order, &stage(progress, DIAGONALIZED..1.0))?;
-    Ok(Eigenpairs { values: order.iter().map(|&j| values[j]).collect(), vectors })
+    let Eigenpairs { values, vectors: z } = sort::ascending(&values, z);
+    Ok(Eigenpairs { values, vectors: reduction.basis.times(z, &stage(progress, DIAGONALIZED..1.0))? })
 }
 
-/// The indices of the `values`, from the least value's to the greatest's.
-fn ascending_order(values: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    order
+/// Steps 2 and 3 for a `basis` W that is written out.
+fn diagonalize_in_place<T: Scalar>(tridiagonal: &Tridiagonal, mut basis: Mat<T>) -> Result<Eigenpairs<T>> {
+    let values = divide::rotate_basis(tridiagonal, basis.as_mut())?;
+    Ok(sort::ascending(&values, basis))
 }
 
 /// faer's solver on one thread. It reads only the lower triangle.
@@ -227,6 +247,10 @@ fn decompose_by_faer<T: Scalar>(matrix: MatRef<'_, T>) -> Result<Eigenpairs<T>> 
         MemStack::new(&mut scratch),
         Default::default(),
     )
-    .map_err(|_| Error::Numerical("the dense eigensolver did not converge".into()))?;
+    .map_err(|_| not_converged())?;
     Ok(Eigenpairs { values: values.iter().map(|value| value.re()).collect(), vectors })
+}
+
+fn not_converged() -> Error {
+    Error::Numerical("the dense eigensolver did not converge".into())
 }

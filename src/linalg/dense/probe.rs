@@ -1,15 +1,13 @@
 //! The dense solver's stages, each timed on its own, for the `limits` benchmark. This is not part of the library's
 //! interface.
 
-use std::cell::Cell;
 use std::hint::black_box;
 use std::time::Instant;
 
 use super::householder::Reduction;
-use super::lanczos::Lanczos;
 use super::progress::unreported;
-use super::{ascending_order, divide, start, to_band, to_hermitian, two_stage};
-use crate::error::Result;
+use super::{divide, lanczos, to_band, to_hermitian, two_stage};
+use crate::error::{Error, Result};
 use crate::linalg::SparseMatrix;
 use crate::linalg::sparse::order::narrowest_band;
 
@@ -17,8 +15,6 @@ use crate::linalg::sparse::order::narrowest_band;
 pub struct OneStage {
     /// Householder's reduction to tridiagonal form.
     pub reduction: f64,
-    /// The eigenpairs of the tridiagonal matrix.
-    pub divide_and_conquer: f64,
     /// Applying the reduction's reflections to those vectors.
     pub back_transformation: f64,
 }
@@ -29,10 +25,10 @@ pub fn one_stage(matrix: &SparseMatrix<f64>) -> Result<OneStage> {
     let mut clock = Instant::now();
     let Reduction { tridiagonal, basis } = Reduction::new(dense, &unreported)?;
     let reduction = lap(&mut clock);
-    let (values, z) = divide::eigenpairs(&tridiagonal)?;
-    let divide_and_conquer = lap(&mut clock);
-    black_box(basis.times(z, &ascending_order(&values), &unreported)?);
-    Ok(OneStage { reduction, divide_and_conquer, back_transformation: lap(&mut clock) })
+    let (_, z) = divide::eigenpairs(&tridiagonal)?;
+    lap(&mut clock);
+    black_box(basis.times(z, &unreported)?);
+    Ok(OneStage { reduction, back_transformation: lap(&mut clock) })
 }
 
 /// The seconds of each stage of the reduction for eigenvalues alone.
@@ -51,31 +47,30 @@ pub fn two_stage(matrix: &SparseMatrix<f64>) -> Result<TwoStage> {
     let mut clock = Instant::now();
     band.narrow(&unreported)?;
     let to_band = lap(&mut clock);
-    black_box(two_stage::tridiagonalize(band));
+    black_box(two_stage::tridiagonalize(band, &unreported)?);
     Ok(TwoStage { to_band, to_tridiagonal: lap(&mut clock), bandwidth: two_stage::NARROW })
 }
 
-/// What Lanczos' recurrence took.
+/// The seconds of each step of a decomposition by Lanczos' recurrence.
 pub struct Recurrence {
-    /// The time of all its steps.
-    pub seconds: f64,
-    /// What its reorthogonalisations read.
-    pub bytes: f64,
+    /// The reduction to tridiagonal form, with its basis.
+    pub reduction: f64,
+    /// Divide and conquer, which also multiplies that basis.
+    pub divide_and_conquer: f64,
+    /// The reduction to a band, for eigenvalues alone.
+    pub to_band: f64,
 }
 
-/// Times the recurrence for as long as a decomposition would run it.
+/// Times the recurrence, which must not end early on this `matrix`.
 pub fn lanczos(matrix: &SparseMatrix<f64>) -> Result<Recurrence> {
-    let bytes_of_all_vectors = (size_of::<f64>() * matrix.size().pow(2)) as f64;
-    let bytes = Cell::new(0.0);
+    let ends_early = || Error::Invalid("the recurrence ends early on this matrix".into());
     let mut clock = Instant::now();
-    black_box(Lanczos::run(matrix, None, &|checkpoint| {
-        let continues = start::lanczos_is_cheaper(checkpoint);
-        if continues {
-            bytes.set(bytes.get() + checkpoint.done * bytes_of_all_vectors);
-        }
-        Ok(continues)
-    })?);
-    Ok(Recurrence { seconds: lap(&mut clock), bytes: bytes.get() })
+    let (tridiagonal, mut basis) = lanczos::reduction(matrix, None, &unreported)?.ok_or_else(ends_early)?;
+    let reduction = lap(&mut clock);
+    black_box(divide::rotate_basis(&tridiagonal, basis.as_mut())?);
+    let divide_and_conquer = lap(&mut clock);
+    black_box(lanczos::band(matrix, &unreported)?.ok_or_else(ends_early)?);
+    Ok(Recurrence { reduction, divide_and_conquer, to_band: lap(&mut clock) })
 }
 
 /// The seconds since the `clock` was started. It starts again.

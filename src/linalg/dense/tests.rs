@@ -105,7 +105,7 @@ impl<'a, T: Scalar> Case<'a, T> {
     }
 }
 
-/// Compares every route with faer, whether or not the solver would choose it for this matrix. Returns whether Lanczos'
+/// Compares the solver with faer, and so too the routes that it would not choose for this matrix. Returns whether Lanczos'
 /// recurrence got far enough to start the reduction.
 #[track_caller]
 fn check<T: Scalar>(name: &str, lower: Mat<T>) -> bool {
@@ -116,12 +116,18 @@ fn check<T: Scalar>(name: &str, lower: Mat<T>) -> bool {
         let reduction = Reduction::new(to_hermitian(&sparse, None), &unreported).unwrap();
         case.assert_pairs(diagonalize(reduction, &unreported));
     }
-    case.assert_values(&eigenvalues(&sparse, None, &unreported).unwrap());
-    if let Some(tridiagonal) = lanczos_values::tridiagonal(&sparse, None, &unreported).unwrap() {
-        case.assert_values(&divide::eigenvalues(&tridiagonal).unwrap());
+    case.assert_values(&eigenvalues(&sparse, &unreported).unwrap());
+    let mut narrowed = to_band(&sparse, &narrowest_band(sparse.pattern()));
+    narrowed.narrow(&unreported).unwrap();
+    for band in lanczos::band(&sparse, &unreported).unwrap().into_iter().chain([narrowed]) {
+        case.assert_values(
+            &divide::eigenvalues(&two_stage::tridiagonalize(band, &unreported).unwrap()).unwrap(),
+        );
     }
-    let Some(reduction) = start::reduction(&sparse, None, &unreported).unwrap() else { return false };
-    case.assert_pairs(diagonalize(reduction, &unreported));
+    let Some((tridiagonal, basis)) = lanczos::reduction(&sparse, None, &unreported).unwrap() else {
+        return false;
+    };
+    case.assert_pairs(diagonalize_in_place(&tridiagonal, basis));
     true
 }
 
@@ -222,6 +228,18 @@ fn assert_stops_when_cancelled(work: &dyn Fn(Progress<'_>) -> Result<()>) {
 fn an_error_from_the_progress_ends_the_work_at_once() {
     let matrix = to_sparse(&mirrored(&scattered::<f64>(300, 0)));
     assert_stops_when_cancelled(&|progress| decompose(&matrix, None, progress).map(drop));
-    assert_stops_when_cancelled(&|progress| eigenvalues(&matrix, None, progress).map(drop));
-    assert_stops_when_cancelled(&|progress| start::reduction(&matrix, None, progress).map(drop));
+    assert_stops_when_cancelled(&|progress| eigenvalues(&matrix, progress).map(drop));
+    assert_stops_when_cancelled(&|progress| lanczos::reduction(&matrix, None, progress).map(drop));
+}
+
+#[test]
+fn progress_does_not_fall_when_the_recurrence_gives_up() {
+    let matrix = to_sparse(&mirrored(&scattered::<f64>(900, 600)));
+    assert!(lanczos::band(&matrix, &unreported).unwrap().is_none());
+    let last = Cell::new(0.0);
+    let rising = |done: f64| {
+        assert!(done >= last.replace(done));
+        Ok(())
+    };
+    eigenvalues(&matrix, &rising).unwrap();
 }

@@ -1,98 +1,123 @@
 //! From the eigenpairs (d, Q) of two halves to those of Q(D + ρzzᵀ)Qᵀ.
 
-use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Mat, MatMut, MatRef};
+use bytemuck::{cast_slice, cast_slice_mut};
+use faer::linalg::matmul::matmul;
+use faer::reborrow::ReborrowMut;
+use faer::{Accum, Mat, MatMut, Par};
 use rayon::prelude::*;
 
-use super::cauchy::CauchyColumns;
+use super::cauchy::CauchyMatrix;
 use super::deflate::{Deflation, Support, deflate};
 use super::secular::Secular;
 use crate::error::Result;
-use crate::linalg::dense::lanes::MAX_LANES;
-use crate::linalg::zeros;
+use crate::linalg::dense::lanes::column_mut;
+use crate::linalg::{Scalar, zeros};
 
-/// The most new eigenvectors that are made together. By judgement they are enough for an efficient matrix product, and
-/// their roots lie close enough together that most poles are far from them.
-const PANEL: usize = 256;
-/// The fewest columns that a thread copies, so that a small merge stays on one thread.
-const MIN_COLUMNS_PER_THREAD: usize = 256;
+/// The rows of Q that are multiplied at once. They make whole patches of faer's product.
+const TILE_ROWS: usize = 96;
+/// A product with fewer entries in its result is not worth waking a thread for, by judgement.
+const MIN_ENTRIES_PER_THREAD: usize = 1 << 13;
 
-/// Replaces `d` and `q` by the merged eigenpairs, in no order. The first half has the `top_rows` of `q`.
-pub(super) fn merge(
-    d: &mut [f64],
-    mut z: Vec<f64>,
-    rho: f64,
-    mut q: MatMut<'_, f64>,
-    top_rows: usize,
-) -> Result<()> {
-    let deflation = deflate(d, &mut z, rho, q.rb_mut());
-    let active = &deflation.active;
-    let secular = Secular::solve(gather(d, active), &gather(&z, active), rho)?;
-    let (q_top, q_bottom) = q.rb().split_at_row(top_rows);
-    let top = HalfOfRows::new(q_top, Support::Top, &deflation, &secular);
-    let bottom = HalfOfRows::new(q_bottom, Support::Bottom, &deflation, &secular);
+/// The eigenvectors of D + ρzzᵀ, as something to multiply by.
+pub(super) struct Merge {
+    deflation: Deflation,
+    secular: Secular,
+}
 
-    move_deflated_to_the_back(d, q.rb_mut(), active);
-    for (value, root) in d.iter_mut().zip(&secular.roots) {
-        *value = root.value();
+impl Merge {
+    /// Replaces `d` by the merged eigenvalues, in no order.
+    pub fn new(d: &mut [f64], mut z: Vec<f64>, rho: f64) -> Result<Self> {
+        let deflation = deflate(d, &mut z, rho);
+        let of_active = |values: &[f64]| Vec::from_iter(deflation.active.iter().map(|&j| values[j]));
+        let secular = Secular::solve(of_active(d), &of_active(&z), rho)?;
+        for (&j, root) in deflation.active.iter().zip(&secular.roots) {
+            d[j] = root.value();
+        }
+        Ok(Self { deflation, secular })
     }
-    let width = panel_width(active.len());
-    let panels = q.get_mut(.., ..active.len()).par_col_chunks_mut(width);
-    panels.enumerate().with_max_len(1).for_each(|(index, panel)| {
-        let first = index * width;
-        let columns = CauchyColumns::new(&secular, first..first + panel.ncols());
-        let (panel_top, panel_bottom) = panel.split_at_row_mut(top_rows);
-        columns.multiply(panel_top, top.vectors.as_ref(), &top.poles, &top.z_hat);
-        columns.multiply(panel_bottom, bottom.vectors.as_ref(), &bottom.poles, &bottom.z_hat);
-    });
-    Ok(())
-}
 
-/// A copy of the top or the bottom rows of Q's active columns. It leaves out the columns that are zero there, which
-/// saves about half of the product.
-struct HalfOfRows {
-    vectors: Mat<f64>,
-    /// The pole and the ẑ of each of those columns.
-    poles: Vec<f64>,
-    z_hat: Vec<f64>,
-}
-
-impl HalfOfRows {
-    /// `rows` are those of Q on this `side`.
-    fn new(rows: MatRef<'_, f64>, side: Support, deflation: &Deflation, secular: &Secular) -> Self {
-        let Deflation { active, supports } = deflation;
-        let is_nonzero = |column: usize| supports[column] == side || supports[column] == Support::Both;
-        // These are indices into `active`, and so also into the secular equation's terms.
+    /// Gets ready for rows of Q that lie on this `side`. The columns that are zero there are left out of the product.
+    pub fn for_rows(&self, side: Support) -> RowMerge<'_> {
+        let Deflation { active, supports, .. } = &self.deflation;
+        let is_nonzero = |column: usize| {
+            side == Support::Both || supports[column] == side || supports[column] == Support::Both
+        };
         let terms: Vec<usize> = (0..active.len()).filter(|&term| is_nonzero(active[term])).collect();
-        let mut vectors = zeros(rows.nrows(), terms.len());
-        let columns = vectors.par_col_iter_mut().zip(&terms).with_min_len(MIN_COLUMNS_PER_THREAD);
-        columns.for_each(|(mut column, &term)| column.copy_from(rows.col(active[term])));
-        Self { vectors, poles: gather(&secular.poles, &terms), z_hat: gather(&secular.z_hat, &terms) }
+        let inputs = terms.iter().map(|&term| active[term]).collect();
+        RowMerge { deflation: &self.deflation, inputs, matrix: CauchyMatrix::new(&self.secular, &terms) }
     }
 }
 
-fn gather(values: &[f64], indices: &[usize]) -> Vec<f64> {
-    indices.iter().map(|&i| values[i]).collect()
+/// A [`Merge`] that is ready for some rows of Q.
+pub(super) struct RowMerge<'a> {
+    deflation: &'a Deflation,
+    /// The columns of Q that the `matrix` has rows for.
+    inputs: Vec<usize>,
+    matrix: CauchyMatrix,
 }
 
-/// Frees the first places for the new pairs. A deflated pair that is there overwrites an `active` one further back.
-fn move_deflated_to_the_back(d: &mut [f64], mut q: MatMut<'_, f64>, active: &[usize]) {
-    let mut is_active = vec![false; d.len()];
-    for &j in active {
-        is_active[j] = true;
-    }
-    let deflated_in_front = (0..active.len()).filter(|&j| !is_active[j]);
-    let active_behind = (active.len()..d.len()).filter(|&j| is_active[j]);
-    for (from, to) in deflated_in_front.zip(active_behind) {
-        let (from_column, mut to_column) = q.rb_mut().two_cols_mut(from, to);
-        to_column.copy_from(from_column);
-        d[to] = d[from];
+impl RowMerge<'_> {
+    /// Multiplies the `rows` by the eigenvectors, in place.
+    pub fn apply<T: Scalar>(&self, rows: MatMut<'_, T>) {
+        let Deflation { active, rotations, .. } = self.deflation;
+        for_each_tile(rows, self.matrix.work_columns, &|mut tile, mut work| {
+            rotations.iter().for_each(|rotation| rotation.apply(tile.rb_mut()));
+            load(work.rb_mut(), tile.rb_mut(), self.inputs.iter().copied());
+            self.matrix.multiply(work.rb_mut());
+            store(tile, active.iter().copied(), work.get_mut(.., self.matrix.work_columns - active.len()..));
+        });
     }
 }
 
-/// The width of the panels for `count` new vectors. If there are several, every thread gets as many.
-fn panel_width(count: usize) -> usize {
-    let panels =
-        if count > PANEL { count.div_ceil(PANEL).next_multiple_of(rayon::current_num_threads()) } else { 1 };
-    count.div_ceil(panels).max(1).next_multiple_of(MAX_LANES)
+/// `rows` ← `rows`·Z.
+pub(super) fn multiply_in_place<T: Scalar>(rows: MatMut<'_, T>, z: &Mat<f64>) {
+    let n = z.ncols();
+    for_each_tile(rows, 2 * n, &|mut tile, work| {
+        let (mut input, mut output) = work.split_at_col_mut(n);
+        load(input.rb_mut(), tile.rb_mut(), 0..n);
+        matmul(output.rb_mut(), Accum::Replace, input, z, 1.0, Par::Seq);
+        store(tile, 0..n, output);
+    });
+}
+
+/// Calls `work` on all threads with each tile of the `rows`, and with real scratch of so many `columns`. The factors are real,
+/// so a complex row is worked on as two.
+fn for_each_tile<T: Scalar>(
+    rows: MatMut<'_, T>,
+    columns: usize,
+    work: &(dyn Fn(MatMut<'_, T>, MatMut<'_, f64>) + Sync),
+) {
+    let parts_per_entry = size_of::<T>() / size_of::<f64>();
+    let tile_rows = (TILE_ROWS / parts_per_entry).min(rows.nrows());
+    let tiles = rows.nrows().div_ceil(tile_rows);
+    let entries = rows.nrows() * rows.ncols();
+    // All threads' scratch together stays within twice the size of the rows, for which the solver's memory has room.
+    let within_memory = 2 * entries / (tile_rows * columns).max(1);
+    let threads =
+        (entries / MIN_ENTRIES_PER_THREAD).min(within_memory).clamp(1, rayon::current_num_threads());
+    rows.par_row_chunks_mut(tiles.div_ceil(threads) * tile_rows).for_each(|mut share| {
+        let mut scratch = zeros::<f64>(parts_per_entry * tile_rows, columns);
+        for first in (0..share.nrows()).step_by(tile_rows) {
+            let count = tile_rows.min(share.nrows() - first);
+            work(share.rb_mut().subrows_mut(first, count), scratch.get_mut(..parts_per_entry * count, ..));
+        }
+    });
+}
+
+/// Copies some `columns` of a `tile` to the first ones of `work`.
+fn load<T: Scalar>(mut work: MatMut<'_, f64>, mut tile: MatMut<'_, T>, columns: impl Iterator<Item = usize>) {
+    for (k, j) in columns.enumerate() {
+        column_mut(work.rb_mut(), k).copy_from_slice(cast_slice(column_mut(tile.rb_mut(), j)));
+    }
+}
+
+/// Copies the first columns of `work` to these `columns` of a `tile`.
+fn store<T: Scalar>(
+    mut tile: MatMut<'_, T>,
+    columns: impl Iterator<Item = usize>,
+    mut work: MatMut<'_, f64>,
+) {
+    for (k, j) in columns.enumerate() {
+        cast_slice_mut(column_mut(tile.rb_mut(), j)).copy_from_slice(column_mut(work.rb_mut(), k));
+    }
 }

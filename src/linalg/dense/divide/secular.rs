@@ -6,11 +6,11 @@
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use super::poles::{PoleSums, Poles, Root};
+use crate::error::Result;
+use crate::linalg::dense::not_converged;
 use crate::linalg::vectorized;
 
-/// Partial sums that are kept apart, so that the compiler can use vector instructions: two registers of AVX-512.
-const LANES: usize = 16;
 /// The fewest roots, or entries of ẑ, that are worth a thread's while, by judgement.
 const MIN_ITEMS_PER_THREAD: usize = 64;
 /// The steps after which the model is distrusted, and every second step bisects. It converges quadratically, and so
@@ -21,66 +21,36 @@ const MAX_STEPS: usize = 400;
 /// A step that neither crosses the root nor divides f by this much makes the search change its model (Li 1993).
 const GOOD_REDUCTION: f64 = 10.0;
 
-/// The number λ = origin + offset, where the origin is a pole near it.
-#[derive(Clone, Copy)]
-pub(super) struct Root {
-    pub origin: f64,
-    pub offset: f64,
-}
-
-impl Root {
-    pub fn value(self) -> f64 {
-        self.origin + self.offset
-    }
-
-    /// `pole` − λ, without the cancellation that rounding λ first would cause.
-    #[inline(always)]
-    pub fn subtracted_from(self, pole: f64) -> f64 {
-        (pole - self.origin) - self.offset
-    }
-
-    /// λ − `pole`, likewise.
-    #[inline(always)]
-    pub fn relative_to(self, pole: f64) -> f64 {
-        (self.origin - pole) + self.offset
-    }
-}
-
 /// A secular equation with its solution.
 pub(super) struct Secular {
     pub poles: Vec<f64>,
     /// The eigenvalues, in ascending order.
     pub roots: Vec<Root>,
     pub z_hat: Vec<f64>,
-    z_hat_squares: Vec<f64>,
+    /// What gives each vector ẑᵢ/(dᵢ − λⱼ) the length 1.
+    pub scales: Vec<f64>,
 }
 
 impl Secular {
     /// Finds all roots and ẑ, in O(n²).
     pub fn solve(poles: Vec<f64>, z: &[f64], rho: f64) -> Result<Self> {
         let weights: Vec<f64> = z.iter().map(|z| rho * z * z).collect();
-        let find = |j| {
-            vectorized(
-                #[inline(always)]
-                || find_root(&poles, &weights, j),
-            )
-        };
+        let terms = Poles::new(&poles, &weights);
+        let find = |j| find_root(&terms, &poles, &weights, j);
         let roots: Option<Vec<Root>> =
             (0..z.len()).into_par_iter().with_min_len(MIN_ITEMS_PER_THREAD).map(find).collect();
-        let roots = roots.ok_or_else(|| Error::Numerical("the dense eigensolver did not converge".into()))?;
+        let roots = roots.ok_or_else(not_converged)?;
         let z_hat = z_of_roots(&poles, &roots, z, rho);
-        let z_hat_squares = z_hat.iter().map(|z| z * z).collect();
-        Ok(Self { poles, roots, z_hat, z_hat_squares })
-    }
-
-    /// The length of the vector ẑᵢ/(dᵢ − λⱼ).
-    pub fn vector_length(&self, j: usize) -> f64 {
-        // Its square, Σ ẑᵢ²/(dᵢ − λⱼ)², is the slope of a sum of poles.
-        let sum = vectorized(
-            #[inline(always)]
-            || pole_sum(&self.poles, &self.z_hat_squares, self.roots[j]),
-        );
-        sum.slope.sqrt()
+        let z_hat_squares: Vec<f64> = z_hat.iter().map(|z| z * z).collect();
+        // A vector's squared length, Σ ẑᵢ²/(dᵢ − λⱼ)², is the slope of a sum of poles.
+        let terms = Poles::new(&poles, &z_hat_squares);
+        let scale = |(j, &root): (usize, &Root)| {
+            let origin = if root.origin == poles[j] { j } else { j + 1 };
+            let others = terms.sums_at(root);
+            (others.slope_below + others.slope_above + (z_hat[origin] / root.offset).powi(2)).sqrt().recip()
+        };
+        let scales = roots.par_iter().enumerate().with_min_len(MIN_ITEMS_PER_THREAD).map(scale).collect();
+        Ok(Self { poles, roots, z_hat, scales })
     }
 }
 
@@ -107,42 +77,6 @@ fn z_of_roots(poles: &[f64], roots: &[Root], z: &[f64], rho: f64) -> Vec<f64> {
     products
 }
 
-/// Σ wᵢ/(dᵢ − λ) over some poles, and its derivative by λ.
-#[derive(Clone, Copy)]
-struct PoleSum {
-    value: f64,
-    slope: f64,
-}
-
-#[inline(always)]
-fn pole_sum(poles: &[f64], weights: &[f64], lambda: Root) -> PoleSum {
-    let term = |pole: f64, weight: f64| {
-        let inverse = lambda.subtracted_from(pole).recip();
-        PoleSum { value: weight * inverse, slope: weight * inverse * inverse }
-    };
-    let (pole_chunks, last_poles) = poles.as_chunks::<LANES>();
-    let (weight_chunks, last_weights) = weights.as_chunks::<LANES>();
-    let mut values = [0.0; LANES];
-    let mut slopes = [0.0; LANES];
-    for (poles, weights) in pole_chunks.iter().zip(weight_chunks) {
-        for lane in 0..LANES {
-            let PoleSum { value, slope } = term(poles[lane], weights[lane]);
-            values[lane] += value;
-            slopes[lane] += slope;
-        }
-    }
-    let mut sum = PoleSum { value: 0.0, slope: 0.0 };
-    if !pole_chunks.is_empty() {
-        sum = PoleSum { value: values.iter().sum(), slope: slopes.iter().sum() };
-    }
-    for (&pole, &weight) in last_poles.iter().zip(last_weights) {
-        let PoleSum { value, slope } = term(pole, weight);
-        sum.value += value;
-        sum.slope += slope;
-    }
-    sum
-}
-
 /// f at one point, and the parts of it that a [`Model`] is fitted to.
 struct Evaluation {
     f: f64,
@@ -153,17 +87,15 @@ struct Evaluation {
     slope_above: f64,
 }
 
-/// Evaluates f at this `offset` from the pole of index `origin`.
-#[inline(always)]
-fn evaluate(poles: &[f64], weights: &[f64], origin: usize, offset: f64) -> Evaluation {
-    let lambda = Root { origin: poles[origin], offset };
-    let below = pole_sum(&poles[..origin], &weights[..origin], lambda);
-    let above = pole_sum(&poles[origin + 1..], &weights[origin + 1..], lambda);
-    let f = 1.0 + below.value + above.value - weights[origin] / offset;
+/// Evaluates f at `lambda`, whose origin has this `weight`.
+fn evaluate(terms: &Poles, lambda: Root, weight: f64) -> Evaluation {
+    let PoleSums { below, above, slope_below, slope_above } = terms.sums_at(lambda);
+    let f = 1.0 + below + above - weight / lambda.offset;
     // The terms below are negative and those above positive. Each is rounded about four times, and the offset once.
-    let sum_of_moduli = above.value - below.value + weights[origin] / offset.abs();
-    let rounding = f64::EPSILON * (1.0 + 4.0 * sum_of_moduli + offset.abs() * (below.slope + above.slope));
-    Evaluation { f, rounding, slope_below: below.slope, slope_above: above.slope }
+    let sum_of_moduli = above - below + weight / lambda.offset.abs();
+    let rounding =
+        f64::EPSILON * (1.0 + 4.0 * sum_of_moduli + lambda.offset.abs() * (slope_below + slope_above));
+    Evaluation { f, rounding, slope_below, slope_above }
 }
 
 /// An approximation of f with two poles, c − s/x + t/(gap − x), where x is the offset from the origin.
@@ -177,19 +109,16 @@ struct Model {
 
 impl Model {
     /// The model with these weights that has the value `f` at x.
-    #[inline(always)]
     fn through(f: f64, x: f64, gap: f64, s: f64, t: f64) -> Self {
         Self { c: f + s / x - t / (gap - x), s, t, gap }
     }
 
     /// Li's *fixed weight* model: the origin keeps its `weight`, and the second pole gets the slope of all others.
-    #[inline(always)]
     fn fixed_weight(at: &Evaluation, x: f64, gap: f64, weight: f64) -> Self {
         Self::through(at.f, x, gap, weight, (gap - x).powi(2) * (at.slope_below + at.slope_above))
     }
 
     /// Li's *middle way*: each of the two poles gets the slope of all poles on its side of the root.
-    #[inline(always)]
     fn middle_way(at: &Evaluation, x: f64, gap: f64, weight: f64) -> Self {
         let origin_side = if gap > 0.0 { at.slope_below } else { at.slope_above };
         let other_side = if gap > 0.0 { at.slope_above } else { at.slope_below };
@@ -197,7 +126,6 @@ impl Model {
     }
 
     /// The model's zero between its poles, or for the last root the one beyond both.
-    #[inline(always)]
     fn zero(&self, is_last: bool) -> f64 {
         // It solves cx² − ax + s·gap = 0, by whichever form of the quadratic formula does not cancel.
         let Self { c, s, t, gap } = *self;
@@ -210,8 +138,7 @@ impl Model {
 
 /// The root of f after pole j. Each step goes to the zero of a [`Model`] that has f's value and slope (Li 1993). The
 /// root stays bracketed, and a step that would leave the bracket bisects it.
-#[inline(always)]
-fn find_root(poles: &[f64], weights: &[f64], j: usize) -> Option<Root> {
+fn find_root(terms: &Poles, poles: &[f64], weights: &[f64], j: usize) -> Option<Root> {
     if poles.len() == 1 {
         return Some(Root { origin: poles[0], offset: weights[0] });
     }
@@ -226,7 +153,7 @@ fn find_root(poles: &[f64], weights: &[f64], j: usize) -> Option<Root> {
     let mut previous_f = 0.0f64;
     let mut uses_middle_way = false;
     for step in 0..MAX_STEPS {
-        let at = evaluate(poles, weights, origin, offset);
+        let at = evaluate(terms, Root { origin: poles[origin], offset }, weights[origin]);
         if at.f.abs() <= at.rounding {
             return Some(Root { origin: poles[origin], offset });
         }

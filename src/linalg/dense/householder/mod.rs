@@ -13,4 +13,3 @@ mod unitary;
 pub(super) use hermitian::Hermitian;
 pub(super) use reduce::Reduction;
 pub(super) use reflect::{BlockReflector, Reflector, make_reflector};
-pub(super) use unitary::Unitary;

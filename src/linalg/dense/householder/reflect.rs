@@ -7,7 +7,7 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use pulp::{Simd, WithSimd};
 
-use crate::linalg::dense::lanes::{Lanes, MAX_LANES};
+use crate::linalg::dense::lanes::{self, Lanes, MAX_LANES};
 use crate::linalg::{Scalar, arch, dot};
 
 /// Entries whose squares add up to less than this are taken for zeros. That is far below rounding in a matrix of
@@ -114,7 +114,6 @@ impl<T: Scalar> WithSimd for PanelQr<'_, T> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        const CONTIGUOUS: &str = "a matrix's columns are contiguous";
         let Self(mut panel) = self;
         let lanes = Lanes::<T, S>::new(simd);
         let (rows, columns) = panel.shape();
@@ -125,9 +124,9 @@ impl<T: Scalar> WithSimd for PanelQr<'_, T> {
         panel.fill(T::ZERO);
         for j in 0..columns {
             let (finished, unfinished) = v.as_mut().split_at_col_mut(j);
-            let column = unfinished.col_mut(0).try_as_col_major_mut().expect(CONTIGUOUS).as_slice_mut();
+            let column = lanes::column_mut(unfinished, 0);
             for (k, &tau) in taus.iter().enumerate() {
-                let v_k = finished.rb().col(k).try_as_col_major().expect(CONTIGUOUS).as_slice();
+                let v_k = lanes::column(finished.rb(), k);
                 let factor = -lanes.inner(v_k, column).times(tau);
                 lanes.add(column, [(factor, v_k)]);
             }

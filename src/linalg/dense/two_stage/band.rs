@@ -40,12 +40,17 @@ pub(crate) struct Band<T> {
 impl<T: Scalar> Band<T> {
     /// `fill` writes the column of that index, from the diagonal down, into zeros.
     pub fn new(size: usize, width: usize, fill: &(dyn Fn(usize, &mut [T]) + Sync)) -> Self {
-        let width = width.max(NARROW).next_multiple_of(MAX_LANES);
+        let width = stored_width(width);
         let height = stored_height(size, width);
         let mut entries = zeroed(size * height);
         let columns = entries.par_chunks_mut(height).enumerate().with_min_len(MIN_COLUMNS_PER_THREAD);
         columns.for_each(|(j, column)| fill(j, column));
         Self { size, width, height, entries }
+    }
+
+    /// The memory that [`Self::new`] takes.
+    pub fn bytes(size: usize, width: usize) -> f64 {
+        size as f64 * (stored_height(size, stored_width(width)) * size_of::<T>()) as f64
     }
 
     /// The entry (i, j) once the band has been narrowed. It is 0 outside the matrix.
@@ -104,9 +109,13 @@ impl<T: Scalar> Band<T> {
     }
 }
 
+fn stored_width(width: usize) -> usize {
+    width.max(NARROW).next_multiple_of(MAX_LANES)
+}
+
 /// The entries to store for each column of a band. A bulge doubles its width.
 fn stored_height(size: usize, width: usize) -> usize {
-    let needed = (2 * (width + NARROW)).min(size);
+    let needed = (2 * (width + NARROW)).min(size.max(NARROW + 1));
     // A stride of an odd number of cache lines spreads the columns over all sets of the cache.
     let lines = needed.div_ceil(CACHE_LINE) | 1;
     // The stride in `as_matrix` is one less than the height.

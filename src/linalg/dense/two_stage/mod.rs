@@ -13,4 +13,4 @@ pub(super) use chase::tridiagonalize;
 /// The bandwidth between the two stages. A wider band makes the first stage's matrix products more efficient, but the
 /// second stage costs 6n²·`NARROW` operations. At 32, the two square blocks of one of its steps take 16 KiB in `f64`,
 /// and stay in the nearest cache.
-pub(super) const NARROW: usize = 32;
+pub(in crate::linalg::dense) const NARROW: usize = 32;

@@ -253,7 +253,7 @@ mod tests {
             cluster_width: 1e-13,
         };
         let (pairs, all) =
-            (solve(&request, resources).unwrap().pairs, eigenvalues(matrix, None, &|_| Ok(())).unwrap());
+            (solve(&request, resources).unwrap().pairs, eigenvalues(matrix, &|_| Ok(())).unwrap());
         assert!(pairs.values.len() >= 14 && pairs.values.iter().zip(all).all(|(a, b)| (a - b).abs() < 1e-13));
         vectors(&request, None, resources).unwrap().is_some()
     }
