@@ -8,7 +8,7 @@ venv=${SPECTRAL_VENV:-$root/.venv}
 "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/benches/peers/requirements.txt"
 cargo build --release --quiet --manifest-path "$root/Cargo.toml"
 case ${1:-} in
-    package | layers | migrating) "$venv/bin/pip" install --quiet --disable-pip-version-check "$root" ;;
+    package | layers | workers | migrating) "$venv/bin/pip" install --quiet --disable-pip-version-check "$root" ;;
 esac
 # These would hold OpenBLAS to a kernel that is not the best for this processor.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE

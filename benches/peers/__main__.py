@@ -5,12 +5,13 @@ import importlib
 import tempfile
 from pathlib import Path
 
-# A suite is imported only when it runs, since the last four need the Python package built.
+# A suite is imported only when it runs, since some need the Python package built.
 SUITES = [
     "dense",
     "reading",
     "formats",
     "filter",
+    "neighbours",
     "lowest",
     "million",
     "solve",

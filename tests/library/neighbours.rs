@@ -103,3 +103,27 @@ fn options_that_conflict_are_refused() {
         assert!(knn(&scattered(&[1.0, 1.0]), 3, conflict).is_err());
     }
 }
+
+#[test]
+fn many_dimensions_give_exactly_the_nearest_however_tight_the_clusters() {
+    const POINTS: usize = 1500;
+    const K: usize = 3;
+    for spread in [1.0, 1e-3, 1e-9] {
+        let points = Mat::from_fn(POINTS, 12, |i, j| {
+            1e3 + (i % 2) as f64 + spread * (((i + 1) * (i + 7 * j + 3)) as f64).sin()
+        });
+        let mut expected = Vec::new();
+        for i in 0..POINTS {
+            let distance =
+                |j: usize| (0..12).map(|axis| (points[(i, axis)] - points[(j, axis)]).powi(2)).sum::<f64>();
+            let mut others: Vec<(f64, usize)> =
+                (0..POINTS).filter(|&j| j != i).map(|j| (distance(j), j)).collect();
+            others.select_nth_unstable_by(K, |a, b| a.partial_cmp(b).unwrap());
+            expected.extend(others[..K].iter().map(|&(_, j)| (i.min(j), i.max(j))));
+        }
+        expected.sort_unstable();
+        expected.dedup();
+        let graph = knn(&points, K, |_| ()).unwrap().value;
+        assert!(graph.edges().map(|(i, j, _)| (i, j)).eq(expected), "{spread}");
+    }
+}

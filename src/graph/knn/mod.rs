@@ -3,6 +3,7 @@
 //! One σ suits points of even density. Where it varies, exp(−d²/σᵢσⱼ) with a σ for each point keeps the sparse
 //! regions and the outliers attached (Zelnik-Manor and Perona 2004).
 
+mod all_pairs;
 mod columns;
 mod nearest;
 mod space;

@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::{METRIC, Metric, nearest};
+use super::{METRIC, Metric};
 use crate::error::{Error, Result, quoted};
 use crate::graph::Nodes;
 use crate::linalg::power_of_two;
@@ -89,7 +89,7 @@ impl Space {
 
     /// The distance between two points, in this space's unit.
     pub fn distance(&self, i: usize, j: usize) -> f64 {
-        let squared = nearest::squared_distance(&self.points, i, j);
+        let squared = squared_distance(&self.points, i, j);
         match self.geometry {
             Geometry::Flat => squared.sqrt(),
             Geometry::Earth => 2.0 * (squared.sqrt() / 2.0).min(1.0).asin(),
@@ -97,4 +97,9 @@ impl Space {
             Geometry::Cosine => squared / 2.0,
         }
     }
+}
+
+/// The squared Euclidean distance between two columns.
+pub(super) fn squared_distance(points: &Mat<f64>, i: usize, j: usize) -> f64 {
+    points.col_as_slice(i).iter().zip(points.col_as_slice(j)).map(|(a, b)| (a - b) * (a - b)).sum()
 }
