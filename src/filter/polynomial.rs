@@ -90,7 +90,11 @@ impl<'a, T: Element> PolynomialFilter<'a, T> {
         let scale = |i: usize| if is_normalized { mass[i].sqrt() } else { 1.0 };
         let WalkForm { operator, order } = WalkForm::new(laplacian, polynomial.bound, usage)?;
         // In a band, a narrower panel takes more passes on each trip through memory, and needs fewer new pages.
-        let max_panel = if is_banded(operator.matrix.pattern()) { PANEL / 2 } else { PANEL };
+        let max_panel = match is_banded(operator.matrix.pattern()) {
+            true if operator.matrix.is_fast_on_few_signals() => PANEL / 4,
+            true => PANEL / 2,
+            false => PANEL,
+        };
         Ok(Self {
             polynomial,
             direction,

@@ -60,7 +60,7 @@ impl<T: Element> WalkForm<T> {
                 factors(order.as_ref().map_or(row, |order| order.node(row)));
             RowFactors { diagonal, neighbors: neighbors * shared_weight }
         };
-        let mut matrix = in_precision(&edges, of_row);
+        let mut matrix = in_precision(&edges, of_row).with_stencil_runs();
         if usage.has_single_signals {
             matrix = matrix.for_single_recurrences();
         }

@@ -20,7 +20,13 @@ pub trait Element:
 
     /// The real type of the same precision.
     #[doc(hidden)]
-    type Factor: 'static + Copy + Send + Sync + Mul<Output = Self::Factor> + Add<Output = Self::Factor>;
+    type Factor: 'static
+        + Copy
+        + PartialEq
+        + Send
+        + Sync
+        + Mul<Output = Self::Factor>
+        + Add<Output = Self::Factor>;
 
     /// The distance from 1 to the next number of this precision.
     #[doc(hidden)]

@@ -33,7 +33,7 @@ impl<'a> System<'a> {
         let factors = tabulate(self.edges.size(), |i| RowFactors { diagonal: self.diagonal[i], neighbors });
         // The matrix is diagonally dominant.
         let bound = 2.0 * self.diagonal.iter().copied().fold(0.0, f64::max);
-        Bounded { matrix: ScaledCsr::new(self.edges.csr().clone(), factors).for_single_signals(), bound }
+        Bounded { matrix: ScaledCsr::new(self.edges.csr().clone(), factors).with_stencil_runs(), bound }
     }
 
     /// Bz for positive weights, from the differences along the edges, so that a light edge is not lost beside heavy ones.

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use super::kernel::{RowFactors, TileStep};
 use super::passes::Recurrence;
-use super::stencil_runs::finish_step;
 use crate::error::Result;
 use crate::linalg::block::TILE;
 use crate::linalg::scalar::Element;
@@ -115,5 +114,19 @@ impl Cells {
             }
         }
         sums
+    }
+}
+
+/// The rest of the step, once each row's neighbours are added up.
+#[inline(always)]
+fn finish_step<T: Element>(sums: &[T], factors: &[RowFactors<T::Factor>], tile: TileStep<'_, T>) {
+    let scale = T::factor(tile.step.scale);
+    let shift = T::factor(tile.step.shift);
+    let carry = T::factor(tile.step.carry);
+    let reads_next = tile.step.carry != 0.0;
+    let own_values = &tile.current[tile.first_row - tile.first_held..];
+    for (next, ((sum, row), own)) in tile.next.iter_mut().zip(sums.iter().zip(factors).zip(own_values)) {
+        let value = sum.scaled(scale * row.neighbors) + own.scaled(scale * row.diagonal + shift);
+        *next = if reads_next { value + next.scaled(carry) } else { value };
     }
 }

@@ -15,7 +15,7 @@ use crate::linalg::sparse::Csr;
 const CACHED_BYTES: usize = 1 << 20;
 
 /// The a and b of one row of (Mx)ᵢ = aᵢxᵢ + bᵢ Σⱼ Wᵢⱼxⱼ.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RowFactors<F> {
     /// a, the factor of the node's own signal.
     pub diagonal: F,
@@ -120,13 +120,15 @@ impl<T: Element> Kernel<'_, T> {
                         *entry = entry.scaled(plain_scale);
                     }
                 }
-                let output = &mut next[(i - first_row) * width + column..][..N];
+                let output: &mut [T; N] = next[(i - first_row) * width + column..]
+                    .first_chunk_mut()
+                    .expect("the row is the tile's");
                 if reads_next {
                     for c in 0..N {
                         sum[c] += output[c].scaled(carry);
                     }
                 }
-                output.copy_from_slice(&sum);
+                *output = sum;
             },
         );
     }

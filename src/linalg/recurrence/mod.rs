@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `kernel` | One step on a tile of rows, with the sums held in registers |
 //! | `gather` | The unchecked reads of the neighbours' signals |
-//! | `stencil_runs` | One step for one signal on a grid |
+//! | `stencil_runs` | One step on a grid |
 //! | `blocking` | One signal on a large graph without locality |
 //! | `tiling` | Several passes on one trip through memory |
 //!

@@ -31,7 +31,7 @@ pub(crate) struct ScaledCsr<T: Element> {
     prefetches: bool,
     /// Whether several passes may share a trip through memory.
     pub(super) fuses_passes: bool,
-    /// The short cuts for one signal, if they were asked for and apply.
+    /// The short cuts, if they were asked for and apply.
     stencil_runs: Option<StencilRuns>,
     cells: Option<Cells>,
     kernel: RunKernel<T>,
@@ -71,20 +71,25 @@ impl<T: Element> ScaledCsr<T> {
         Self { fuses_passes: false, ..self }
     }
 
-    /// Gets ready for steps on one signal, which can be faster on an unweighted grid.
-    pub fn for_single_signals(mut self) -> Self {
+    /// Looks for the runs of an unweighted grid, on which steps are faster.
+    pub fn with_stencil_runs(mut self) -> Self {
         if self.is_unweighted() && !self.prefetches {
-            self.stencil_runs = StencilRuns::find(self.pattern());
+            self.stencil_runs = StencilRuns::find(self.pattern(), &self.factors);
         }
         self
     }
 
-    /// Also gets ready for whole recurrences on one signal. The pattern must be symmetric.
+    /// Whether a block of few signals goes as fast, for each of them, as one of many.
+    pub fn is_fast_on_few_signals(&self) -> bool {
+        self.stencil_runs.as_ref().is_some_and(|runs| runs.share_factors)
+    }
+
+    /// Gets ready for whole recurrences on one signal. The pattern must be symmetric.
     pub fn for_single_recurrences(mut self) -> Self {
         if self.is_unweighted() && self.prefetches {
             self.cells = Cells::find(self.pattern());
         }
-        self.for_single_signals()
+        self
     }
 
     /// Whether a row's neighbours are only added up, and all scaling is in the factors.
@@ -122,7 +127,9 @@ impl<T: Element> ScaledCsr<T> {
 
     fn run_kernel(&self, tile: TileStep<'_, T>) {
         match &self.stencil_runs {
-            Some(runs) if tile.width == 1 => runs.step(self.pattern(), &self.factors, tile),
+            Some(runs) if runs.share_factors || tile.width == 1 => {
+                runs.step(self.pattern(), &self.factors, tile)
+            }
             _ => arch().dispatch(Kernel {
                 tile,
                 matrix: &self.matrix,

@@ -141,16 +141,27 @@ fn a_shuffled_band_and_communities_are_found_and_change_no_product() {
 }
 
 #[test]
-fn one_signal_on_a_grid_gives_the_bits_of_the_general_kernel() {
+fn the_runs_of_a_grid_give_the_bits_of_the_general_kernel() {
     let n = 9000;
     let grid = matrix(n, |i, k| (i + 1 + k * k + i / 700) % n);
-    assert!(super::stencil_runs::StencilRuns::find(grid.pattern()).is_some());
     let unweighted = Csr::with_shared_value(grid.csr().pattern().clone(), 1.0);
-    let row_factors =
-        |i: usize| RowFactors { diagonal: 0.1, neighbors: -0.5 / (1 + grid.columns(i).len()) as f64 };
-    let general = || ScaledCsr::new(unweighted.clone(), (0..n).map(row_factors).collect());
-    let by_runs = Bounded { matrix: general().for_single_signals(), bound: 1.0 };
-    assert!(results(&by_runs, 1, 5) == results(&Bounded { matrix: general(), bound: 1.0 }, 1, 5));
+    // The diagonal changes after so many rows.
+    for (period, share_factors) in [(1, false), (333, true)] {
+        let row_factors = |i: usize| RowFactors {
+            diagonal: 0.1 * hash::noise(3, i / period, 0),
+            neighbors: -0.5 / (1 + grid.columns(i).len()) as f64,
+        };
+        let factors: Vec<_> = (0..n).map(row_factors).collect();
+        let runs = super::stencil_runs::StencilRuns::find(grid.pattern(), &factors).unwrap();
+        assert_eq!(runs.share_factors, share_factors);
+        let general = || ScaledCsr::new(unweighted.clone(), factors.clone());
+        let by_runs = Bounded { matrix: general().with_stencil_runs(), bound: 1.0 };
+        for width in [1, 3, 4, 16] {
+            assert!(
+                results(&by_runs, width, 5) == results(&Bounded { matrix: general(), bound: 1.0 }, width, 5)
+            );
+        }
+    }
 }
 
 #[test]
