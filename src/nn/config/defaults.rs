@@ -6,7 +6,7 @@
 use super::choices::{Norm, Select, Skip};
 use super::kind::ModelKind::{self, *};
 use super::settings::{Recipe, Settings};
-use super::task_spec::TaskSpec;
+use super::task_spec::{Hints, TaskSpec};
 use crate::data::Task;
 
 /// The defaults of a model on a task. Of the `settings`, only pooling, skips and what rules those out choose
@@ -44,7 +44,7 @@ pub(super) fn recipe(kind: ModelKind, settings: &Settings, spec: &TaskSpec) -> R
         recipe.select = Select::Auc;
     }
     if let Some(width) = spec.hints.width_on_disk {
-        recipe = for_terms_on_disk(kind, settings, width, spec.hints.words_on_disk, recipe);
+        recipe = for_terms_on_disk(kind, settings, width, spec.hints, recipe);
     }
     // SGC is one linear layer on every task.
     if kind == Sgc {
@@ -62,15 +62,20 @@ fn for_terms_on_disk(
     kind: ModelKind,
     settings: &Settings,
     width: usize,
-    are_words: bool,
+    hints: Hints,
     base: Recipe,
 ) -> Recipe {
     /// A batch has at most this many numbers, which take 32 MB, and so many examples.
     const NUMBERS_IN_BATCH: usize = 1 << 23;
     const MAX_BATCH: usize = 256;
+    /// Few labels make few batches, and so need more epochs to reach so many steps.
+    const EPOCHS: usize = 40;
+    const MIN_STEPS: usize = 400;
 
     let terms = if kind == Sgc { 1 } else { settings.degree.unwrap_or(base.degree).saturating_add(1) };
     let batch_size = (NUMBERS_IN_BATCH / width / terms).clamp(1, MAX_BATCH);
+    let batches = hints.training_examples.div_ceil(batch_size).max(1);
+    let epochs = EPOCHS.max(MIN_STEPS.div_ceil(batches));
     // A bias before the filter would need the terms of a constant too.
     let no_bias = base.no_bias || kind.is_decoupled();
     Recipe {
@@ -83,10 +88,10 @@ fn for_terms_on_disk(
         no_bias,
         batch_size,
         // Rows that sum to 1 have tiny entries, and so need large weights.
-        lr: if are_words { 0.2 } else { 0.01 },
+        lr: if hints.words_on_disk { 0.2 } else { 0.01 },
         weight_decay: 0.0,
-        epochs: 40,
-        patience: 5,
+        epochs,
+        patience: epochs / 8,
         ..base
     }
 }

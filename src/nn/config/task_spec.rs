@@ -33,6 +33,8 @@ pub(crate) struct Hints {
     pub width_on_disk: Option<usize>,
     /// Whether those are a bag of words, whose rows are scaled to a sum of 1.
     pub words_on_disk: bool,
+    /// The training examples of the first run.
+    pub training_examples: usize,
 }
 
 impl TaskSpec {

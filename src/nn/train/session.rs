@@ -8,7 +8,7 @@ use super::options::TrainOptions;
 use super::results::{Run, Trained};
 use super::runs::{PreparedModel, RunSetup};
 use crate::data::mapped::MappedFeatures;
-use crate::data::{Dataset, Features};
+use crate::data::{Dataset, Features, Part};
 use crate::error::{Error, Result};
 use crate::graph::Laplacian;
 use crate::nn::config::{Encoding, Hints, ModelConfig, ModelKind, Recipe, Select, Settings, TaskSpec};
@@ -55,6 +55,7 @@ impl<'a> Session<'a> {
         let first_split = options.split_of(dataset, 0, &mut Vec::new()).ok();
         let sample = dataset.mapped_features.as_ref().map(MappedFeatures::sample).transpose()?;
         let hints = Hints {
+            training_examples: first_split.as_ref().map_or(0, |split| split.items(Part::Train).count()),
             words_on_disk: sample.is_some_and(|sample| sample.is_bag_of_words(&sample.summaries())),
             width_on_disk: dataset.mapped_features.as_ref().map(|features| features.matrix.width()),
             mixed_table: dataset.features().is_some_and(Features::is_mixed_table),
