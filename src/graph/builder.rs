@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::compress::{Compressor, Repeats};
+use super::compress::{Compressor, Repeats, Rows, ascend};
 use super::{Graph, Nodes, Weights};
 use crate::error::{Error, Result, counted, quoted};
 use crate::linalg::SparseMatrix;
@@ -108,6 +108,8 @@ pub struct GraphBuilder {
     merge: Merge,
     /// Whether repeated edges are added up. `merge` then only serves [`Graph::to_undirected`].
     adds_repeats: bool,
+    /// The graph is undirected, but the `pairs` have each edge both ways, and ascend.
+    has_sorted_mirror_images: bool,
     self_loops: SelfLoops,
 }
 
@@ -126,6 +128,7 @@ impl GraphBuilder {
             directed: false,
             merge: Merge::default(),
             adds_repeats: false,
+            has_sorted_mirror_images: false,
             self_loops: SelfLoops::default(),
         }
     }
@@ -149,6 +152,11 @@ impl GraphBuilder {
         Self { adds_repeats: true, ..self }
     }
 
+    /// Says that the edges so far are a whole symmetric matrix in ascending order, as SciPy lists one.
+    pub(crate) fn with_sorted_mirror_images(self) -> Self {
+        Self { has_sorted_mirror_images: true, ..self }
+    }
+
     /// An estimate of the memory that [`Self::build`] takes beside the list of edges, from the sizes of its buckets
     /// and rows.
     pub(crate) fn bytes_to_build(&self) -> usize {
@@ -159,7 +167,7 @@ impl GraphBuilder {
             (true, true) => 16,
             (false, _) => 24,
         };
-        let entries_per_edge = if self.directed { 1 } else { 2 };
+        let entries_per_edge = if self.directed || self.has_sorted_mirror_images { 1 } else { 2 };
         BYTES_PER_NODE * self.nodes.len() + bytes_per_entry * entries_per_edge * self.pairs.len()
     }
 
@@ -194,7 +202,10 @@ impl GraphBuilder {
         self.check()?;
         let compressor = self.compressor();
         let pairs = std::mem::take(&mut self.pairs);
-        let rows = if self.weights.is_empty() {
+        let is_sorted = || ascend(&pairs, |[source, target]| (source, target));
+        let rows = if self.has_sorted_mirror_images || (self.directed && is_sorted()) {
+            Rows::of_sorted(self.nodes.len(), pairs, std::mem::take(&mut self.weights))
+        } else if self.weights.is_empty() {
             compressor.run(pairs, |_| ())
         } else {
             compressor.run(pairs, |edge| self.weights[edge])

@@ -266,7 +266,45 @@ fn sort_by_row<W: Weight>(range: Range<usize>, bucket: Bucket<W>) -> (Vec<(u32, 
     (entries, slots)
 }
 
+/// Whether the `pairs` ascend strictly by this `key`.
+pub(crate) fn ascend(pairs: &[[u32; 2]], key: impl Fn([u32; 2]) -> (u32, u32) + Sync) -> bool {
+    /// The pairs that a thread compares at once. A judgement.
+    const PAIRS_PER_TASK: usize = 1 << 16;
+    let starts = (0..pairs.len()).into_par_iter().step_by(PAIRS_PER_TASK);
+    starts.all(|start| {
+        // Each part overlaps the next by one.
+        pairs[start..pairs.len().min(start + PAIRS_PER_TASK + 1)].is_sorted_by(|&a, &b| key(a) < key(b))
+    })
+}
+
 impl Rows {
+    /// The `count` rows of `entries` that ascend by row and column, and so need no sorting or merging. Their `weights` are none
+    /// if all are 1. The rows are written over both lists, since new memory would take longer than the work.
+    pub(super) fn of_sorted(count: usize, entries: Vec<[u32; 2]>, mut weights: Vec<f64>) -> Self {
+        let mut rows = Self { loops: vec![0.0; count], ..Self::default() };
+        let mut indices = entries.into_flattened();
+        let mut kept = 0;
+        for at in 0..indices.len() / 2 {
+            let (i, j) = (indices[2 * at], indices[2 * at + 1]);
+            rows.ends.resize(i as usize, kept);
+            let weight = weights.get(at).copied().unwrap_or(1.0);
+            if i == j && weight != 0.0 {
+                rows.loops[i as usize] = weight;
+            } else if weight != 0.0 {
+                if let Some(slot) = weights.get_mut(kept) {
+                    *slot = weight;
+                }
+                indices[kept] = j;
+                kept += 1;
+            }
+        }
+        rows.ends.resize(count, kept);
+        indices.truncate(kept);
+        indices.shrink_to_fit();
+        weights.truncate(kept);
+        Self { columns: indices, values: weights, ..rows }
+    }
+
     /// The rows of all `parts`, in order.
     fn concatenate(parts: Vec<Self>) -> Self {
         let entry_count = parts.iter().map(|part| part.columns.len()).sum();

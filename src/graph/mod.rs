@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 pub use builder::{GraphBuilder, Merge, SelfLoops};
 pub(crate) use components::Components;
-pub(crate) use compress::{Compressor, Repeats, Rows};
+pub(crate) use compress::{Compressor, Repeats, Rows, ascend};
 pub use generate::{Generated, Generator};
 pub use knn::{KnnOptions, Metric};
 pub use laplacian::{Laplacian, LaplacianMatrix};

@@ -13,6 +13,7 @@ use super::files::{atomic, extension, extension_before_gz, foreign, unpacked_nam
 use super::graph::convert::{WriteOptions, write_graph_with};
 use super::graph::draft::{Draft, select_nodes_on_disk};
 use super::graph::format::GraphFormat;
+use super::graph::formats::matrix_market;
 use super::graph::options::GraphOptions;
 use super::graph::{formats, to_disk};
 use super::mesh::{self, MeshFormat};
@@ -82,9 +83,9 @@ pub fn convert_to_sgraph(
         ..WriteOptions::default()
     };
     notes.extend(write_graph_with(output, dataset.graph(), &writing)?);
-    if dataset.features().is_some() || dataset.labels().is_some() {
+    if dataset.features().is_some() || dataset.labels().is_some() || options.time_column.is_some() {
         notes.push(Note::remark(
-            "only the graph is written; name a folder to get the features and labels too",
+            "only the graph is written; name a folder to get the features, labels and times too",
         ));
     }
     Ok(notes)
@@ -100,8 +101,8 @@ fn read_and_build(
     let budget = Budget::new(path, &options.resources);
     let draft = match open_single_file(path, options, &budget)? {
         Some(input) if input.starts_with(store::graph::MAGIC) && path.is_file() => {
-            let value =
-                select_nodes_on_disk(store::graph::read(path, options)?, options, &budget, &mut notes)?;
+            let graph = store::graph::read(path, options, &mut notes)?;
+            let value = select_nodes_on_disk(graph, options, &budget, &mut notes)?;
             return Ok(Noted { value, notes });
         }
         Some(input) => match scratch_folder.filter(|_| is_plain_text(&input, options)) {
@@ -202,6 +203,9 @@ fn read_file(input: Input, nesting: usize, options: &GraphOptions, notes: &mut V
     }
     if let Some(format) = MeshFormat::of_input(&input, options) {
         return mesh::read(input, format, options, notes);
+    }
+    if matrix_market::can_be_read_in_pieces(&input, options) {
+        return matrix_market::read_in_pieces(input, options, notes);
     }
     let source = Source::decode(input)?;
     if options.format.is_none() && bitcoin::marks(&unpacked_name(path)) {

@@ -58,3 +58,38 @@ fn a_damaged_matrix_names_its_fault() {
     adjacency("0,1,0,1\n1,0,1,1\n", "--from matrix").fails(1, &["2 rows and 4 columns"]);
     adjacency("0,1,0,0,0\n1,0,1,0,0\n0,1,,1,0\n0,0,1,0,1\n0,0,0,1,0\n", "").fails(1, &["line 3", "missing"]);
 }
+
+#[test]
+fn a_matrix_in_many_pieces_is_the_same_in_any_order() {
+    const N: usize = 3000;
+    let mut entries: Vec<[usize; 2]> =
+        (1..=N).flat_map(|i| [[i, i], [i, i % N + 1], [i % N + 1, i]]).collect();
+    let text = |entries: &[[usize; 2]]| {
+        let lines: String =
+            entries.iter().map(|[i, j]| format!("{i} {j} {:.15}\n", (i + j) as f64 / 7.0)).collect();
+        format!("%%MatrixMarket matrix coordinate real general\n{N} {N} {}\n{lines}", entries.len())
+    };
+    // Under this limit a piece has 64 KiB.
+    let listed = |text: &str| folder().with("g.mtx", text).run("convert g.mtx --max-memory 4MB");
+    let unsorted = listed(&text(&entries));
+    assert_eq!(unsorted.ok().lines().count(), 1 + 2 * N);
+    entries.sort_unstable();
+    assert!(listed(&text(&entries)).ok() == unsorted.ok());
+    entries.sort_unstable_by_key(|&[i, j]| [j, i]);
+    assert!(listed(&text(&entries)).ok() == unsorted.ok());
+
+    entries[8000] = [N + 1, 1];
+    listed(&text(&entries)).fails(1, &["line 8003"]);
+}
+
+#[test]
+fn indices_of_any_length_are_read() {
+    let zeros = |count: usize| "0".repeat(count);
+    let lines: String =
+        (0..12).map(|count| format!("{}{} {}1234\n", zeros(count), 95 + count, zeros(count))).collect();
+    let text = format!("%%MatrixMarket matrix coordinate pattern general\n1234 1234 12\n{lines}");
+    let listed = folder().with("g.mtx", text).run("convert g.mtx");
+    for source in 94..106 {
+        assert!(listed.ok().contains(&format!("\n{source},1233")), "{source}");
+    }
+}

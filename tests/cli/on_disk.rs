@@ -101,6 +101,17 @@ fn a_bad_line_far_down_is_named_and_the_old_graph_stays() {
 }
 
 #[test]
+fn what_a_piece_or_a_converted_graph_cannot_settle_is_said() {
+    let text = edge_list("a,b\n", |i, a, b| if i + 1 < EDGES { format!("{a},{b}") } else { "a,5".into() });
+    let folder = folder().with("g.csv", text);
+    folder.run(&format!("convert g.csv -o g.sgraph {LIMIT}")).fails(1, &["line 1", "--no-header"]);
+    folder.run(&format!("convert g.csv -o g.sgraph --no-header {LIMIT}")).ok();
+    folder.run("info g.sgraph --merge sum").says("convert its source again").ok();
+    folder.run("info g.sgraph --directed").says("both ways").ok();
+    folder.run("knn g.sgraph").fails(1, &["a graph on disk"]);
+}
+
+#[test]
 fn a_killed_conversion_leaves_no_file() {
     let folder = folder();
     let mut child = folder.command(&format!("convert - -o g.sgraph {LIMIT}")).spawn().unwrap();

@@ -155,3 +155,10 @@ fn phases_round_a_cycle_have_one_turn_on_their_scale() {
         &["-180", "180"]
     ));
 }
+
+#[test]
+fn numbers_with_a_flaw_do_not_silently_become_classes() {
+    let values: String = (0..34).map(|node| format!("{node},\"{node},221.65\"\n")).collect();
+    let folder = folder().with("v.csv", format!("node,value\n{values}"));
+    folder.run("info karate --plot x.svg --color-by v.csv").says("is no number").ok();
+}

@@ -4,7 +4,7 @@ const EXPORT_TABLE: &str = "save the table as CSV";
 const EXPORT_DATA: &str = "save the edges or the table as CSV, or the array as .npy";
 
 /// The bytes that a kind of file starts with, its name, and the way out.
-const SIGNATURES: [(&[u8], &str, &str); 19] = [
+const SIGNATURES: [(&[u8], &str, &str); 20] = [
     (b"\xfd7zXZ\0", "packed with xz", "unpack it with xz -d"),
     (b"\x28\xb5\x2f\xfd", "packed with zstd", "unpack it with zstd -d"),
     (b"\x04\x22\x4d\x18", "packed with lz4", "unpack it with lz4 -d"),
@@ -27,6 +27,7 @@ const SIGNATURES: [(&[u8], &str, &str); 19] = [
     (b"RDX", "an R workspace (.RData)", EXPORT_DATA),
     (b"\x80", "a Python pickle, or other binary data", EXPORT_DATA),
     (b"\x93NUMPY", "a NumPy array", EXPORT_TABLE),
+    (b"\x89SGRAPH", "a graph on disk", "give it where a graph is wanted"),
     (b"%PDF", "a PDF document", EXPORT_TABLE),
 ];
 

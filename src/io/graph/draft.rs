@@ -152,8 +152,9 @@ pub(in crate::io) fn select_nodes_on_disk(
     notes: &mut Vec<Note>,
 ) -> Result<Dataset> {
     if options.nodes.is_some() || options.largest_component {
-        budget.spend(graph.links().nonzeros(), Entries::BYTES_EACH)?;
-        budget.spend(graph.node_count(), BYTES_PER_SELECTED_NODE)?;
+        let bytes =
+            graph.links().nonzeros() * Entries::BYTES_EACH + graph.node_count() * BYTES_PER_SELECTED_NODE;
+        budget.admit(bytes as u64, || "choosing nodes, which copies a graph on disk into memory,".into())?;
     }
     select_nodes(Dataset::new(graph), options, budget, notes)
 }

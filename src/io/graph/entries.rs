@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::options::GraphOptions;
 use crate::data::table::matrix::nearly_equal;
 use crate::error::{Error, Result, file_name};
-use crate::graph::{GraphBuilder, Nodes};
+use crate::graph::{GraphBuilder, Nodes, ascend};
 use crate::hash;
 use crate::io::files::budget::Budget;
 use crate::linalg::reserved;
@@ -146,7 +146,14 @@ impl Entries {
     /// Sums of hashes settle this in one pass. Only if the positions match and the weights' bits do not
     /// are the two triangles sorted and compared.
     pub fn is_symmetric(&self) -> bool {
-        let asymmetry = self.par_iter().map(Asymmetry::of).reduce(Asymmetry::default, Asymmetry::plus);
+        self.is_symmetric_given(self.asymmetry())
+    }
+
+    fn asymmetry(&self) -> Asymmetry {
+        self.par_iter().map(Asymmetry::of).reduce(Asymmetry::default, Asymmetry::plus)
+    }
+
+    fn is_symmetric_given(&self, asymmetry: Asymmetry) -> bool {
         if asymmetry.of_positions != 0 {
             return false;
         }
@@ -168,7 +175,17 @@ impl Entries {
 
     /// The graph of a whole matrix. If that is symmetric, an entry and its mirror image are one undirected edge.
     pub fn into_draft(mut self, nodes: Nodes, options: &GraphOptions) -> Draft {
-        let directed = options.directed == Some(true) || !self.is_symmetric();
+        let asymmetry = self.asymmetry();
+        let directed = options.directed == Some(true) || !self.is_symmetric_given(asymmetry);
+        if !directed && asymmetry.of_weights == 0 {
+            // Transposing changes nothing in a symmetric matrix, and lists by rows one that came by columns.
+            if ascend(&self.pairs, |[row, column]| (column, row)) {
+                self.pairs.par_iter_mut().with_min_len(ENTRIES_PER_TASK).for_each(|pair| pair.reverse());
+            }
+            if ascend(&self.pairs, |[row, column]| (row, column)) {
+                return self.into_builder(nodes, false, options).with_sorted_mirror_images().into();
+            }
+        }
         if !directed {
             self.drop_lower_triangle();
         }
@@ -230,7 +247,11 @@ impl Entries {
     }
 
     /// The graph with an edge for each entry. It is `directed` or not, unless the options say otherwise.
-    pub fn into_edges(mut self, nodes: Nodes, directed: bool, options: &GraphOptions) -> Draft {
+    pub fn into_edges(self, nodes: Nodes, directed: bool, options: &GraphOptions) -> Draft {
+        self.into_builder(nodes, directed, options).into()
+    }
+
+    fn into_builder(mut self, nodes: Nodes, directed: bool, options: &GraphOptions) -> GraphBuilder {
         // The builder takes either a weight for each edge, or none.
         if options.unweighted {
             self.weights.clear();
@@ -238,7 +259,7 @@ impl Entries {
             self.weights.resize(self.pairs.len(), 1.0);
         }
         let directed = options.directed.unwrap_or(directed);
-        GraphBuilder::from_parts(nodes, self.pairs, self.weights).directed(directed).into()
+        GraphBuilder::from_parts(nodes, self.pairs, self.weights).directed(directed)
     }
 }
 

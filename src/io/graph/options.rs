@@ -62,7 +62,7 @@ impl GraphOptions {
     }
 
     /// Whether a column is named, which only makes sense for an edge list.
-    pub(super) fn chooses_a_column(&self) -> bool {
+    pub(in crate::io) fn chooses_a_column(&self) -> bool {
         let columns = [
             &self.source_column,
             &self.target_column,

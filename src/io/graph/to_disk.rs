@@ -12,10 +12,8 @@ use crate::io::files::input::Input;
 use crate::io::text::Pieces;
 use crate::note::Note;
 
-/// A piece of text, with what is parsed of it, takes up to this many times its length.
-const MEMORY_PER_BYTE: u64 = 64;
-/// The length of a piece. Longer ones would only leave the cache, and in shorter ones a table's layout may not show.
-const PIECE_BYTES: std::ops::RangeInclusive<u64> = 1 << 16..=1 << 24;
+/// The length of a piece. The first should show all that decides how the file is read.
+const PIECE_BYTES: u64 = 1 << 24;
 
 /// Reads a text. If it is a long edge list, its edges never are in memory all at once, but in scratch files in the `folder`.
 pub(in crate::io) fn read_text(
@@ -26,9 +24,7 @@ pub(in crate::io) fn read_text(
     notes: &mut Vec<Note>,
 ) -> Result<Dataset> {
     let path = input.path.clone();
-    let piece_bytes =
-        (options.resources.memory_limit() / MEMORY_PER_BYTE).clamp(*PIECE_BYTES.start(), *PIECE_BYTES.end());
-    let mut pieces = Pieces::new(input, piece_bytes as usize, &options.resources)?;
+    let mut pieces = Pieces::new(input, PIECE_BYTES, &options.resources)?;
     let first = pieces.next_piece()?;
     if !pieces.is_finished() {
         let mut on_layout = Vec::new();

@@ -11,13 +11,14 @@ use memmap2::Mmap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, file_name};
 use crate::graph::{Graph, GraphBuilder, Nodes, Reordered, Repeats};
 use crate::io::GraphOptions;
 use crate::io::files::{atomic, mapping};
 use crate::linalg::sparse::Pattern;
 use crate::linalg::sparse::order::{MIN_ROWS_TO_REORDER, Permutation, for_locality};
 use crate::linalg::{Buffer, Csr, SparseMatrix, sparse_zeros};
+use crate::note::Note;
 use crate::resources::Resources;
 
 pub(in crate::io) const MAGIC: &[u8; 8] = b"\x89SGRAPH\n";
@@ -161,7 +162,7 @@ impl Writer<'_> {
 }
 
 /// Maps the graph at `path`. Of the `options`, those apply that change no edge's place.
-pub(in crate::io) fn read(path: &Path, options: &GraphOptions) -> Result<Graph> {
+pub(in crate::io) fn read(path: &Path, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Graph> {
     check_machine(path)?;
     let mut file = MappedFile::open(path)?;
     if options.unweighted {
@@ -177,6 +178,13 @@ pub(in crate::io) fn read(path: &Path, options: &GraphOptions) -> Result<Graph> 
     let merge = if options.leaves_merging_to_format() { stored_merge } else { options.merge };
     // An undirected graph is also the directed one that has each edge both ways.
     let directed = file.directory.directed || options.directed == Some(true);
+    if directed && !file.directory.directed {
+        notes.push(Note::remark(format!(
+            "{}: it was converted as undirected, so each edge goes both ways",
+            file_name(path)
+        )));
+    }
+    notes.extend(warning_if_settled(path, options));
     let builder = GraphBuilder::new(nodes).directed(directed).merge(merge).self_loops(options.self_loops);
     let graph = builder
         .assemble(edges, loops, &Repeats::default())
@@ -191,6 +199,15 @@ pub(in crate::io) fn read(path: &Path, options: &GraphOptions) -> Result<Graph> 
         return Ok(graph.to_undirected());
     }
     Ok(graph)
+}
+
+/// Warns of `options` that come too late, since the conversion has settled what they choose.
+fn warning_if_settled(path: &Path, options: &GraphOptions) -> Option<Note> {
+    let is_too_late =
+        options.chooses_a_column() || options.header.is_some() || !options.leaves_merging_to_format();
+    is_too_late.then(|| {
+        Note::warning(format!("{}: its columns and repeats were settled when it was converted; to change them, convert its source again", file_name(path)))
+    })
 }
 
 /// A file whose directory is sound. Each array is held against its checksum, and each index against its bounds,

@@ -9,6 +9,11 @@ use crate::io::files::budget::{Budget, MOST_VALUE_BYTES};
 use crate::io::files::input::{Input, read_all, read_error};
 use crate::resources::Resources;
 
+/// A piece of text, with what is parsed of it, takes up to this many times its length.
+const MEMORY_PER_BYTE: u64 = 64;
+/// In a shorter piece a table's layout may not show.
+const MIN_PIECE_BYTES: u64 = 1 << 16;
+
 pub(in crate::io) struct Pieces {
     path: PathBuf,
     reader: Box<dyn Read>,
@@ -25,7 +30,10 @@ pub(in crate::io) struct Pieces {
 }
 
 impl Pieces {
-    pub fn new(input: Input, piece_bytes: usize, resources: &Resources) -> Result<Self> {
+    /// The pieces have `max_bytes`, or fewer if memory is short.
+    pub fn new(input: Input, max_bytes: u64, resources: &Resources) -> Result<Self> {
+        let piece_bytes =
+            (resources.memory_limit() / MEMORY_PER_BYTE).clamp(MIN_PIECE_BYTES, max_bytes) as usize;
         Ok(Self {
             path: input.path.clone(),
             length: input.length(),
@@ -64,12 +72,13 @@ impl Pieces {
             self.rest = bytes.split_off(end.ok_or_else(too_long)?);
         }
         self.bytes_given += bytes.len();
-        let piece = Source::of_bytes(
+        let mut piece = Source::of_bytes(
             self.path.clone(),
             bytes,
             Budget::new(&self.path, &self.resources),
             self.lines_given,
         )?;
+        piece.is_piece = !self.is_finished;
         self.lines_given = piece.line_number(piece.text.len()) - 1;
         Ok(piece)
     }

@@ -24,6 +24,8 @@ pub(in crate::io) struct Source {
     pub budget: Budget,
     /// The lines of the file above this text, if it is only a piece.
     lines_above: usize,
+    /// Whether more of the file follows.
+    pub is_piece: bool,
 }
 
 impl Source {
@@ -52,7 +54,7 @@ impl Source {
         budget.spend(bytes.len(), 1)?;
         match String::from_utf8(bytes) {
             Ok(text) => {
-                let source = Self { path, text, budget, lines_above };
+                let source = Self { path, text, budget, lines_above, is_piece: false };
                 // A zero byte is valid UTF-8, but comes from a binary file or from UTF-16 without its mark.
                 match memchr::memchr(0, source.text.as_bytes()) {
                     Some(at) => Err(source.encoding_error(at)),
@@ -62,8 +64,14 @@ impl Source {
             Err(error) => {
                 let at = error.utf8_error().valid_up_to();
                 let shown = &error.as_bytes()[..error.as_bytes().len().min(at + SHOWN_BYTES)];
-                Err(Self { path, text: String::from_utf8_lossy(shown).into(), budget, lines_above }
-                    .encoding_error(at))
+                Err(Self {
+                    path,
+                    text: String::from_utf8_lossy(shown).into(),
+                    budget,
+                    lines_above,
+                    is_piece: false,
+                }
+                .encoding_error(at))
             }
         }
     }
@@ -94,9 +102,11 @@ impl Source {
     /// The number, from 1, of the line that holds byte `at`.
     pub(super) fn line_number(&self, at: usize) -> usize {
         let bytes = self.text.as_bytes();
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', &bytes[..at]);
+        let line_feeds = memchr::memchr_iter(b'\n', &bytes[..at]).count();
         // CRLF is one line break, so its CR is not counted.
-        self.lines_above + 1 + breaks.filter(|&end| !bytes[end..].starts_with(b"\r\n")).count()
+        let lone_returns =
+            memchr::memchr_iter(b'\r', &bytes[..at]).filter(|&end| bytes.get(end + 1) != Some(&b'\n'));
+        self.lines_above + 1 + line_feeds + lone_returns.count()
     }
 
     /// Where `part` starts, which must be a slice of the text. Any other string counts as the text's end.

@@ -113,6 +113,9 @@ impl DataArgs {
                     dataset.with_mapped_features(features)?
                 }
                 None => {
+                    if dataset.graph().is_mapped() {
+                        context.remark("the features are read into memory. They stay on disk as .npy of float32 or float64, for sgc or a polynomial filter with --layers 1");
+                    }
                     let features = context.read(path, |path| read_features_with(path, nodes, &options))?;
                     dataset.with_features(context.noted(features))?
                 }

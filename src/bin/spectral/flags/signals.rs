@@ -56,6 +56,9 @@ impl SignalArgs {
                 "{}: the rows follow the graph's node order, and the columns go a block at a time",
                 path.display()
             ));
+        } else {
+            context
+                .remark("the signals are read into memory. They stay on disk as .npy of float32 or float64");
         }
         Ok(signals.map(|signals| (signals, output)))
     }

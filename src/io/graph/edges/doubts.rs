@@ -48,6 +48,14 @@ pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Result<Option<Note>
         }
     }
 
+    if words.len() == nodes.len() && words.iter().all(|word| word.strip_suffix(".0").is_some_and(is_integer))
+    {
+        let message = format!(
+            "the nodes are named like {}, which is text and sorts as text; save them as integers",
+            quoted(words[0])
+        );
+        return Ok(Some(warning(words[0], message)));
+    }
     if NODES_PER_STRAY_WORD * words.len() > nodes.len() {
         return Ok(None);
     }
@@ -58,5 +66,6 @@ pub(super) fn about_names(nodes: &Nodes, source: &Source) -> Result<Option<Note>
 }
 
 fn is_integer(name: &str) -> bool {
-    name.strip_prefix('-').unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit())
+    let digits = name.strip_prefix('-').unwrap_or(name);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }

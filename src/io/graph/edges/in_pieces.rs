@@ -5,13 +5,13 @@
 
 use std::path::Path;
 
-use super::doubts;
 use super::header::Columns;
 use super::konect::{Declaration, Kind, Repeats};
 use super::names::{AllNames, number_nodes};
 use super::parse::{Parser, Part};
-use super::read::{MissingWeights, joined_weights, options_for, remark_on_sides};
+use super::read::{MissingWeights, has_usual_header, joined_weights, options_for, remark_on_sides};
 use super::suspect_columns::Parsed;
+use super::{HEADER, NO_HEADER, doubts};
 use crate::error::Result;
 use crate::graph::{Graph, GraphBuilder};
 use crate::io::GraphOptions;
@@ -82,6 +82,18 @@ pub(in crate::io::graph) fn read_in_pieces(
     notes.extend((kind == Some(Kind::Bipartite)).then(|| remark_on_sides(source)));
 
     let (nodes, node_of_code) = names.into_nodes(budget)?;
+    let heading = |column: usize| layout.sample[0].cell(column);
+    let is_node = |column: &usize| nodes.iter().any(|name| name == heading(*column));
+    if options.header.is_none()
+        && columns.header.is_some()
+        && !has_usual_header(layout, options)
+        && [columns.source, columns.target].iter().any(is_node)
+    {
+        let message = format!(
+            "the first row was taken for a header, but one of its names is a node further down; {HEADER} or {NO_HEADER} settles it"
+        );
+        return Err(source.error(layout.sample[0].start, message));
+    }
     notes.extend(doubts::about_names(&nodes, source)?);
     notes.extend(konect.and_then(|declared| declared.compare_counts(source, spool.len(), nodes.len())));
     let directed = options.directed.unwrap_or(kind == Some(Kind::Directed));

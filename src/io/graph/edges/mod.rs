@@ -17,3 +17,4 @@ pub(super) use suspect_columns::has_timed_edges;
 use crate::option::OptionName;
 
 const HEADER: OptionName = OptionName("header");
+const NO_HEADER: OptionName = OptionName("no-header");

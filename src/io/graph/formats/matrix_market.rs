@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use crate::error::{Result, quoted};
 use crate::graph::{Graph, Nodes};
-use crate::io::GraphOptions;
 use crate::io::files::atomic;
+use crate::io::files::input::Input;
 use crate::io::graph::draft::Draft;
 use crate::io::graph::entries::{Entries, Entry, admit, square_size};
-use crate::io::text::{Source, line_end, lines};
+use crate::io::text::{Pieces, Source, line_end, lines};
+use crate::io::{GraphFormat, GraphOptions};
 use crate::linalg::{Scalar, SparseMatrix};
 use crate::note::Note;
 use crate::option::{FORMAT, OptionName};
@@ -22,10 +23,9 @@ const MERGE: OptionName = OptionName("merge");
 
 /// The length of the shortest entry, `1 1` and a line break. It bounds how many entries a file can really have.
 const SHORTEST_ENTRY_BYTES: usize = 4;
-/// One more thread is used for each so many bytes of entries. A judgement: less is not worth handing over.
-const BYTES_PER_THREAD: usize = 64 << 10;
-/// Any number of so many digits fits in a `u32`.
-const SAFE_DIGITS: usize = 9;
+/// The bytes of entries that are parsed at once, and those that one thread takes of them. They stay in the cache.
+const PIECE_BYTES: u64 = 4 << 20;
+const BYTES_PER_TASK: usize = 128 << 10;
 
 /// Which entries a file stores.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,8 +83,42 @@ impl Banner {
     }
 }
 
+/// Whether the `input` is a plain file with the usual banner of the `coordinate` layout, which is read faster in pieces.
+pub(in crate::io) fn can_be_read_in_pieces(input: &Input, options: &GraphOptions) -> bool {
+    matches!(options.format, None | Some(GraphFormat::MatrixMarket))
+        && input.length().is_some()
+        && input.starts_with(b"%%MatrixMarket matrix coordinate")
+}
+
+/// Reads such a file piece by piece, which avoids the page faults of holding its whole text.
+pub(in crate::io) fn read_in_pieces(
+    input: Input,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
+    let (budget, length) = (input.budget.clone(), input.length().unwrap_or(0));
+    let mut pieces = Pieces::new(input, PIECE_BYTES, &options.resources)?;
+    let mut first = pieces.next_piece()?;
+    if data_lines(&first.text).next().is_none() {
+        return read(&pieces.into_whole(first, &budget)?, options, notes);
+    }
+    first.budget = budget;
+    read_from(&first, Some(pieces), length, options, notes)
+}
+
 /// Reads the file's matrix as an adjacency matrix.
 pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note>) -> Result<Draft> {
+    read_from(source, None, source.text.len(), options, notes)
+}
+
+/// Reads a text of this `length`, which starts with the `source` and may go on in `more` pieces.
+fn read_from(
+    source: &Source,
+    more: Option<Pieces>,
+    length: usize,
+    options: &GraphOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Draft> {
     let first_line = lines(source.text.trim_start()).next().unwrap_or_default();
     let banner = Banner::parse(source, first_line)?;
 
@@ -107,7 +141,11 @@ pub(super) fn read(source: &Source, options: &GraphOptions, notes: &mut Vec<Note
     let body = &source.text[source.offset(size_line) + size_line.len()..];
     let mut entries = match declared_entries {
         Some(declared) => {
-            Coordinates { source, n, is_pattern: banner.is_pattern }.read(body, declared, options)?
+            let expected = declared.min(length / SHORTEST_ENTRY_BYTES);
+            admit(&source.path, n, expected, options)?;
+            let all = Coordinates { source, n, is_pattern: banner.is_pattern }.read(body, more, expected)?;
+            source.check_count("entries", declared, all.count)?;
+            all.entries
         }
         None => read_array(source, body, n, banner.symmetry)?,
     };
@@ -167,8 +205,7 @@ struct Coordinates<'a> {
     is_pattern: bool,
 }
 
-/// The entries in one thread's share of the lines.
-#[derive(Default)]
+/// The entries in some lines.
 struct Part {
     entries: Entries,
     /// How many the file has, zeros included.
@@ -176,34 +213,53 @@ struct Part {
 }
 
 impl Coordinates<'_> {
-    /// Reads the `body` below the size in parallel. It must hold as many entries as are `declared`.
-    fn read(&self, body: &str, declared: usize, options: &GraphOptions) -> Result<Entries> {
-        let expected = declared.min(body.len() / SHORTEST_ENTRY_BYTES);
-        admit(&self.source.path, self.n, expected, options)?;
-        let part_count = rayon::current_num_threads().min(1 + body.len() / BYTES_PER_THREAD);
-        let boundary = |part: usize| line_end(body, body.len() * part / part_count);
-        let read_part = |part: usize| {
-            // The first part has room for the others to be appended.
-            let capacity = if part == 0 { expected } else { expected / (part_count - 1) };
-            self.read_lines(&body[boundary(part)..boundary(part + 1)], capacity)
+    /// Reads the `body` below the size and any `more` pieces, which are `expected` to hold so many entries.
+    fn read(&self, body: &str, more: Option<Pieces>, expected: usize) -> Result<Part> {
+        let mut all = Part { entries: Entries::with_capacity(expected, !self.is_pattern), count: 0 };
+        let mut append = |parts: Vec<Result<Part>>| -> Result<()> {
+            for part in parts {
+                let part = part?;
+                self.source.budget.spend(part.count, Entries::BYTES_EACH)?;
+                all.entries.append(part.entries);
+                all.count += part.count;
+            }
+            Ok(())
         };
-        let parts: Vec<Result<Part>> = (0..part_count).into_par_iter().map(read_part).collect();
-
-        let mut parts = parts.into_iter();
-        let mut all = parts.next().transpose()?.unwrap_or_default();
-        for part in parts {
-            let part = part?;
-            all.entries.append(part.entries);
-            all.count += part.count;
+        let boundary = |at: usize| line_end(body, at.min(body.len()));
+        for first in (0..body.len()).step_by(PIECE_BYTES as usize) {
+            append(self.read_parts(&body[boundary(first)..boundary(first + PIECE_BYTES as usize)]))?;
         }
-        self.source.check_count("entries", declared, all.count)?;
-        Ok(all.entries)
+        let Some(mut pieces) = more else { return Ok(all) };
+        let mut next_piece = || (!pieces.is_finished()).then(|| pieces.next_piece());
+        let mut parts = Vec::new();
+        let mut next = next_piece();
+        while let Some(Ok(piece)) = &next {
+            // While other threads parse a piece, this one stores the last one's entries and fetches the next.
+            let earlier = std::mem::take(&mut parts);
+            next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| parts = Coordinates { source: piece, ..*self }.read_parts(&piece.text));
+                append(earlier).map(|()| next_piece())
+            })?;
+        }
+        // A fault in these lines comes before any in the piece that could not be fetched.
+        append(parts)?;
+        next.transpose()?;
+        Ok(all)
     }
 
-    /// Reads the whole lines in `text`, which are expected to hold `capacity` entries.
-    fn read_lines(&self, text: &str, capacity: usize) -> Result<Part> {
-        let mut entries = Entries::with_capacity(capacity, !self.is_pattern);
-        let mut meter = self.source.budget.meter();
+    /// Reads the whole lines in `text` on all threads.
+    fn read_parts(&self, text: &str) -> Vec<Result<Part>> {
+        let count = 1 + text.len() / BYTES_PER_TASK;
+        let boundary = |part: usize| if part == 0 { 0 } else { line_end(text, text.len() * part / count) };
+        (0..count)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|part| self.read_lines(&text[boundary(part)..boundary(part + 1)]))
+            .collect()
+    }
+
+    fn read_lines(&self, text: &str) -> Result<Part> {
+        let mut entries = Entries::with_capacity(text.len() / SHORTEST_ENTRY_BYTES / 2, !self.is_pattern);
         let mut count = 0;
         let mut rest = text.trim_ascii_start();
         while !rest.is_empty() {
@@ -217,7 +273,6 @@ impl Coordinates<'_> {
             if let Some(entry) = entry {
                 entries.push([entry.row, entry.column], entry.weight);
                 count += 1;
-                meter.reach(Entries::BYTES_EACH * count)?;
             }
             rest = rest[length..].trim_ascii_start();
         }
@@ -246,7 +301,7 @@ impl Coordinates<'_> {
     }
 }
 
-/// The entry that `text` starts with, and its length in bytes, if it is sound and has single spaces. Nearly all
+/// The entry that `text` starts with, and its length in bytes, if it is sound, with single spaces and at most eight digits in an index. Nearly all
 /// lines are like this, and are read in one pass. The others are left to [`Coordinates::parse_line`].
 #[inline]
 fn plain_entry(text: &[u8], n: usize, is_pattern: bool) -> Option<(Entry, usize)> {
@@ -267,15 +322,24 @@ fn plain_entry(text: &[u8], n: usize, is_pattern: bool) -> Option<(Entry, usize)
 /// The index from 0 for the number from 1 to `n` at byte `start`, and where its digits end.
 #[inline(always)]
 fn plain_index(text: &[u8], start: usize, n: usize) -> Option<(u32, usize)> {
-    let mut number = 0;
-    let mut end = start;
-    while end - start < SAFE_DIGITS
-        && let Some(digit @ 0..=9) = text.get(end).map(|byte| byte.wrapping_sub(b'0'))
-    {
-        number = 10 * number + usize::from(digit);
-        end += 1;
-    }
-    if (1..=n).contains(&number) { Some((number as u32 - 1, end)) } else { None }
+    let (number, digits) = leading_number(*text.get(start..)?.first_chunk()?);
+    if (1..=n).contains(&(number as usize)) { Some((number - 1, start + digits)) } else { None }
+}
+
+/// The number that eight bytes start with, and how many digits it has. All bytes are worked on at once, since a loop would
+/// mispredict where the digits end.
+#[inline(always)]
+fn leading_number(bytes: [u8; 8]) -> (u32, usize) {
+    let in_each_byte = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // A digit becomes its value, and is the only byte to stay below 16 when 6 is added.
+    let values = u64::from_le_bytes(bytes) ^ in_each_byte(b'0');
+    let non_digits = (values | values.wrapping_add(in_each_byte(6))) & in_each_byte(0xF0);
+    let digits = non_digits.trailing_zeros() / u8::BITS;
+    // Shifting drops what follows, and pads with leading zeros. Then neighbours are joined, three times.
+    let ones = values.unbounded_shl(u8::BITS * (8 - digits));
+    let pairs = (10 * ones + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (100 * pairs + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    ((10_000 * (fours & 0xFFFF) + (fours >> 32)) as u32, digits as usize)
 }
 
 /// Writes a graph's adjacency matrix. That of an undirected graph is stored as its lower triangle.

@@ -6,7 +6,7 @@ mod adjacency_list;
 mod arrays;
 mod collector;
 mod gml;
-mod matrix_market;
+pub(in crate::io) mod matrix_market;
 mod metis;
 pub(in crate::io) mod node_link;
 mod pajek;

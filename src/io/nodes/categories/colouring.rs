@@ -1,13 +1,14 @@
 //! What to colour the nodes by. It is read as labels are, and may turn out to be numbers.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Content, TextColumn, labels_of, read_column};
-use crate::error::Result;
+use crate::error::{Result, file_name, quoted};
 use crate::graph::Nodes;
 use crate::io::nodes::attributes::Origin;
 use crate::io::nodes::signals::SignalOptions;
-use crate::note::Noted;
+use crate::note::{Note, Noted};
 use crate::plot::{CLASS_COLOURS, Colouring};
 
 /// Whole numbers are classes if they take no more values than this, which is as many as have colours of their own.
@@ -27,7 +28,10 @@ pub fn read_colouring_with(
         read_column(Origin::find(path, nodes.len(), options)?, Content::Colours, nodes, options, &mut notes)?;
     let value = match numbers_in(&column) {
         Some(numbers) if !are_classes(&numbers, &column.name) => Colouring::of_numbers(&column.name, numbers),
-        _ => Colouring::of_classes(&column.name, labels_of(&column, path, &mut notes)?),
+        numbers => {
+            notes.extend(numbers.is_none().then(|| warning_if_like_numbers(&column, path)).flatten());
+            Colouring::of_classes(&column.name, labels_of(&column, path, &mut notes)?)
+        }
     };
     Ok(Noted { value, notes })
 }
@@ -39,6 +43,22 @@ fn numbers_in(column: &TextColumn) -> Option<Vec<f64>> {
         .iter()
         .map(|cell| cell.as_ref().map_or(Some(f64::NAN), |cell| column.notation.parse(cell)))
         .collect()
+}
+
+/// Warns of text in which most cells start with a digit and there are more values than colours, as in numbers with a flaw.
+fn warning_if_like_numbers(column: &TextColumn, path: &Path) -> Option<Note> {
+    let cells = || column.cells.iter().flatten();
+    let distinct: HashSet<_> = cells().collect();
+    let like_numbers =
+        cells().filter(|cell| cell.trim_start_matches('-').starts_with(char::is_numeric)).count();
+    let flawed = cells().find(|cell| column.notation.parse(cell).is_none())?;
+    (distinct.len() > MAX_NUMBERED_CLASSES && 2 * like_numbers > cells().count()).then(|| {
+        Note::warning(format!(
+            "{}: {} is no number, so the values are coloured as classes",
+            file_name(path),
+            quoted(flawed)
+        ))
+    })
 }
 
 fn are_classes(numbers: &[f64], heading: &str) -> bool {

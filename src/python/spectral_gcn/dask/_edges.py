@@ -12,6 +12,8 @@ from ._shards import NO_WEIGHTS, Entries, Level, Shard, dealt, shuffled
 from ._team import Array, Team, even_bounds
 
 MAX_NODES = 2**31 - 1
+#: The usual headings of a column of weights, as for a table in memory.
+WEIGHT_NAMES = ("weight", "weights", "edgeweight", "edge_weight", "value", "count")
 
 
 def chosen_columns(
@@ -22,7 +24,8 @@ def chosen_columns(
     by_spelling = {str(name).lower(): name for name in names}
     source = by_spelling.get("source") if source is None else source
     target = by_spelling.get("target") if target is None else target
-    weight = by_spelling.get("weight") if weight is None else weight
+    usual_weights = [by_spelling[name] for name in WEIGHT_NAMES if name in by_spelling]
+    weight = next(iter(usual_weights), None) if weight is None else weight
     if source is None and target is None and len(names) == 2 + (weight is not None):
         source, target = (name for name in names if name != weight)
     if source is None or target is None:
@@ -60,6 +63,8 @@ def shards_of(
 
     # The table is read twice, so that it need not be held.
     needed = max(team.client.gather(on_each(_nodes_needed)))
+    if needed == 0 and node_count is None:
+        raise ValueError("the table has no edges")
     node_count = needed if node_count is None else node_count
     if not max(needed, 1) <= node_count <= MAX_NODES:
         raise ValueError(

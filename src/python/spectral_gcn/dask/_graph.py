@@ -181,7 +181,9 @@ class Graph:
     ) -> Any:
         """Takes `count` of these `steps` on each chunk of columns. A signal gives so many `bands`."""
         if not isinstance(signals, dask.array.Array) or signals.dtype.kind not in "biuf":
-            raise TypeError("expected a Dask array of real numbers")
+            raise TypeError(
+                "expected a Dask array of real numbers; `dask.array.from_array` makes one"
+            )
         if signals.ndim not in (1, 2) or len(signals) != self.node_count or signals.size == 0:
             raise ValueError(
                 f"the signals have the shape {signals.shape}, and need ({self.node_count}, signals)"

@@ -4,12 +4,9 @@ use crate::data::table::edge_columns::NamedColumns;
 use crate::data::table::headings::{find_source, find_target};
 use crate::error::{Result, quoted};
 use crate::io::GraphOptions;
-use crate::io::graph::edges::HEADER;
+use crate::io::graph::edges::{HEADER, NO_HEADER};
 use crate::io::text::{Row, TableLayout, find_column, is_missing, is_text};
 use crate::note::Note;
-use crate::option::OptionName;
-
-const NO_HEADER: OptionName = OptionName("no-header");
 
 /// The columns of the source and the target in a list without a header.
 const FIRST_TWO_COLUMNS: [usize; 2] = [0, 1];
@@ -43,7 +40,10 @@ pub(super) fn has_header(
     if usual_ends.is_some() || (0..first.width()).any(is_text_above_numbers) {
         return Ok(true);
     }
-    if layout.sample.len() > 1 {
+    // Integers are all but surely nodes, and in a piece of a file they may not have come again yet.
+    let may_come_later =
+        layout.source.is_piece && FIRST_TWO_COLUMNS.iter().all(|&column| !is_text(first.cell(column)));
+    if layout.sample.len() > 1 && !may_come_later {
         let row = quoted(layout.source.line_at(first.start));
         let message = format!(
             "{row} is read as an edge, but may be a header, since neither name comes again; \
