@@ -53,6 +53,18 @@ fn scattered<T: Scalar>(n: usize, leaves: usize) -> Mat<T> {
     })
 }
 
+/// The normalized Laplacian of the Cartesian product of a clique and a star, with a few `weak` edges. Its eigenvalues nearly repeat.
+fn clique_times_star(n: usize, weak: f64, seed: u64) -> Mat<f64> {
+    const STAR: usize = 20;
+    let adjacency = mirrored(&Mat::from_fn(n, n, |i, j| {
+        let is_edge = if i / STAR == j / STAR { j % STAR == 0 } else { i % STAR == j % STAR };
+        let weight = if noise(seed, i, j) < -0.9 { weak } else { 1.0 };
+        if is_edge && i > j { weight } else { 0.0 }
+    }));
+    let degrees: Vec<f64> = adjacency.col_iter().map(|column| column.sum()).collect();
+    Mat::from_fn(n, n, |i, j| f64::from(i == j) - adjacency[(i, j)] / (degrees[i] * degrees[j]).sqrt())
+}
+
 /// The Hermitian matrix that has this `lower` triangle.
 fn mirrored<T: Scalar>(lower: &Mat<T>) -> Mat<T> {
     Mat::from_fn(lower.nrows(), lower.ncols(), |i, j| match i.cmp(&j) {
@@ -242,4 +254,15 @@ fn progress_does_not_fall_when_the_recurrence_gives_up() {
         Ok(())
     };
     eigenvalues(&matrix, &rising).unwrap();
+}
+
+#[test]
+fn small_pivots_in_block_lanczos_cost_no_digits() {
+    for (seed, weak) in (0..15).zip([0.5, 1e-6, 1e-12].into_iter().cycle()) {
+        let matrix = to_sparse(&clique_times_star(700, weak, seed));
+        let expected = decompose(&matrix, None, &unreported).unwrap().values;
+        let values = eigenvalues(&matrix, &unreported).unwrap();
+        let error = values.iter().zip(&expected).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        assert!(error < 2e-14, "{seed}: {error:e}");
+    }
 }

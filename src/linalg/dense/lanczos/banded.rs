@@ -131,7 +131,9 @@ impl<'a, T: Scalar> BlockLanczos<'a, T> {
         }
         if loss > REORTHOGONALIZE_ABOVE {
             // Both blocks need it, since the next step is made from both.
-            project_out(older.rb(), latest);
+            project_out(older.rb(), latest.rb_mut());
+            // That shortens the new block by the square of its loss, which after a small pivot is well above rounding.
+            below = product(factor(latest.get_mut(.., WIDTH..))?.as_ref(), below.as_ref());
         }
         self.blocks.push(BlockColumn { diagonal, below });
         Some(())

@@ -133,7 +133,7 @@ def aligned(value: Any) -> Any:
         return {key: aligned(entry) for key, entry in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(aligned, value))
-    return np.require(value, requirements="CA") if isinstance(value, np.ndarray) else value
+    return np.require(value, requirements=["C", "A"]) if isinstance(value, np.ndarray) else value
 
 
 def distinct(*arrays: Array) -> Array:
