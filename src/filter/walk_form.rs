@@ -75,7 +75,9 @@ fn in_fastest_order<T: Element>(
 ) -> Result<(Csr<T::Double>, Option<Permutation>)> {
     let pattern = edges.pattern();
     let overflows_cache = pattern.height() * usage.width * size_of::<T>() >= MIN_BYTES_TO_REORDER;
-    if let Some(graph) = mapped.filter(|_| overflows_cache) {
+    // One signal goes faster by cells, which need the edges in their first order.
+    let goes_by_cells = usage.width == 1 && usage.has_single_signals;
+    if let Some(graph) = mapped.filter(|_| overflows_cache && !goes_by_cells) {
         let stored =
             graph.stored_order()?.and_then(|stored| Some((stored.edges.same_type()?, Some(stored.order))));
         return Ok(stored.unwrap_or_else(|| (edges.clone(), None)));
