@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::graph::LaplacianMatrix;
 use crate::linalg::dense::Eigenpairs;
 use crate::linalg::lowest::Found;
-use crate::linalg::{Precompiled, Scalar};
+use crate::linalg::{Precompiled, Scalar, reuse_freed_pages};
 use crate::note::Note;
 use crate::option::{COUNT, OptionName, SAVE_BASIS};
 use crate::resources::Resources;
@@ -45,6 +45,7 @@ pub(super) fn decompose<T: Scalar>(
     options: &SpectrumOptions,
     wanted: Wanted,
 ) -> Result<Decomposition<T>> {
+    reuse_freed_pages();
     DECOMPOSE.get::<Decompose<T>>()(laplacian, options, wanted)
 }
 

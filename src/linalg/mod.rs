@@ -47,7 +47,7 @@ pub(crate) use block::CACHE_LINE;
 pub(crate) use buffer::Buffer;
 pub(crate) use finite::{check_signals, finite};
 pub(crate) use orthogonalize::inner;
-pub(crate) use pages::{reserved, sparse_zeros, tabulate, zeroed, zeros};
+pub(crate) use pages::{reserved, reuse_freed_pages, sparse_zeros, tabulate, zeroed, zeros};
 pub(crate) use parts::{Parts, TILE_ROWS, tiles};
 pub(crate) use precompiled::Precompiled;
 pub(crate) use products::{power_of_two, product, rotate_by_factor, scale_rows, threads_for};
