@@ -129,10 +129,25 @@ def peaks_of_workers(client: Any) -> str:
 
 def boundaries(scratch: Path) -> None:
     folder = write_mesh(scratch / "shuffled", 1000, shuffled=True)
-    with cluster_of(4) as cluster, Client(cluster):
+    with cluster_of(4) as cluster, Client(cluster) as client:
         for division in ("ranges", "auto"):
             start = time.perf_counter()
             edges = dask.dataframe.read_parquet(folder)
             graph = sg.dask.Graph.from_edges(edges, division=division)
             seconds = time.perf_counter() - start
             print(f"{graph}, {division}: a boundary of {graph.boundary}, in {seconds:.1f} s")
+            print(f"  a filter sends {traffic(graph, client) / 1e6:.0f} MB")
+
+
+def traffic(graph: sg.dask.Graph, client: Any) -> int:
+    """The bytes that the workers send each other for one filter, by Dask's own count."""
+
+    def sent_so_far() -> int:
+        each = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
+        return sum(each.values())
+
+    signals = signals_for(graph).persist()
+    wait(signals)
+    before = sent_so_far()
+    wait(graph.filter(signals, "heat:2", degree=DEGREE).persist())
+    return sent_so_far() - before

@@ -172,6 +172,24 @@ def test_a_shuffled_grid_is_divided_along_a_short_line(client):
     assert graph.boundary < 3 * 120
 
 
+def test_a_step_sends_the_boundary_once(client, monkeypatch):
+    _, divided = both_graphs(*random_edges(), division="ranges")
+    fetched, fetch = [], divided._halo.fetch
+    monkeypatch.setattr(divided._halo, "fetch", lambda term: fetched.append(term) or fetch(term))
+    divided.filter(da.ones(400), "heat:2", degree=6).compute()
+    assert len(fetched) == 6
+
+
+def test_signals_are_cut_to_fit_a_workers_memory(client):
+    whole, divided = both_graphs(*random_edges())
+    divided._team.memory_per_task = 250_000
+    x = np.random.default_rng(0).normal(size=(400, 5))
+    y = divided.filter(da.from_array(x), "heat:2", degree=6)
+    assert y.chunks[1] == (2, 2, 1)
+    expected = whole.filter(x, "heat:2", method="chebyshev", degree=6)
+    assert np.abs(y.compute() - expected).max() < 1e-12
+
+
 def test_divided_rows_survive_a_worker(killing):
     whole, divided = both_graphs(*random_edges(), division="ranges")
     x = np.random.default_rng(0).normal(size=(whole.node_count, 2))

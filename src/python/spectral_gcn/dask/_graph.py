@@ -24,6 +24,8 @@ SMALL_BOUNDARY = 0.02
 WORTH_RENUMBERING = 0.8
 #: Weights that span more than this can make the random-walk Laplacian magnify a filter's error.
 GRADED_SPREAD = 1e4
+#: The share of a worker's memory for a stage. Dask spills stored arrays at 60%, and pauses at 80%.
+STAGE_MEMORY_SHARE = 0.2
 LAPLACIANS = ("normalized", "combinatorial", "random-walk")
 #: The matrices that have a self-loop of weight 1 by default, and the others.
 LOOPED_OPERATORS = ("gcn", "mean", "two-sided")
@@ -192,7 +194,8 @@ class Graph:
             raise ValueError(f"the weight of added self-loops is {steps['loop_weight']}")
         if count == 0:
             return signals.astype(float)
-        matrix = (signals[:, None] if signals.ndim == 1 else signals).rechunk({0: self.chunks})
+        matrix = signals[:, None] if signals.ndim == 1 else signals
+        matrix = matrix.rechunk((self.chunks, self._widths_that_fit(matrix.chunks[1], bands)))
         team = self._team
         columns = []
         for chunks, width in zip(matrix.to_delayed().T, matrix.chunks[1], strict=True):
@@ -210,6 +213,18 @@ class Graph:
             )
         result = dask.array.block([list(row) for row in zip(*columns, strict=True)])
         return result[:, 0] if signals.ndim == 1 and bands == 1 else result
+
+    def _widths_that_fit(self, widths: tuple[int, ...], bands: int) -> tuple[int, ...]:
+        """Splits the chunks of columns whose stages would overfill a worker."""
+        if self._team.memory_per_task is None:
+            return widths
+        rows = max(self.chunks) + max(map(sum, self._halo.counts))
+        # A stage holds two terms and each band's sum, both while it works and in its outcome.
+        bytes_per_column = 2 * (2 + bands) * rows * np.dtype(float).itemsize
+        widest = max(int(STAGE_MEMORY_SHARE * self._team.memory_per_task / bytes_per_column), 1)
+        return tuple(
+            min(widest, width - first) for width in widths for first in range(0, width, widest)
+        )
 
     def _on_chunk(
         self,
@@ -229,7 +244,10 @@ class Graph:
         for first in range(0, count, self._hops):
             end = min(first + self._hops, count)
             stage = _Stage(steps | {"steps": (first, end), "is_last": end == count}, width, threads)
-            given = zip(*(self._with_halo(term) for term in terms), strict=True)
+            latest, *earlier = terms
+            # A single step reads the term before the latest only at a part's own rows.
+            extended = self._with_halo if end - first > 1 else self._with_blank_halo
+            given = zip(self._with_halo(latest), *map(extended, earlier), strict=True)
             outcomes = team.each(stage, self._rows, [list(pieces) for pieces in given], result)
             result = team.pick(0, outcomes)
             term_count = 0 if end == count else 2 if steps["series"] else 1
@@ -243,6 +261,13 @@ class Graph:
             below = sum(owner < part for owner in self._halo.indices[part])
             with_own.append([*pieces[:below], blocks[part], *pieces[below:]])
         return with_own
+
+    def _with_blank_halo(self, blocks: list[Future]) -> list[list[Future | int]]:
+        """The same without any traffic. A number stands for so many rows of zeros."""
+        return [
+            [sum(counts[:part]), blocks[part], sum(counts[part:])]
+            for part, counts in enumerate(self._halo.counts)
+        ]
 
     def __repr__(self) -> str:
         size = f"{self.node_count} nodes and {self.edge_count} edges"
@@ -260,11 +285,12 @@ class _Stage:
         self.threads = threads
 
     def __call__(
-        self, rows: LocalRows, terms: list[list[Array]], so_far: Array | None
+        self, rows: LocalRows, terms: list[list[Array | int]], so_far: Array | None
     ) -> list[Any]:
         """The result so far, and then the terms for the next stage."""
+        arrays = [[self._as_array(piece) for piece in pieces] for pieces in terms]
         with limits(threads=self.threads):
-            result, next_terms = call(rows.native.run, self.steps, aligned(terms), self.width)
+            result, next_terms = call(rows.native.run, self.steps, aligned(arrays), self.width)
         series = self.steps["series"]
         result = result.reshape(-1, self.width * (len(series[0]) if series else 1))
         if series and so_far is not None:
@@ -272,6 +298,9 @@ class _Stage:
         if self.steps["is_last"] and not _is_finite(result):
             raise ArithmeticError("the result overflows; divide the signals by a common factor")
         return [result, *(term.reshape(-1, self.width) for term in next_terms)]
+
+    def _as_array(self, piece: Array | int) -> Array:
+        return np.zeros((piece, self.width)) if isinstance(piece, int) else piece
 
 
 def _check_name(name: str, names: tuple[str, ...]) -> None:

@@ -20,6 +20,10 @@ class Team:
         self.client = client
         self.workers = sorted(client.nthreads())
         self.count = count or max(len(self.workers), 1)
+        known = client.scheduler_info()["workers"].values()
+        limits = [each["memory_limit"] / each["nthreads"] for each in known if each["memory_limit"]]
+        #: The bytes of a worker's memory limit for each task that it runs at once, if it has one.
+        self.memory_per_task: float | None = min(limits, default=None)
 
     def placement(self, part: int) -> dict[str, Any]:
         """A part's worker is only preferred, so that another takes over if it is lost."""
