@@ -1,5 +1,6 @@
 """GCN, evaluated after each epoch, beside PyG with a cached Â."""
 
+import csv
 import statistics
 import subprocess
 import sys
@@ -75,6 +76,7 @@ def epoch(graph: Path, nodes: int, scratch: Path, repeats: int) -> None:
     np.save(scratch / "y.npy", random.integers(4, size=nodes))
     command = ["train", graph, "--features", scratch / "x.npy", "--labels", scratch / "y.npy"]
     runs = (spectral(*command, "--epochs", 20).stdout for _ in range(repeats))
-    seconds = statistics.median(float(run.split(",")[-1]) / 20 for run in runs)
+    rows = (next(csv.DictReader(run.splitlines())) for run in runs)
+    seconds = statistics.median(float(row["seconds"]) / 20 for row in rows)
     edges = int(spectral("info", graph).stdout.splitlines()[2].split(",")[1])
     print(f"{edges} edges: {seconds:.4f} s an epoch, {1e9 * seconds / edges:.0f} ns an edge")
