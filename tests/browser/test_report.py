@@ -22,8 +22,12 @@ def painted(page, figure):
     canvas.evaluate("canvas => canvas.scrollIntoView({ block: 'center' })")
     canvas.evaluate(
         """async canvas => {
+            const view = views.find(view => view.canvas === canvas);
+            // On a busy machine, the old picture stands in for a moment after a move.
+            const isCurrent = ({ scale, centre }) =>
+                scale === view.scale && centre.join() === view.centre.join();
             do await new Promise(requestAnimationFrame);
-            while (!views.find(view => view.canvas === canvas).picture);
+            while (!view.picture || !isCurrent(view.dots));
         }"""
     )
     return canvas
