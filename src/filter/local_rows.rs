@@ -14,8 +14,8 @@ use super::walk_form::{Usage, WalkForm};
 use crate::error::{Error, Result};
 use crate::graph::{Operator, RowForm};
 use crate::linalg::operator::series;
-use crate::linalg::recurrence::{Affine, PANEL};
-use crate::linalg::sparse::order::{MIN_ROWS_TO_REORDER, Permutation, for_locality, is_banded};
+use crate::linalg::recurrence::Affine;
+use crate::linalg::sparse::order::{MIN_ROWS_TO_REORDER, Permutation, for_locality};
 use crate::linalg::{Block, Csr, zeroed};
 use crate::note::Noted;
 use crate::resources::Resources;
@@ -98,8 +98,7 @@ impl LocalRows {
         let outward: Vec<f64> = self.own.clone().map(|node| form_of(node).outward).collect();
 
         let mut outcome = Outcome::for_stage(stage, self.own.len() * width);
-        // In a band, a narrower panel takes more steps on each trip through memory.
-        let panel = if is_banded(self.edges.pattern()) { PANEL / 2 } else { PANEL };
+        let panel = operator.matrix.best_panel();
         let progress = |_| resources.check_cancelled();
         let mut spares = Vec::new();
         for first in (0..width).step_by(panel) {

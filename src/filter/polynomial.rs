@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Laplacian, LaplacianMatrix};
 use crate::linalg::operator::{LinearOperator, series};
 use crate::linalg::recurrence::{Affine, PANEL, Progress};
-use crate::linalg::sparse::order::{Permutation, is_banded};
+use crate::linalg::sparse::order::Permutation;
 use crate::linalg::{Block, Element, finite, tabulate, zeros};
 use crate::option::SIGNAL_COLUMNS;
 use crate::resources::Resources;
@@ -89,12 +89,7 @@ impl<'a, T: Element> PolynomialFilter<'a, T> {
         }
         let scale = |i: usize| if is_normalized { mass[i].sqrt() } else { 1.0 };
         let WalkForm { operator, order } = WalkForm::new(laplacian, polynomial.bound, usage)?;
-        // In a band, a narrower panel takes more passes on each trip through memory, and needs fewer new pages.
-        let max_panel = match is_banded(operator.matrix.pattern()) {
-            true if operator.matrix.is_fast_on_few_signals() => PANEL / 4,
-            true => PANEL / 2,
-            false => PANEL,
-        };
+        let max_panel = operator.matrix.best_panel();
         Ok(Self {
             polynomial,
             direction,

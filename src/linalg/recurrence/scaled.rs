@@ -3,6 +3,7 @@
 use num_complex::Complex64;
 use rayon::prelude::*;
 
+use super::PANEL;
 use super::blocking::Cells;
 use super::kernel::{Kernel, RowFactors, TileStep};
 use super::passes::{Recurrence, Step};
@@ -12,6 +13,7 @@ use crate::linalg::block::TILE;
 use crate::linalg::precompiled::Precompiled;
 use crate::linalg::scalar::Element;
 use crate::linalg::simd::arch;
+use crate::linalg::sparse::order::is_banded;
 use crate::linalg::sparse::{Csr, Pattern};
 
 /// A pass that reads fewer bytes of signals than this is over before another thread has woken.
@@ -79,9 +81,15 @@ impl<T: Element> ScaledCsr<T> {
         self
     }
 
-    /// Whether a block of few signals goes as fast, for each of them, as one of many.
-    pub fn is_fast_on_few_signals(&self) -> bool {
-        self.stencil_runs.as_ref().is_some_and(|runs| runs.share_factors)
+    /// How many signals should go through a recurrence together. In a band, fewer signals take more passes on each trip
+    /// through memory, and need fewer new pages. On a regular grid, a few go as fast for each signal as many do.
+    pub fn best_panel(&self) -> usize {
+        let is_regular_grid = self.stencil_runs.as_ref().is_some_and(|runs| runs.share_factors);
+        match is_banded(self.pattern()) {
+            true if is_regular_grid => PANEL / 4,
+            true => PANEL / 2,
+            false => PANEL,
+        }
     }
 
     /// Gets ready for whole recurrences on one signal. The pattern must be symmetric.
